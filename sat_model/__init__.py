@@ -1,0 +1,52 @@
+"""Show, Attend and Tell (Xu et al., 2015): a captioner that records where it looks.
+
+captioner = sat_model.load()
+trace = captioner.caption("photo.jpg")
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from .catalog import ModelInfo, find_checkpoints
+from .errors import CheckpointError, DataError, EncoderError, PhotoError, SatError
+from .trace import CaptionTrace
+
+if TYPE_CHECKING:
+    from .captioner import Captioner, compare, load
+    from .encoded import EncodedPhoto
+    from .experiments import OpenStep, WhatIf, random_region
+
+__all__ = [
+    "CaptionTrace",
+    "Captioner",
+    "CheckpointError",
+    "DataError",
+    "EncodedPhoto",
+    "EncoderError",
+    "ModelInfo",
+    "OpenStep",
+    "PhotoError",
+    "SatError",
+    "WhatIf",
+    "compare",
+    "find_checkpoints",
+    "load",
+    "random_region",
+]
+
+# These import torch, which takes seconds. The page is up before it needs them.
+_ON_FIRST_USE = {
+    "Captioner": "captioner",
+    "compare": "captioner",
+    "load": "captioner",
+    "EncodedPhoto": "encoded",
+    "OpenStep": "experiments",
+    "WhatIf": "experiments",
+    "random_region": "experiments",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _ON_FIRST_USE:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f".{_ON_FIRST_USE[name]}", __name__), name)

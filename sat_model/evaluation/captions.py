@@ -1,0 +1,96 @@
+"""BLEU, CIDEr and METEOR, through pycocoevalcap, on a scale of 0 to 100."""
+
+import importlib.util
+import shutil
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+import torch
+
+from .. import search
+from ..errors import SatError
+from ..model import Decoder
+from ..trace import Decoding
+from ..training.datasets import Example
+from ..training.features import Features
+from ..vocab import END, Vocabulary
+
+PHOTOS_PER_BATCH = 24
+
+
+def require_scorers() -> None:
+    if importlib.util.find_spec("pycocoevalcap") is None:
+        raise SatError('Training and scoring need pycocoevalcap. In the checkout, run: pip install ".[eval]"')
+
+
+def batches(count: int) -> Iterator[range]:
+    return (range(first, min(first + PHOTOS_PER_BATCH, count)) for first in range(0, count, PHOTOS_PER_BATCH))
+
+
+@torch.inference_mode()
+def write_captions(
+    decoder: Decoder,
+    vocabulary: Vocabulary,
+    attention: str,
+    features: Features,
+    beam: int,
+    length_penalty: float = Decoding.length_penalty,
+) -> list[str]:
+    captions = []
+    gaze = search.Gaze(hard=attention == "hard")
+    for photos in batches(len(features)):
+        annotations = decoder.annotate(features.load(photos))
+        history = list(search.expand_beams(decoder, annotations, gaze, beam, Decoding.max_words, length_penalty))
+        for words in search.best_captions(history).words.tolist():
+            captions.append(" ".join(vocabulary.decode(word for word in words if word != END)))
+    return captions
+
+
+def cider_per_photo(captions: Sequence[str], examples: Sequence[Example]) -> np.ndarray:
+    from pycocoevalcap.cider.cider import Cider
+
+    return 100 * Cider().compute_score(*_as_coco(captions, examples))[1]
+
+
+def bleu_counts(captions: Sequence[str], examples: Sequence[Example]) -> np.ndarray:
+    """Per photo: matched n-grams (4), proposed n-grams (4), its length, the closest reference's length."""
+    from pycocoevalcap.bleu.bleu_scorer import cook_refs, cook_test
+
+    rows = []
+    for caption, example in zip(captions, examples, strict=True):
+        counts = cook_test(caption, cook_refs(example.captions), eff="closest")
+        rows.append([*counts["correct"], *counts["guess"], counts["testlen"], counts["reflen"]])
+    return np.array(rows, dtype=float)
+
+
+def bleu(counts: np.ndarray, order: int, brevity_penalty: bool) -> float:
+    """Corpus BLEU from `bleu_counts`, which a bootstrap can resample. Equal to pycocoevalcap's `Bleu`."""
+    totals = counts.sum(0)
+    score = np.prod((totals[:order] + 1e-15) / (totals[4 : 4 + order] + 1e-9)) ** (1 / order)
+    length, reference_length = totals[8:]
+    return float(100 * score * (min(1, np.exp(1 - reference_length / length)) if brevity_penalty else 1))
+
+
+class MeteorScorer:
+    """METEOR runs in Java and is slow to start, so one scorer serves every model."""
+
+    def __init__(self) -> None:
+        from pycocoevalcap.meteor.meteor import Meteor
+
+        self._meteor = Meteor() if shutil.which("java") else None
+
+    def __call__(self, captions: Sequence[str], examples: Sequence[Example]) -> float | None:
+        """The score, or None without a working Java."""
+        if self._meteor is None:
+            return None
+        try:
+            return 100 * self._meteor.compute_score(*_as_coco(captions, examples))[0]
+        except (OSError, ValueError):  # macOS has a `java` that only says to install Java.
+            self._meteor.lock.release()  # Its destructor would wait for this for ever.
+            self._meteor = None
+            return None
+
+
+def _as_coco(captions: Sequence[str], examples: Sequence[Example]) -> tuple[dict[int, list[str]], dict[int, list[str]]]:
+    references = {number: list(example.captions) for number, example in enumerate(examples)}
+    return references, {number: [caption] for number, caption in enumerate(captions)}

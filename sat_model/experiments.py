@@ -1,0 +1,116 @@
+"""Looking inside one decoding step, and asking what else it could have done."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from numpy.typing import ArrayLike
+from torch import Tensor
+
+from .encoders import GRID
+from .model import Annotations, Decoder, Phi, State, Step, phi_soft
+from .vocab import Vocabulary
+
+Ranking = tuple[tuple[str, float], ...]  # (word, probability), likeliest first
+
+
+class Moment(NamedTuple):
+    """The decoder just before it produces one word of one caption."""
+
+    decoder: Decoder
+    vocabulary: Vocabulary
+    annotations: Annotations
+    y: Tensor
+    state: State
+    phi: Phi
+    allowed: Tensor | None
+
+    def step(self, phi: Phi) -> Step:
+        return self.decoder.step(self.annotations, self.y, self.state, phi, self.allowed)
+
+
+@dataclass(frozen=True, eq=False)
+class OpenStep:
+    previous_word: str
+    query: np.ndarray  # (A,) W_h h
+    scores: np.ndarray  # (14, 14) e; −inf where attention was steered away
+    alpha: np.ndarray  # (14, 14)
+    location: int | None
+    glimpse: np.ndarray  # (D,) Σ α_i a_i, or a_s
+    beta: float
+    context: np.ndarray  # (D,) ẑ = β · glimpse
+    gates: np.ndarray  # (4, n) i, f, o, g
+    memory: np.ndarray  # (n,) c
+    hidden: np.ndarray  # (n,) h
+    next_words: Ranking
+
+
+@dataclass(frozen=True, eq=False)
+class WhatIf:
+    alpha: np.ndarray  # (14, 14)
+    by_cell: tuple[Ranking, ...]  # for each row-major cell, the likeliest words on reading only that cell
+    vocabulary: tuple[str, ...]
+    mixture: np.ndarray  # (K,) Σ_i α_i p_i, the exact expectation under hard attention
+    nwgm: np.ndarray  # (K,) the normalised weighted geometric mean of the p_i
+    soft: np.ndarray  # (K,) the prediction from the averaged context
+
+    @property
+    def distances(self) -> dict[str, float]:
+        """Total variation between each pair: the share of probability that would have to move."""
+        pairs = (("mixture", "nwgm"), ("mixture", "soft"), ("nwgm", "soft"))
+        return {f"{p}-{q}": float(np.abs(getattr(self, p) - getattr(self, q)).sum() / 2) for p, q in pairs}
+
+
+def open_step(moment: Moment) -> OpenStep:
+    step = moment.step(moment.phi)
+    return OpenStep(
+        previous_word=moment.vocabulary.words[int(moment.y)],
+        query=_flat(moment.decoder.W_h(moment.state.h)),
+        scores=_flat(step.e).reshape(GRID, GRID),
+        alpha=_flat(step.alpha).reshape(GRID, GRID),
+        location=None if step.s is None else int(step.s),
+        glimpse=_flat(moment.phi(moment.annotations.a, step.alpha)[0]),
+        beta=float(step.beta),
+        context=_flat(step.z),
+        gates=np.stack([_flat(gate) for gate in step.gates]),
+        memory=_flat(step.state.c),
+        hidden=_flat(step.state.h),
+        next_words=likeliest(step.logits[0].softmax(-1), moment.vocabulary, 5)[0],
+    )
+
+
+def what_if(moment: Moment) -> WhatIf:
+    soft = moment.step(phi_soft)
+    alpha = soft.alpha[0, 0]
+    logits = moment.step(lambda a, _: (a, None)).logits[0]  # (L, K): row i read cell i
+    p = logits.softmax(-1)
+    return WhatIf(
+        alpha=_flat(alpha).reshape(GRID, GRID),
+        by_cell=likeliest(p, moment.vocabulary, 3),
+        vocabulary=moment.vocabulary.words,
+        mixture=_flat(alpha @ p),
+        nwgm=_flat((alpha @ logits).softmax(-1)),
+        soft=_flat(soft.logits.softmax(-1)),
+    )
+
+
+def random_region(like: ArrayLike, seed: int) -> np.ndarray:
+    """The control for a painted region: a patch of as many cells, round a random centre."""
+    cells = np.asarray(like, dtype=bool)
+    offsets = np.indices(cells.shape).reshape(2, -1).T - np.random.default_rng(seed).random(2) * cells.shape + 0.5
+    nearest = np.square(offsets).sum(1).argsort()[: cells.sum()]
+    return np.isin(np.arange(cells.size), nearest).reshape(cells.shape)
+
+
+def likeliest(probabilities: Tensor, vocabulary: Vocabulary, count: int) -> tuple[Ranking, ...]:
+    """The top words in each row of (N, K) probabilities."""
+    top = torch.topk(probabilities, min(count, len(vocabulary)))
+    return tuple(
+        tuple((vocabulary.words[word], round(p, 6)) for word, p in zip(words, values, strict=True))
+        for words, values in zip(top.indices.tolist(), top.values.tolist(), strict=True)
+    )
+
+
+def _flat(tensor: Tensor) -> np.ndarray:
+    return tensor.flatten().cpu().numpy()

@@ -1,0 +1,63 @@
+"""Every choice that shapes a trained model. `sat train` has one option for each."""
+
+import math
+from dataclasses import dataclass, field, fields
+from typing import Any
+
+from ..errors import SatError
+
+
+def _option(default: Any, help: str, **limits: Any) -> Any:
+    return field(default=default, metadata={"help": help, **limits})
+
+
+@dataclass(frozen=True)
+class Recipe:
+    attention: str = _option("soft", "how the decoder reads the photo", choices=("soft", "hard"))
+    lam: float = _option(0.0, "λ, the weight of the doubly stochastic penalty (soft attention)")
+    encoder: str = _option("dinov2-small", "dinov2-small, resnet50 or vgg19")
+    seed: int = _option(0, "seeds the weights, the order of photos and dropout")
+
+    embedding_width: int = _option(256, "m", least=1)
+    lstm_units: int = _option(384, "n", least=1)
+    attention_width: int = _option(128, "width of the attention layer", least=1)
+    min_count: int = _option(5, "rarer words become <unk>", least=1)
+    max_words: int = _option(20, "longer training captions are cut", least=1)
+
+    epochs: int = _option(7, "passes over the training photos", least=1)
+    batch_photos: int = _option(20, "photos per update, over all processes, with all captions", least=1)
+    learning_rate: float = _option(2e-3, "AdamW's peak rate")
+    warmup: float = _option(0.1, "share of the run before the peak; then the rate falls to zero", below=1)
+    weight_decay: float = _option(0.1, "AdamW's decay, on matrices only")
+    clip: float = _option(20.0, "largest gradient norm, for a loss summed over each caption's words")
+    label_smoothing: float = _option(0.05, "share of the target spread over all words", below=1)
+    average_decay: float = _option(0.998, "decay of the weight average that is validated and kept", below=1)
+
+    dropout_initial: float = _option(0.5, "on the mean feature", below=1)
+    dropout_embedding: float = _option(0.1, "on E y", below=1)
+    dropout_context: float = _option(0.3, "on the context", below=1)
+    dropout_hidden: float = _option(0.3, "on h, into the deep output", below=1)
+    dropout_output: float = _option(0.2, "before L_o", below=1)
+
+    reward: str = _option("word", "hard attention: the paper's is 'sentence'", choices=("word", "sentence"))
+    lambda_r: float = _option(1.0, "hard attention: weight of the reward term")
+    lambda_e: float = _option(0.02, "hard attention: weight of the entropy term")
+    expectation_rate: float = _option(0.5, "hard attention: how often α replaces the sample", below=1)
+
+    def __post_init__(self) -> None:
+        for option in fields(self):
+            value, rules = getattr(self, option.name), option.metadata
+            if isinstance(value, str):
+                if value not in rules.get("choices", (value,)):
+                    raise SatError(f"{option.name} must be {' or '.join(rules['choices'])}, not {value!r}.")
+            elif not rules.get("least", 0) <= value < rules.get("below", math.inf):
+                below = f" and below {rules['below']}" if "below" in rules else ""
+                raise SatError(f"{option.name} must be at least {rules.get('least', 0)}{below}, not {value}.")
+        if self.attention == "hard" and self.lam:
+            raise SatError("λ belongs to the soft loss. Leave it at 0 for hard attention.")
+
+    def rate_at(self, progress: float) -> float:
+        """The learning rate when `progress` (0 to 1) of the run is done."""
+        if progress < self.warmup:
+            return self.learning_rate * progress / self.warmup
+        return self.learning_rate * (1 - progress) / (1 - self.warmup)
