@@ -1,0 +1,37 @@
+"""The `sat` command. Each subcommand is a module in `commands`, and imports torch only when it runs."""
+
+import argparse
+import os
+import sys
+from collections.abc import Sequence
+
+from sat_model import SatError
+
+from .commands import caption, evaluate, export, prepare, serve, train
+
+COMMANDS = (serve, caption, prepare, train, evaluate, export)
+
+
+def build_parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(prog="sat", description="Show, Attend and Tell: see where a captioner looks.")
+    subparsers = parser.add_subparsers(required=True, metavar="COMMAND")
+    for command in COMMANDS:
+        name = command.__name__.rpartition(".")[2]
+        subparser = subparsers.add_parser(name, help=command.__doc__, description=command.__doc__)
+        command.add_arguments(subparser)
+        subparser.set_defaults(run=command.run)
+    return parser
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    options = build_parser().parse_args(arguments)
+    try:
+        return options.run(options) or 0
+    except BrokenPipeError:  # `sat caption --json ... | head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 1
+    except (SatError, OSError) as error:
+        print(f"sat: {error}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        return 130

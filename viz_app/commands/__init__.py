@@ -1,0 +1,24 @@
+"""The subcommands of `sat`, and the options that they share."""
+
+import argparse
+from pathlib import Path
+
+from sat_model.trace import Decoding
+
+
+def add_machine_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--device", help="cpu, cuda, cuda:N or mps (default: CUDA, then MPS, then the CPU)")
+    parser.add_argument(
+        "--encoder-dir", type=Path, metavar="DIR", help="a folder with the encoder's files, in place of the Hub"
+    )
+
+
+def add_data_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("data", nargs="+", type=Path, metavar="DATA", help="a data set's folder or caption file")
+    parser.add_argument("--cache", type=Path, metavar="DIR", help="for features (default: ~/.cache/sat/features)")
+
+
+def add_beam_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--beam", type=int, default=Decoding.beam, metavar="N", help="beam width; 1 is greedy (default: %(default)s)"
+    )

@@ -1,0 +1,22 @@
+"""Download the encoder and check every model, so that the app then runs without the internet."""
+
+import argparse
+from pathlib import Path
+
+import sat_model
+
+from . import add_machine_options
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--checkpoints", type=Path, action="append", default=[], metavar="DIR", help="prepare these models too"
+    )
+    add_machine_options(parser)
+
+
+def run(options: argparse.Namespace) -> None:
+    checkpoints = sat_model.find_checkpoints(options.checkpoints)
+    for path in checkpoints.values():
+        sat_model.load(path, device=options.device, encoder_dir=options.encoder_dir)
+    print(f"Ready to run offline: {', '.join(checkpoints)}.")

@@ -1,0 +1,118 @@
+"""The questions that the page can ask, answered by the real models. Each takes and returns plain JSON.
+
+A request names its photo (`source`) and carries its trace, so the server remembers nothing about a visitor.
+"""
+
+import base64
+import threading
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+import sat_model
+from sat_model import CaptionTrace, SatError
+from sat_model.catalog import DEFAULT_MODEL
+from sat_model.photos import Photo, open_photo
+from sat_model.trace import Decoding, require_whole_number, rounded
+
+from .examples import Example
+from .export import render
+from .scenes import PAGE_DIGITS, Scene, compute_scene
+from .uploads import Uploads
+
+Json = dict[str, Any]
+COMPARED_WORDS = 5
+
+
+class Service:
+    def __init__(
+        self,
+        checkpoints: Mapping[str, Path],
+        examples: Sequence[Example],
+        uploads: Uploads,
+        load: Callable[[Path], "sat_model.Captioner"],
+    ) -> None:
+        self.checkpoints, self.uploads = checkpoints, uploads
+        self.examples = {example.id: example for example in examples}
+        self._load = load
+        self._models: dict[str, sat_model.Captioner] = {}
+        self._loading = threading.Lock()
+
+    def models(self) -> dict[str, "sat_model.Captioner"]:
+        """Loaded on first use. After a failure, such as no network, the next request tries again."""
+        with self._loading:
+            if not self._models:
+                self._models = {name: self._load(path) for name, path in self.checkpoints.items()}
+            return self._models
+
+    def caption(self, source: Json, model: str | None, beam: int, sentence: str | None, seed: int | None) -> Json:
+        photo, captioner = self._photo(source), self._model(model or DEFAULT_MODEL)
+        if sentence is None:
+            return captioner.caption(photo, beam, seed=seed).to_dict()
+        return captioner.follow(photo, sentence, seed=seed).to_dict()
+
+    def stored(self, example: str) -> Json | None:
+        return self._example(example).stored_scene()
+
+    def scene(self, source: Json, beam: int = Decoding.beam) -> Json:
+        photo = self._photo(source)
+        return compute_scene(photo, list(self.models().values()), beam).to_dict()
+
+    def open_trace(self, text: str, name: str) -> Json:
+        return Scene.from_trace_file(text, name).to_dict()
+
+    def follow(self, source: Json, sentence: str, model: str | None = None, seed: int | None = None) -> list[Json]:
+        models = [self._model(model)] if model else list(self.models().values())
+        traces = sat_model.compare(self._photo(source), sentence or "", models=models, seed=seed)
+        return [trace.to_dict(digits=PAGE_DIGITS) for trace in traces]
+
+    def steer(self, source: Json, trace: Json, step: int, painted: list[bool], only: bool, seed: int) -> Json:
+        """Steer by the painted region, and by a random one of the same size."""
+        require_whole_number("The seed", seed, 0, 2**32 - 1)
+        captioner, photo, before = self._question(source, trace)
+        region = np.array(painted, dtype=bool).reshape(before.alpha.shape[1:])
+        return {
+            name: captioner.steer(photo, before, step, cells if only else ~cells).to_dict(digits=PAGE_DIGITS)
+            for name, cells in (("after", region), ("control", sat_model.random_region(region, seed)))
+        }
+
+    def open_step(self, source: Json, trace: Json, step: int) -> Json:
+        captioner, photo, before = self._question(source, trace)
+        opened = vars(captioner.open_step(photo, before, step))
+        return {name: rounded(value, 4) if isinstance(value, np.ndarray) else value for name, value in opened.items()}
+
+    def what_if(self, source: Json, trace: Json, step: int) -> Json:
+        captioner, photo, before = self._question(source, trace)
+        result = captioner.what_if(photo, before, step)
+        predictions = {"mixture": result.mixture, "nwgm": result.nwgm, "soft": result.soft}
+        top = np.argsort(-np.max(list(predictions.values()), 0))[:COMPARED_WORDS]
+        return {
+            "by_cell": result.by_cell,
+            "words": [result.vocabulary[number] for number in top],
+            "distances": result.distances,
+            **{name: rounded(p[top], 4) for name, p in predictions.items()},
+        }
+
+    def export(self, scene: Json, model: str, suffix: str, compare: str | None = None) -> str:
+        return base64.b64encode(render(Scene.from_dict(scene), suffix, model, compare)).decode()
+
+    def _model(self, name: str) -> "sat_model.Captioner":
+        if name not in self.checkpoints:
+            raise SatError(f"There is no model named {name!r}. Choose from: {', '.join(self.checkpoints)}.")
+        return self.models()[name]
+
+    def _example(self, identifier: str) -> Example:
+        if identifier not in self.examples:
+            raise SatError(f"There is no example named {identifier!r}.")
+        return self.examples[identifier]
+
+    def _photo(self, source: Json) -> Photo:
+        if "example" in source:
+            return open_photo(self._example(source["example"]).path)
+        return open_photo(self.uploads.find(source["upload"]), str(source.get("name") or "photo")[:255])
+
+    def _question(self, source: Json, document: Json) -> tuple["sat_model.Captioner", Photo, CaptionTrace]:
+        trace = CaptionTrace.from_dict(document)
+        return self._model(trace.model.name), self._photo(source), trace
