@@ -23,17 +23,18 @@ def viewer_head() -> str:
     """The viewer's style and script. Its files share one private scope, and publish only `mountSatViewer`."""
     scripts = sorted(STATIC.rglob("*.js"), key=lambda file: (file.parent != STATIC, file.name))
     script = "\n".join(file.read_text(encoding="utf-8") for file in scripts)
-    style = "\n".join(file.read_text(encoding="utf-8") for file in sorted(STATIC.glob("*.css"), reverse=True))
+    style = "\n".join(file.read_text(encoding="utf-8") for file in sorted(STATIC.glob("*.css")))
     return f'<style>{style}</style><script>(() => {{"use strict";\n{script}\n}})();</script>'
 
 
 def course_data(cards: Sequence[Mapping[str, str]], scenes: Mapping[str, Any]) -> dict[str, Any]:
-    """What the whole app shows around its scenes. `scenes` are the examples that need no server."""
+    """What the whole app shows around its scenes. `scenes` need no server, and it opens on the first."""
     scores = json.loads((ASSETS / "scores.json").read_bytes())
     check_format(scores, SCORES_FORMAT, SCORES_VERSION, "scores.json")
     return {
         "defaultModel": DEFAULT_MODEL,
         "examples": cards,
+        "opening": next(iter(scenes)),
         "scenes": scenes,
         "scores": scores,
         "lesson": json.loads((ASSETS / "lesson.json").read_bytes()),

@@ -1,0 +1,97 @@
+// Moving through a caption: its words, the slider, and the filmstrip.
+
+const pin = (app, step) => app.set({ step, preview: null, playing: false, cell: null });
+
+function choosesWord(app, step, onclick = () => pin(app, step)) {
+  return {
+    type: "button",
+    onclick,
+    onpointermove: (event) => event.pointerType === "touch" || app.state.preview === step || app.set({ preview: step }),
+    onpointerleave: () => app.set({ preview: null }),
+  };
+}
+
+// Only a view's main caption has data-step. `decorate(element, trace, step)` may add to each word.
+function caption(app, scope, traceAt, { main = true, decorate = () => {}, choose } = {}) {
+  const line = el("p.caption", { role: "group", "aria-label": "Caption", dir: "auto" });
+  let words = [];
+  scope.watch((state) => [traceAt(state)], (trace) => {
+    words = trace.words.map((word, step) => {
+      const element = el("button.word", { ...choosesWord(app, step, choose && (() => choose(step))), "data-step": main && step }, word);
+      element.classList.toggle("sat-end", word === "<end>");
+      element.classList.toggle("sat-unknown", trace.unknown[step]);
+      if (trace.unknown[step]) element.title = "Outside the vocabulary: the model sees <unk>";
+      decorate(element, trace, step);
+      return element;
+    });
+    fill(line, words, trace.truncated && el("span.note", "… cut short"));
+  });
+  scope.watch((state) => [traceAt(state), shownStep(state, traceAt(state)), state.playing && state.preview === null, state.cell], (trace, shown, playing, cell) => {
+    const here = cell === null ? null : mapsOf(trace).map((map) => map[cell]);
+    words.forEach((element, step) => {
+      element.setAttribute("aria-current", step === shown);
+      element.classList.toggle("sat-ahead", playing && step > shown && !here);
+      // A word lights up from uniform attention to the most that any word paid here.
+      element.style.setProperty("--glow", here ? clamp((here[step] - 1) / (Math.max(3, ...here) - 1), 0, 1).toFixed(2) : 0);
+    });
+  });
+  return line;
+}
+
+function transport(app, scope, traceAt) {
+  const play = el("button.play", { type: "button", onclick: () => app.set({ playing: !app.state.playing, preview: null }) });
+  const slider = el("input", { type: "range", min: 0, "aria-label": "Word", oninput: () => pin(app, slider.valueAsNumber) });
+  scope.watch((state) => [state.playing], (playing) => {
+    play.setAttribute("aria-label", playing ? "Pause" : "Play");
+    fill(play, svg("svg", { viewBox: "0 0 16 16", "aria-hidden": "true" }, svg("path", { d: playing ? "M3 2h4v12H3zM9 2h4v12H9z" : "M4 2l10 6-10 6z" })));
+  });
+  scope.watch((state) => [traceAt(state), shownStep(state, traceAt(state))], (trace, step) => {
+    Object.assign(slider, { max: trace.words.length - 1, value: step });
+    slider.setAttribute("aria-valuetext", `${trace.words[step]}, word ${step + 1} of ${trace.words.length}`);
+  });
+  return el("div.transport", play, slider);
+}
+
+// `top(state, map)` is the top of the scale for one map.
+function filmstrip(app, scope, traceAt, top) {
+  const strip = el("div.filmstrip", { role: "group", "aria-label": "One map per word" });
+  scope.watch((state) => [traceAt(state), state.scale, ...lookOf(state)], (trace) => {
+    fill(strip, trace.words.map((word, step) => {
+      const canvas = el("canvas.photo", { "aria-hidden": "true" });
+      paintStep(paintPhoto(canvas, app.state.scene, THUMBNAIL), trace, step, top(app.state, mapsOf(trace)[step]), app.state);
+      return el("button.frame", { ...choosesWord(app, step), tabindex: -1 }, canvas, el("span.clip", word));
+    }));
+  });
+  scope.watch((state) => [shownStep(state, traceAt(state)), traceAt(state), state.scale, ...lookOf(state)], (shown) => {
+    [...strip.children].forEach((frame, step) => frame.setAttribute("aria-current", step === shown));
+    // Reading the layout forces it, so that waits for the frame that would do it anyway.
+    if (app.state.preview === null) requestAnimationFrame(() => scrollToFrame(strip, strip.children[shown]));
+  });
+  return strip;
+}
+
+function scrollToFrame(strip, frame) {
+  if (frame) strip.scrollLeft = clamp(strip.scrollLeft, frame.offsetLeft + frame.offsetWidth - strip.clientWidth, frame.offsetLeft);
+}
+
+// One model on one caption: the layout of Explore and of Follow.
+function singleModelView(app, scope, { traceAt, peers, above, below, decorate }) {
+  const topFor = (state, map) => (state.scale === "word" ? peakOf(map) : sharedTop(peers(state)));
+  const top = (state) => topFor(state, mapsOf(traceAt(state))[shownStep(state, traceAt(state))]);
+  return [
+    stage(app, scope, attentionPanel(app, scope, { name: "main", size: LARGE, traceAt, top }), legend(scope, top),
+      above,
+      modelControls(app, scope),
+      caption(app, scope, traceAt, { decorate }),
+      transport(app, scope, traceAt),
+      alternatives(scope, traceAt),
+      stepFigures(scope, traceAt),
+      below,
+      displayControls(app, scope, { scale: true })),
+    filmstrip(app, scope, traceAt, topFor),
+  ];
+}
+
+function comparisonPlayer(app, scope, traceAt) {
+  return el("div.player", caption(app, scope, traceAt), transport(app, scope, traceAt));
+}
