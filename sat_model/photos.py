@@ -22,7 +22,9 @@ DISPLAY_SIDE = 1024
 _LONG_SIDE_WANTED, _SHORT_SIDE_WANTED = 800, 224
 
 _FORMATS = ("JPEG", "PNG", "WEBP", "GIF", "TIFF", "BMP", "AVIF", "HEIF")
-SUFFIXES = frozenset(".jpg .jpeg .jfif .png .webp .gif .tif .tiff .bmp .avif .heic .heif".split())
+SUFFIXES = frozenset(
+    {".jpg", ".jpeg", ".jfif", ".png", ".webp", ".gif", ".tif", ".tiff", ".bmp", ".avif", ".heic", ".heif"}
+)
 
 pillow_heif.register_heif_opener()
 # Pillow's own limit, which is lower than ours, would refuse a 200-megapixel phone photo.

@@ -14,7 +14,7 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 from PIL import Image
 
-from sat_model import CaptionTrace, ModelInfo
+from sat_model import CaptionTrace
 from sat_model.photos import open_photo
 
 from . import heatmap
@@ -33,11 +33,7 @@ def word_grid(trace: CaptionTrace) -> Figure:
     columns = math.ceil(count / math.ceil(count / COLUMNS))
     figure, grid = _panels(math.ceil(count / columns), columns, photo, _heading(trace))
     _show(grid.flat[0], photo)
-    _title(
-        grid.flat[0],
-        textwrap.shorten(trace.image, 24, placeholder="…") if " " in trace.image else trace.image[:24],
-        size=9,
-    )
+    _title(grid.flat[0], _short(trace.image, 24), size=9)
     for step, axes in enumerate(grid.flat[1:count]):
         _draw_step(axes, photo, trace, step, top)
         _title(axes, _word_label(trace, step))
@@ -49,13 +45,13 @@ def comparison(shared: Sequence[CaptionTrace], own: Sequence[CaptionTrace], cove
     """One row per model and one column per word of their shared sentence, all on one scale."""
     photo, top, words = _pixels(shared[0], PANEL_PIXELS * 2 // 3), heatmap.shared_top(shared), len(shared[0].words)
     figure, grid = _panels(len(shared), words + coverage, photo, f"Every model follows: {shared[0].text}", 1.35)
-    captions = {trace.model.name: trace.text for trace in own}
+    captions = {trace.model.name: f"own caption: {trace.text}" for trace in own if trace.decoding.sentence is None}
     for row, trace in zip(grid, shared, strict=True):
         for step in range(words):
             _draw_step(row[step], photo, trace, step, top)
             if trace is shared[0]:
                 _title(row[step], _word_label(trace, step))
-        label = model_label(trace.model) + "\n" + textwrap.fill(f"own caption: {captions[trace.model.name]}", 26)
+        label = "\n".join(textwrap.fill(line, 28) for line in (_model_label(trace), captions.get(trace.model.name, "")))
         row[0].text(-0.06, 0.5, label, transform=row[0].transAxes, ha="right", va="center", size=9, parse_math=False)
         if coverage:
             share = heatmap.in_uniform_units(trace.alpha).mean(0)
@@ -92,16 +88,27 @@ def animation(trace: CaptionTrace) -> bytes:
     return file.getvalue()
 
 
-def model_label(model: ModelInfo) -> str:
-    return f"{model.name} (hard attention)" if model.attention == "hard" else f"{model.name} (λ = {model.lam:g})"
+def _model_label(trace: CaptionTrace) -> str:
+    """The model, and anything that was done to it: a figure travels without the page that explained it."""
+    model, decoding = trace.model, trace.decoding
+    notes = ["hard attention" if model.attention == "hard" else f"λ = {model.lam:g}"]
+    notes += [f"sampled with seed {decoding.seed}"] * (decoding.seed is not None)
+    notes += [f"steered from word {steering.step + 1}" for steering in decoding.steering[:1]]
+    return f"{_short(model.name, 40)} ({', '.join(notes)})"
 
 
 def _heading(trace: CaptionTrace) -> str:
-    return f"{trace.text}{' … (cut short)' * trace.truncated}  ·  {model_label(trace.model)}"
+    given = "Following: " * (trace.decoding.sentence is not None)
+    return f"{given}{trace.text}{' … (cut short)' * trace.truncated}  ·  {_model_label(trace)}"
 
 
 def _word_label(trace: CaptionTrace, step: int) -> str:
-    return trace.words[step][:18] + " (unknown)" * bool(trace.unknown[step])
+    return _short(trace.words[step], 18) + " (unknown)" * bool(trace.unknown[step])
+
+
+def _short(text: str, most: int) -> str:
+    printable = "".join(filter(str.isprintable, text))  # A control character would make an SVG unreadable.
+    return printable if len(printable) <= most else printable[: most - 1] + "…"
 
 
 def _pixels(trace: CaptionTrace, side: int) -> np.ndarray:

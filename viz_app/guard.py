@@ -34,7 +34,8 @@ class Guard:
             except ClientDisconnect:
                 return
             except SatError as error:
-                return await JSONResponse({"detail": str(error)}, 403)(scope, receive, send)
+                await JSONResponse({"detail": str(error)}, 403)(scope, receive, send)
+                return
         await self.app(scope, receive, send)
 
     async def _checked(self, request: Request) -> Receive:

@@ -64,7 +64,8 @@ class NotebookViewer:
 
     def _repr_html_(self) -> str:
         # A frame keeps each viewer's keys and styles to itself. It grows to fit once it has loaded.
-        return f'<iframe title="{TITLE}" style="width:100%;height:640px;border:0" srcdoc="{html.escape(self.page)}"></iframe>'
+        style = "width:100%;height:640px;border:0"
+        return f'<iframe title="{TITLE}" style="{style}" srcdoc="{html.escape(self.page)}"></iframe>'
 
 
 def show(traces: CaptionTrace | Sequence[CaptionTrace]) -> NotebookViewer:

@@ -18,9 +18,8 @@ class Uploads:
 
     def find(self, path: object) -> Path:
         """The uploaded file that a caller names. Any other file, or a URL, is refused."""
-        file = (
-            Path(os.path.realpath(path)) if isinstance(path, str) and "\0" not in path and os.path.isabs(path) else None
-        )
+        is_local = isinstance(path, str) and "\0" not in path and Path(path).is_absolute()
+        file = Path(os.path.realpath(str(path))) if is_local else None
         if file is None or self.folder not in file.parents:
             raise SatError("Only uploaded photos can be used, not other files or URLs.")
         try:

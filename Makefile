@@ -1,0 +1,61 @@
+PYTHON ?= python3
+BIN := .venv/bin
+# The folder with flickr8k/, coco/ and flickr30k_entities/. docs/model-card.md says what they hold.
+DATA ?= $(HOME)/sat-data
+RUNS ?= runs
+LAMBDAS := 0 0.3 1 10
+SETS := $(DATA)/flickr8k $(DATA)/coco
+CHECKPOINTS := $(LAMBDAS:%=assets/checkpoints/soft-%.safetensors) assets/checkpoints/hard.safetensors
+
+.PHONY: run test lint browser bench models scores examples pictures FORCE
+
+run: .venv/installed
+	$(BIN)/python app.py $(ARGS)
+
+test: lint browser
+	$(BIN)/sat prepare
+	$(BIN)/pytest $(ARGS)
+
+lint: .venv/installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+# A Chromium on PATH, or else Playwright's own, or else Debian's.
+browser: .venv/installed-dev
+	@command -v chromium || command -v chromium-browser || command -v google-chrome \
+		|| $(BIN)/playwright install --with-deps chromium \
+		|| { as_root=$$([ "$$(id -u)" = 0 ] || echo sudo); $$as_root apt-get update && $$as_root apt-get install -y chromium; }
+
+bench: browser
+	$(BIN)/python -m benchmarks $(ARGS)
+
+# Trains all five models. Run it again to resume; `make -j2 models` trains two at a time.
+models: $(CHECKPOINTS)
+	$(MAKE) scores examples
+
+assets/checkpoints/soft-%.safetensors: .venv/installed-dev FORCE
+	$(BIN)/sat train $(SETS) --out $(RUNS)/soft-$* --lambda $*
+	cp $(RUNS)/soft-$*/soft-$*.safetensors $@
+
+assets/checkpoints/hard.safetensors: assets/checkpoints/soft-0.safetensors
+	$(BIN)/sat train $(SETS) --out $(RUNS)/hard --attention hard --start-from $< --epochs 2 --learning-rate 7e-4
+	cp $(RUNS)/hard/hard.safetensors $@
+
+scores: .venv/installed-dev
+	$(BIN)/sat evaluate $(SETS) --entities $(DATA)/flickr30k_entities --split test --out assets/scores.json
+
+examples: .venv/installed
+	$(BIN)/python -m viz_app.examples
+
+pictures: browser
+	$(BIN)/python -m benchmarks.pictures
+
+.venv/installed: requirements.txt pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install -e .
+	touch $@
+
+.venv/installed-dev: .venv/installed
+	$(BIN)/pip install -e ".[eval,dev]"
+	touch $@

@@ -1,0 +1,1 @@
+"""Speed and memory, each as a ratio from one run. `make bench` runs them; docs/performance.md has the results."""

@@ -1,0 +1,225 @@
+import base64
+import json
+
+import numpy as np
+import pytest
+from PIL import Image
+from playwright.sync_api import expect
+
+from benchmarks.harness import running_app
+from sat_model.catalog import locate
+from viz_app import heatmap
+from viz_app.pages import scene_page
+from viz_app.scenes import Scene
+
+from ..helpers import CAT, DOG, HOSTILE, bright_spot, file_bytes, hot_cell_trace
+
+TABS = ["Explore", "Soft vs hard", "λ", "Lab", "Steer", "Open one step", "What if it looked here?"]
+
+
+def test_it_opens_on_a_stored_example_that_is_playing(visit, app):
+    viewer = visit(app.url, reduced_motion="no-preference")
+    expect(viewer.word(2)).to_have_attribute("aria-current", "true")
+    assert not [url for url in viewer.requests if "/queue/" in url or not url.startswith(app.url)]
+
+
+def test_upload_then_scrub_every_way_without_a_request(viewer, captioner):
+    viewer.upload("mine.jpg", CAT.read_bytes())
+    assert viewer.words == captioner.caption(CAT).words
+    viewer.requests.clear()
+    pictures = {viewer.step: viewer.pixels().tobytes()}
+    page = viewer.page
+    for action, step in [
+        (lambda: viewer.pin(1), 1),
+        (lambda: viewer.word(3).hover(), 3),
+        (lambda: page.mouse.move(0, 0), 1),
+        (lambda: page.keyboard.press("ArrowRight"), 2),
+        (lambda: page.keyboard.press("PageDown"), 3),
+        (lambda: page.keyboard.press("PageUp"), 2),
+        (lambda: page.keyboard.press("ArrowLeft"), 1),
+        (lambda: page.get_by_role("slider", name="Word").fill("4"), 4),
+        (lambda: page.locator(".sat-frame").nth(2).click(), 2),
+    ]:
+        action()
+        assert viewer.step == step
+        assert pictures.setdefault(step, viewer.pixels().tobytes()) == viewer.pixels().tobytes()
+    assert len(set(pictures.values())) == 5
+    page.keyboard.press("Space")
+    expect(viewer.button("Pause")).to_be_visible()
+    assert viewer.requests == []
+
+
+def test_the_word_shows_its_own_numbers(viewer, trace):
+    viewer.pin(2)
+    assert f"gate β {trace.beta[2]:.2f}" in viewer.text
+    assert viewer.page.locator(".sat-bars .sat-clip").first.inner_text() == trace.alternatives[2][0][0]
+    assert "× uniform" in viewer.page.locator(".sat-legend").inner_text()
+    assert trace.words[2] in viewer.canvas().get_attribute("aria-label")
+
+
+def test_each_model_control_changes_the_model_and_the_pixels_without_a_request(viewer):
+    viewer.requests.clear()
+    pictures = set()
+    for group, label, model in [
+        ("λ", "0", "soft-0"),
+        ("λ", "0.3", "soft-0.3"),
+        ("λ", "1", "soft-1"),
+        ("λ", "10", "soft-10"),
+        ("Attention", "Hard", "hard"),
+    ]:
+        viewer.choose(group, label)
+        (shown,) = viewer.traces()
+        assert (shown.model.name, shown.words) == (model, viewer.words)
+        pictures.add(viewer.pixels().tobytes())
+    assert len(pictures) == 5
+    assert viewer.button("0.3").is_disabled()
+    expect(viewer.page.get_by_text("λ is part of the soft loss only")).to_be_visible()
+    viewer.choose("Attention", "Soft")
+    assert viewer.traces()[0].model.name == "soft-10"
+    assert viewer.requests == []
+
+
+def test_display_controls_change_the_picture_and_beam_runs_the_search_again(viewer, captioner):
+    pictures = {viewer.pixels().tobytes()}
+    for label in ("Raw cells", "Heat", "Per word"):
+        viewer.press(label)
+        pictures.add(viewer.pixels().tobytes())
+    viewer.page.get_by_role("slider", name="Opacity").fill("0.3")
+    assert len(pictures | {viewer.pixels().tobytes()}) == 5
+    viewer.choose("Beam width", "1")
+    assert (viewer.traces()[0].decoding.beam, viewer.words) == (1, captioner.caption(DOG, beam=1).words)
+
+
+@pytest.mark.parametrize("size", [(560, 280), (280, 420), (1000, 100)])
+def test_a_hot_cell_lands_where_the_figure_puts_it(visit, tmp_path, size):
+    trace = hot_cell_trace(2, 10, size)
+    (tmp_path / "page.html").write_text(scene_page(Scene([trace])), encoding="utf-8")
+    viewer = visit((tmp_path / "page.html").as_uri())
+    pixels, box = viewer.pixels(), viewer.canvas().bounding_box()
+    assert box["width"] / box["height"] == pytest.approx(size[0] / size[1], rel=0.02)
+    assert bright_spot(pixels) == pytest.approx((10.5 / 14, 2.5 / 14), abs=0.01)
+    in_python = heatmap.spotlight(np.full(pixels.shape, 255), trace.alpha[0], heatmap.shared_top([trace]))
+    assert np.abs(pixels - in_python).max() < 16
+
+
+def test_a_heic_photo_is_shown_and_a_bad_file_leaves_the_page_usable(viewer):
+    viewer.upload("IMG_0001.HEIC", file_bytes(Image.open(CAT), "HEIF"))
+    words = viewer.words
+    assert "cat" in words
+    for content, cause in ((b"%PDF", "is not a photo"), (b"", "is empty")):
+        viewer.upload(f"{HOSTILE}.jpg", content)
+        assert f"{HOSTILE}.jpg {cause}" in viewer.error
+        assert viewer.words == words
+    viewer.upload("dog.jpg", DOG.read_bytes())
+    assert ("dog" in viewer.words, viewer.error) == (True, "")
+
+
+@pytest.mark.parametrize("how", ["paste", "drop"])
+def test_paste_and_drop(viewer, how):
+    viewer.page.evaluate(
+        """([how, encoded]) => {
+          const data = new DataTransfer();
+          data.items.add(new File([Uint8Array.from(atob(encoded), (c) => c.charCodeAt(0))], "image.png"));
+          document.dispatchEvent(how === "paste" ? new ClipboardEvent(how, {clipboardData: data})
+                                                 : new DragEvent(how, {dataTransfer: data}));
+        }""",
+        [how, base64.b64encode(CAT.read_bytes()).decode()],
+    )
+    viewer.settle()
+    assert "cat" in viewer.words
+
+
+def test_the_camera(viewer):
+    viewer.press("Camera", "Take photo")
+    expect(viewer.page.locator(".sat-under")).to_contain_text("camera.jpg")
+
+
+def test_a_slow_first_upload_never_replaces_a_second(viewer):
+    held = []
+    viewer.page.route("**/queue/data*", lambda route: route.continue_() if held else held.append(route))
+    with viewer.page.expect_request("**/queue/data*"):
+        viewer.page.locator("input[type=file]").first.set_input_files(DOG)
+    with viewer.page.expect_event("requestfailed"):
+        viewer.upload("second.jpg", CAT.read_bytes())
+    assert ("cat" in viewer.words, viewer.error) == (True, "")
+
+
+def test_the_queue_place_and_busy_are_shown(viewer):
+    page, events = viewer.page, [{"msg": "estimation", "rank": 11}]
+    page.evaluate(
+        """() => { const status = document.querySelector(".sat-status"); window.seen = [];
+                   new MutationObserver(() => seen.push(status.textContent)).observe(status, {childList: true}); }"""
+    )
+    page.route(
+        "**/queue/data*", lambda route: route.fulfill(body="".join(f"data: {json.dumps(e)}\n\n" for e in events))
+    )
+    viewer.upload("a.jpg", CAT.read_bytes())
+    assert "Waiting: number 12 in the queue…" in page.evaluate("seen")
+    page.route("**/queue/join", lambda route: route.fulfill(status=503))
+    viewer.upload("a.jpg", CAT.read_bytes())
+    assert "busy" in viewer.error
+    assert "503" in viewer.errors.pop()
+
+
+def test_a_link_restores_the_example_view_model_and_word(visit, viewer):
+    viewer.page.locator('[data-example="kitten"]').click()
+    viewer.settle()
+    viewer.choose("λ", "1")
+    viewer.press("Lab")
+    viewer.pin(3)
+    viewer.page.wait_for_url("**word=4")
+    other = visit(viewer.page.url)
+    assert (other.step, other.traces()[0].model.name) == (3, "soft-1")
+    expect(other.button("Follow")).to_be_visible()
+    np.testing.assert_array_equal(other.pixels(), viewer.pixels())
+
+
+def test_a_nonsense_link_still_opens(visit, app):
+    assert "dog" in visit(f"{app.url}/#example=dog&view=constructor&model=x&word=999").words
+
+
+def test_every_view_fits_a_projector(viewer):
+    for tab in TABS:
+        viewer.press(tab)
+        assert max(viewer.overflow()) <= 0, tab
+
+
+def test_every_view_fits_a_phones_width_and_every_control_has_a_name(visit, app):
+    viewer = visit(app.url, viewport={"width": 375, "height": 740}, has_touch=True, is_mobile=True)
+    for tab in [*TABS, "Scores", "Lesson"]:
+        viewer.press(tab)
+        assert viewer.page.evaluate("document.documentElement.scrollWidth") <= 375, tab
+        for role in ("button", "slider", "textbox", "img"):
+            assert f"- {role}\n" not in viewer.page.locator(".sat").aria_snapshot() + "\n", tab
+
+
+def test_dark_mode(viewer):
+    def brightness():
+        return viewer.page.evaluate("Number(getComputedStyle(document.body).backgroundColor.match(/\\d+/)[0])")
+
+    assert brightness() > 200
+    viewer.press("Light or dark")
+    assert brightness() < 50
+
+
+def test_a_lecturers_photos_and_models_join_in_behind_a_password(browser, visit, tmp_path):
+    (tmp_path / "mine.safetensors").write_bytes(locate("soft-1").read_bytes())
+    (tmp_path / "<b>${1+1} kätzchen.jpg").write_bytes(CAT.read_bytes())
+    with running_app("--examples", tmp_path, "--checkpoints", tmp_path, "--auth", "class:secret") as server:
+        context = browser.new_context()
+        assert context.request.get(f"{server.url}/config").status == 401
+        context.request.post(f"{server.url}/login", form={"username": "class", "password": "secret"})
+        viewer = visit(server.url, storage_state=context.storage_state())
+        viewer.press("<b>${1+1} kätzchen")
+        viewer.choose("λ", "1 (mine)")
+        assert (viewer.traces()[0].model.name, "cat" in viewer.words) == ("mine", True)
+
+
+def test_without_the_encoder_the_stored_examples_still_work(visit, tmp_path):
+    with running_app("--encoder-dir", tmp_path) as server:
+        viewer = visit(server.url)
+        viewer.upload("mine.jpg", CAT.read_bytes())
+        assert "lacks config.json" in viewer.error
+        viewer.page.locator('[data-example="kitten"]').click()
+        viewer.settle()
+        assert "cat" in viewer.words

@@ -1,0 +1,76 @@
+import html
+import shutil
+from xml.etree import ElementTree
+
+import nbformat
+import numpy as np
+from nbclient import NotebookClient
+from playwright.sync_api import expect
+
+from viz_app.cli import main
+
+from ..helpers import CAT, HOSTILE, ROOT
+
+
+def test_every_export_keeps_hostile_text_as_text(viewer, visit, tmp_path):
+    viewer.upload(f"$\\nope$<b>{HOSTILE}.jpg", CAT.read_bytes())
+    viewer.press("Lab")
+    viewer.follow(f"a cat {HOSTILE}")
+    for label, start in (("Figure, PNG", b"\x89PNG"), ("Figure, PDF", b"%PDF"), ("Animation, GIF", b"GIF8")):
+        assert viewer.save(label).startswith(start)
+    assert "$\\nope$<b>" in "".join(ElementTree.fromstring(viewer.save("Figure, SVG")).itertext())
+    assert viewer.traces()[0].decoding.sentence == f"a cat {HOSTILE}"
+
+    (tmp_path / "saved.html").write_bytes(viewer.save("Working viewer, HTML"))
+    saved = visit((tmp_path / "saved.html").as_uri(), offline=True)
+    assert (saved.words, len(saved.requests)) == (viewer.words, 1)
+    assert HOSTILE in saved.page.locator(".sat-under").text_content()
+    np.testing.assert_array_equal(saved.pixels(), viewer.pixels())
+    saved.press("λ")
+    expect(saved.button("Lab")).to_have_count(0)
+
+
+def test_a_comparison_is_saved_as_a_figure_and_as_json_that_opens_again(viewer):
+    viewer.press("Soft vs hard", "Sample again")
+    picture, seed = viewer.pixels("hard"), viewer.traces()[1].decoding.seed
+    assert f"seed {seed}" in "".join(ElementTree.fromstring(viewer.save("Figure, SVG")).itertext())
+    saved = viewer.save("Trace, JSON")
+    viewer.page.locator('[data-example="kitten"]').click()
+    viewer.settle()
+    viewer.upload("saved.json", saved)
+    np.testing.assert_array_equal(viewer.pixels("hard"), picture)
+    viewer.upload("other.json", b'{"hello": 1}')
+    assert "other.json is not a sat-trace file" in viewer.error
+
+
+def test_the_static_site_works_from_a_folder_and_lacks_only_live_controls(visit, tmp_path):
+    photo = shutil.copy(CAT, tmp_path / "our cat.jpg")
+    assert main(["export", "site", str(tmp_path / "site"), str(photo), "--device", "cpu"]) == 0
+    assert "sdk: static" in (tmp_path / "site" / "README.md").read_text(encoding="utf-8")
+    site = visit((tmp_path / "site" / "index.html").as_uri(), offline=True)
+    assert "cat" in site.words
+    for tab in ("Explore", "Soft vs hard", "λ", "Scores", "Lesson"):
+        site.press(tab)
+        for control in ("Upload", "Camera", "Lab", "Sample again", "5"):
+            expect(site.button(control)).to_have_count(0)
+    site.page.get_by_label("Guess first").uncheck()
+    steps = 1
+    while site.button("Next").is_enabled():
+        site.press("Next")
+        steps += 1
+    assert (steps >= 5, site.error, len(site.requests)) == (True, "", 1)
+
+
+def test_the_example_notebook_runs_and_its_viewers_are_independent(visit, tmp_path):
+    notebook = nbformat.read(ROOT / "docs" / "tour.ipynb", as_version=4)
+    NotebookClient(notebook, timeout=600, resources={"metadata": {"path": tmp_path}}).execute()
+    outputs = [output.get("data", {}).get("text/html") for cell in notebook.cells for output in cell.get("outputs", [])]
+    frames = [output for output in outputs if output]
+    assert len(frames) >= 3
+    assert "mountSatViewer" in html.unescape(frames[0])
+    (tmp_path / "notebook.html").write_text('<!doctype html><meta charset="utf-8">' + "".join(frames), encoding="utf-8")
+    page = visit((tmp_path / "notebook.html").as_uri(), offline=True).page
+    first, second = (page.frame_locator("iframe").nth(number).locator('[data-step="2"]') for number in (0, 1))
+    first.click()
+    expect(first).to_have_attribute("aria-current", "true")
+    expect(second).to_have_attribute("aria-current", "false")

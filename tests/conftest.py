@@ -1,0 +1,52 @@
+import pytest
+from hypothesis import settings
+
+import sat_model
+from benchmarks.harness import running_app
+
+from .helpers import DOG, write_table_dataset
+
+settings.register_profile("quick", derandomize=True, max_examples=30, deadline=None, database=None)
+settings.load_profile("quick")
+
+
+@pytest.fixture(scope="session")
+def captioner():
+    return sat_model.load("soft-0", device="cpu")
+
+
+@pytest.fixture(scope="session")
+def hard():
+    return sat_model.load("hard", device="cpu")
+
+
+@pytest.fixture(scope="session")
+def trace(captioner):
+    return captioner.caption(DOG)
+
+
+@pytest.fixture
+def encoder_passes(captioner, monkeypatch):
+    """The size of each batch that reaches the encoder, starting from an empty cache."""
+    encoder, sizes = captioner.photos.encoder, []
+    network = encoder.network
+    monkeypatch.setattr(encoder, "network", lambda pixels: sizes.append(len(pixels)) or network(pixels))
+    captioner.photos.recent.clear()
+    return sizes
+
+
+@pytest.fixture(scope="session")
+def squares(tmp_path_factory):
+    return write_table_dataset(tmp_path_factory.mktemp("data") / "squares")
+
+
+@pytest.fixture(scope="session")
+def feature_cache(tmp_path_factory):
+    return tmp_path_factory.mktemp("features")
+
+
+@pytest.fixture(scope="session")
+def app():
+    """The real app, started as a user starts it."""
+    with running_app("--device", "cpu") as server:
+        yield server

@@ -1,0 +1,64 @@
+import json
+import shutil
+
+import pytest
+from PIL import Image
+
+from sat_model import CaptionTrace
+from viz_app.cli import main
+
+from .helpers import CAT, DOG, MODELS
+
+
+def caption(capsys, *arguments):
+    status = main(["caption", "--device", "cpu", *map(str, arguments)])
+    return status, *capsys.readouterr()
+
+
+def test_it_prints_the_caption(capsys, trace):
+    assert caption(capsys, DOG, "--model", "soft-0")[:2] == (0, trace.text + "\n")
+
+
+def test_a_folder_is_batched_and_goes_on_past_a_bad_file(capsys, tmp_path, encoder_passes):
+    shutil.copy(DOG, tmp_path / "a.JPG")
+    (tmp_path / "b.png").write_text("oops")
+    shutil.copy(CAT, tmp_path / "猫.jpeg")
+    status, out, err = caption(capsys, tmp_path, "--json", "--figure", tmp_path / "out" / "figure.svg")
+    traces = [CaptionTrace.from_json(line) for line in out.splitlines()]
+    assert status == 1
+    assert "b.png is not a photo" in err
+    assert [trace.image for trace in traces] == [str(tmp_path / "a.JPG"), str(tmp_path / "猫.jpeg")]
+    assert encoder_passes == [2]
+    assert sorted(path.name for path in (tmp_path / "out").iterdir()) == ["figure-a.svg", "figure-猫.svg"]
+
+
+@pytest.mark.parametrize(("kind", "names"), [("lambda", MODELS[:4]), ("soft-hard", ["soft-0", "hard"])])
+def test_comparisons_put_the_models_on_one_sentence(capsys, tmp_path, kind, names):
+    status, out, _ = caption(capsys, DOG, "--model=soft-0", "--compare", kind, "--json", "--figure", tmp_path / "x.png")
+    traces = [json.loads(line) for line in out.splitlines()]
+    assert status == 0
+    assert [trace["model"]["name"] for trace in traces] == names
+    assert len({trace["text"] for trace in traces}) == 1
+    assert Image.open(tmp_path / "x.png").width > 1000
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["nowhere.jpg"], "nowhere.jpg does not exist"),
+        ([DOG, "--figure", "x.docx"], "Choose from: png"),
+        ([DOG, "--model", "soft-7"], "The shipped models are"),
+        ([DOG, "--encoder-dir", "nowhere"], "nowhere lacks config.json"),
+        ([DOG, "--device", "abacus"], "Unknown device"),
+    ],
+)
+def test_a_mistake_gets_a_plain_message(capsys, arguments, message):
+    status, out, err = caption(capsys, *arguments)
+    assert (status, out) == (1, "")
+    assert message in err
+
+
+def test_a_figure_never_overwrites_its_photo(capsys, tmp_path):
+    photo = shutil.copy(DOG, tmp_path / "dog.png")
+    assert "would overwrite" in caption(capsys, photo, "--figure", photo)[2]
+    assert photo.read_bytes() == DOG.read_bytes()

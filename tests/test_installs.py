@@ -1,0 +1,118 @@
+"""The product away from its checkout: a wheel, a git install, a Space, and a machine with no network."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+import sysconfig
+import venv
+from pathlib import Path
+
+import pytest
+import torch
+import yaml
+
+from benchmarks.client import Visitor
+from benchmarks.harness import running_app
+from viz_app.cli import main
+
+from .helpers import DOG, MODELS, ROOT, run_python
+
+
+def bare_environment(folder):
+    """A new environment that borrows this one's libraries, but not this project, which a .pth file brings in."""
+    venv.create(folder)
+    libraries = sysconfig.get_path("purelib")
+    (Path(sysconfig.get_path("purelib", vars={"base": folder})) / "borrowed.pth").write_text(libraries)
+    python = folder / "bin" / "python"
+    assert subprocess.run([python, "-c", "import sat_model"], cwd=folder, capture_output=True).returncode == 1
+    return python
+
+
+def pip(*arguments):
+    result = run_python("-m", "pip", *arguments)
+    assert result.returncode == 0, result.stderr
+
+
+def assert_it_serves(server):
+    visitor = Visitor(server.url)
+    assert "mountSatViewer" in visitor.open("/").read().decode()
+    assert [trace["model"]["name"] for trace in visitor.ask("stored", example="kitten")["own"]] == MODELS
+    assert "dog" in visitor.caption(DOG.read_bytes())["words"]
+
+
+@pytest.fixture(scope="module")
+def repository(tmp_path_factory):
+    """The working tree as a git repository, so that uncommitted changes are tested too."""
+    folder = tmp_path_factory.mktemp("source") / "repository"
+    shutil.copytree(ROOT, folder, ignore=shutil.ignore_patterns(".venv", ".git", "*cache*", "runs"))
+    identity = ["-c", "user.name=test", "-c", "user.email=test@example.invalid", "-c", "commit.gpgsign=false"]
+    for command in (["init", "-q"], ["add", "."], [*identity, "commit", "-qm", "test"]):
+        subprocess.run(["git", *command], cwd=folder, check=True)
+    return folder
+
+
+@pytest.mark.parametrize("how", ["wheel", "git"])
+def test_an_install_works_outside_the_checkout(repository, tmp_path, how):
+    python, source = bare_environment(tmp_path / "env"), f"git+{repository.as_uri()}"
+    if how == "wheel":
+        pip("wheel", "--no-deps", "--wheel-dir", tmp_path, repository)
+        (source,) = tmp_path.glob("*.whl")
+    pip("--python", python, "install", "--no-deps", "--ignore-installed", source)
+    sat = python.with_name("sat")
+    result = subprocess.run([sat, "caption", DOG, "--figure", "x.html"], cwd=tmp_path, capture_output=True, text=True)
+    assert "dog" in result.stdout, result.stderr
+    subprocess.run([sat, "export", "space", "space"], cwd=tmp_path, check=True)
+    assert (tmp_path / "space" / "assets" / "scores.json").is_file()
+    with running_app(command=[sat, "serve"], cwd=tmp_path) as server:
+        assert_it_serves(server)
+
+
+def test_the_space_starts_from_its_own_root(tmp_path, capsys):
+    space = tmp_path / "space"
+    assert main(["export", "space", str(space)]) == 0
+    front_matter = yaml.safe_load((space / "README.md").read_text(encoding="utf-8").split("---")[1])
+    assert (front_matter["sdk"], front_matter["python_version"]) == ("gradio", "3.12")
+    assert front_matter["preload_from_hub"] == ["facebook/dinov2-small config.json,model.safetensors"]
+    assert len(front_matter["short_description"]) <= 60
+    assert {"spaces", "torch>=2.8,<2.12"} <= set((space / "requirements.txt").read_text().split())
+
+    python = bare_environment(tmp_path / "env")
+    subprocess.run([python, "-c", "import spaces"], check=True)
+    with running_app(command=[python, front_matter["app_file"]], cwd=space, env={"CPU_CORES": "2"}) as server:
+        assert_it_serves(server)
+
+    assert main(["export", "space", str(space)]) == 1
+    assert "not an empty folder" in capsys.readouterr().err
+
+
+def test_the_zerogpu_encoder_falls_back_to_the_cpu_when_the_quota_is_spent(captioner, monkeypatch):
+    import gradio as gr
+
+    from viz_app.zerogpu import encode_on_zerogpu
+
+    def no_quota(_):
+        raise gr.Error("quota exceeded")
+
+    encoder, pixels = captioner.photos.encoder, [torch.rand(3, 196, 196)]
+    network, expected = encoder.network, encoder(pixels)
+    for spent in (False, True):
+        monkeypatch.setattr(encoder, "network", network)
+        if spent:
+            monkeypatch.setattr("spaces.GPU", lambda duration: lambda function: no_quota)
+        encode_on_zerogpu(encoder, device="cpu")
+        torch.testing.assert_close(encoder(pixels), expected)
+
+
+def test_after_preparing_it_runs_with_the_network_off(tmp_path):
+    isolate = ["unshare", "--net", *(["--map-root-user"] if os.geteuid() else [])]
+    if not (shutil.which("unshare") and shutil.which("ip")) or subprocess.run([*isolate, "true"]).returncode:
+        pytest.skip("needs `ip` and a network namespace")
+    assert main(["prepare", "--device", "cpu"]) == 0
+    script = ["sh", "-c", 'ip link set lo up && exec "$0" -m tests.offline_class', sys.executable]
+    result = subprocess.run([*isolate, *script], cwd=ROOT, capture_output=True, text=True, timeout=600)
+    assert result.returncode == 0, result.stderr
+    outcome = json.loads(result.stdout)
+    assert "cat" in outcome["caption"]
+    assert outcome["outside"] == []

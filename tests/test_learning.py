@@ -1,0 +1,44 @@
+"""A planted task: one marked cell, somewhere in the grid, holds the word to say."""
+
+import pytest
+import torch
+
+from sat_model import search
+from sat_model.training.team import Team
+from sat_model.training.trainer import Trainer, new_decoder
+from sat_model.vocab import END
+
+from .helpers import small_recipe
+
+CELLS, KINDS, FIRST_WORD = 9, 4, 3
+
+
+class Planted:
+    def __init__(self, count, seed):
+        random = torch.Generator().manual_seed(seed)
+        # Every cell shows some kind, so the mean feature says little: the model has to find the mark.
+        kinds = torch.randint(KINDS, (count, CELLS), generator=random)
+        self.cell = torch.randint(CELLS, (count,), generator=random)
+        self.word = kinds[range(count), self.cell] + FIRST_WORD
+        marks = torch.eye(2)[torch.eye(CELLS, dtype=torch.long)[self.cell]]
+        self.features = torch.cat([torch.eye(KINDS)[kinds], marks], -1)
+
+    def load(self, numbers):
+        return self.features[list(numbers)]
+
+
+@pytest.mark.parametrize(
+    "options",
+    [{}, {"attention": "hard", "reward": "word"}, {"attention": "hard", "reward": "sentence"}],
+    ids=["soft", "hard-word-reward", "hard-paper"],
+)
+def test_it_learns_the_word_and_attends_to_the_planted_cell(options):
+    recipe, steps, size = small_recipe(learning_rate=0.02, **options), 200, 32
+    training, unseen = Planted(steps * size, 0), Planted(200, 1)
+    trainer = Trainer(new_decoder(recipe, FIRST_WORD + KINDS, KINDS + 2), recipe, steps, Team(torch.device("cpu")))
+    for photos in torch.arange(steps * size).view(steps, size).tolist():
+        trainer.update(training, [(photo, [[int(training.word[photo]), END]]) for photo in photos])
+    decoder, gaze = trainer.average, search.Gaze(hard=recipe.attention == "hard")
+    said = search.best_captions(list(search.expand_beams(decoder, decoder.annotate(unseen.features), gaze, 1, 3)))
+    assert (said.words[:, 0] == unseen.word).float().mean() > 0.95
+    assert (said.alpha[:, 0].argmax(-1) == unseen.cell).float().mean() > 0.95
