@@ -20,6 +20,7 @@ from .encoded import AnyPhoto, CachingEncoder, EncodedPhoto
 from .encoders import GRID, Encoder
 from .errors import PhotoError, SatError
 from .model import Annotations
+from .fast import speed_up
 from .trace import END_WORD, MAX_WORDS, CaptionTrace, Decoding, Steering, require_whole_number
 from .vocab import UNKNOWN, tokenize
 
@@ -35,7 +36,8 @@ class Captioner:
 
     def __init__(self, checkpoint: Checkpoint, encoder: CachingEncoder) -> None:
         checkpoint.require_encoder(encoder.encoder.name, encoder.encoder.fingerprint)
-        self.info, self.decoder, self.vocabulary = checkpoint.info, checkpoint.decoder, checkpoint.vocabulary
+        self.info, self.vocabulary = checkpoint.info, checkpoint.vocabulary
+        self.decoder = speed_up(checkpoint.decoder)
         self.photos, self.device = encoder, encoder.encoder.device
 
     def encode(self, photo: AnyPhoto) -> EncodedPhoto:
@@ -193,7 +195,7 @@ def load(
 ) -> Captioner:
     """A shipped model by name, or a checkpoint by path. Each file, and each encoder, is read once."""
     path = locate(model).absolute()
-    with _loading, explain_out_of_memory():
+    with _loading, explain_out_of_memory(), torch.inference_mode(False):
         return _captioner(path, path.stat().st_mtime_ns, choose_device(device), encoder_dir and str(encoder_dir))
 
 

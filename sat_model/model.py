@@ -134,7 +134,7 @@ class Decoder(nn.Module):
         h, c = state
 
         # Attend. α_t comes from h_{t-1}, which has not yet seen y.
-        e = (keys[:, None] + self.W_h(h)[:, :, None]).tanh_() @ self.v  # (P, B, L)
+        e = self.f_att(keys, h)  # (P, B, L)
         if allowed is not None:
             e = e.masked_fill(~allowed, -torch.inf)
         alpha = e.softmax(-1)
@@ -154,13 +154,19 @@ class Decoder(nn.Module):
         # Tell.
         return Step(e, alpha, s, beta[..., 0], z, (i, f, o, g), State(h, c), self.deep_output(Ey, h, z))
 
+    def f_att(self, keys: Tensor, h: Tensor) -> Tensor:
+        return torch.tanh(keys[:, None] + self.W_h(h)[:, :, None]) @ self.v  # (P, B, L, A) → (P, B, L)
+
     def embed(self, y: Tensor) -> Tensor:
         return self.drop(F.embedding(y, self.E), self.dropout.embedding)
 
     def deep_output(self, Ey: Tensor, h: Tensor, z: Tensor) -> Tensor:
-        # Departure: L_o is E, which keeps a checkpoint small. L_y stops a word from predicting itself.
+        # Departure: L_y, which stops a word from predicting itself through the tied L_o.
         mixed = self.L_y(Ey) + self.L_h(self.drop(h, self.dropout.hidden)) + self.L_z(z)  # (..., m)
-        return F.linear(self.drop(mixed, self.dropout.output), self.E, self.b_o)  # (..., K)
+        return self.L_o(self.drop(mixed, self.dropout.output))  # (..., K)
+
+    def L_o(self, x: Tensor) -> Tensor:
+        return F.linear(x, self.E, self.b_o)  # Departure: L_o is E, which keeps a checkpoint small.
 
     def drop(self, x: Tensor, rate: float) -> Tensor:
         return F.dropout(x, rate) if self.training else x

@@ -10,7 +10,7 @@ from sat_model import CaptionTrace
 
 UPSAMPLING = 16
 BLUR_IN_CELLS = 0.45
-SHADE = 0.85  # how dark the photo is where attention is zero
+SHADE = 0.8  # how dark the photo is where attention is zero
 GAMMA = 0.7  # lifts faint attention; the legends follow it
 
 

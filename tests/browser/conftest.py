@@ -1,11 +1,9 @@
 import pytest
-from playwright.sync_api import expect
 
 from benchmarks.harness import chromium
 
 from .viewer import Viewer
 
-expect.set_options(timeout=90_000)  # The first question waits for the models to load.
 
 
 @pytest.fixture(scope="package")

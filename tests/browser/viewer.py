@@ -11,6 +11,9 @@ from playwright.sync_api import expect
 from sat_model import CaptionTrace
 
 
+expect.set_options(timeout=90_000)  # The first question waits for the models to load.
+
+
 class Viewer:
     def __init__(self, page, url):
         self.page, self.errors, self.requests = page, [], []

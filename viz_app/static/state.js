@@ -15,7 +15,7 @@ const INITIAL_STATE = {
   playing: false,
   smooth: true,
   colours: "spotlight",
-  opacity: 0.85,
+  opacity: 0.8,
   scale: "shared",
   followed: null, // every model on a typed sentence
   sampled: null, // the hard model on the shared sentence, with a seed

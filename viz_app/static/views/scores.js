@@ -22,7 +22,8 @@ VIEWS.scores = {
 
 function estimate(score, digits = 1) {
   if (!score) return "–";
-  return [score.value.toFixed(digits), score.low !== undefined && el("small", `${score.low.toFixed(digits)}–${score.high.toFixed(digits)}`)];
+  const fixed = (value) => Number(value.toFixed(digits)).toFixed(digits).replace("-", "−"); // and never "−0.000"
+  return [fixed(score.value), score.low !== undefined && el("small", `${fixed(score.low)}${score.low < 0 ? " to " : "–"}${fixed(score.high)}`)];
 }
 
 function captionScores({ models }) {

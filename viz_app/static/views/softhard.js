@@ -14,7 +14,7 @@ VIEWS["soft-hard"] = {
   build(app, scope) {
     const top = (state) => sharedTop([softSide(state), hardSide(state)]);
     const panel = (name, traceAt) => attentionPanel(app, scope, { name, size: MEDIUM, traceAt, top, path: true });
-    const titled = (text, traceAt) => [text, bound(scope, el("span.note"), (state) => [traceAt(state).model.name], (name) => name)];
+    const titled = (text, traceAt) => [text, bound(scope, el("span.note"), (state) => [traceAt(state).model.name], (name) => name !== "hard" && name)];
     return [
       comparisonPlayer(app, scope, softSide),
       el("div.columns",

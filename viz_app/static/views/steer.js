@@ -16,10 +16,10 @@ VIEWS.steer = {
       (state) => [ownTrace(state), pinnedStep(state, ownTrace(state)), state.painted, state.only, state.controlSeed],
       (trace, step, painted, only, seed) => painted.length > 0 && { trace, step, only, seed, painted: range(side * side).map((cell) => painted.includes(cell)) });
     const top = (state) => sharedTop([ownTrace(state)]);
-    const select = (state) => [ownTrace(state), shownStep(state, ownTrace(state)), state.draft ?? state.painted];
-    const canvas = photoPanel(app, scope, { name: "main", size: MEDIUM, label: "Paint a region here" }, select, (context, trace, step, painted) => {
-      // The photo is dimmed less here, so that there is something to paint on.
-      paintStep(context, trace, step, top(app.state), { ...app.state, opacity: app.state.opacity * (app.state.preview === null ? 0.3 : 1) });
+    const select = (state) => [ownTrace(state), shownStep(state, ownTrace(state)), state.draft ?? state.painted, state.preview];
+    const canvas = photoPanel(app, scope, { name: "main", size: MEDIUM, label: "Paint a region here" }, select, (context, trace, step, painted, preview) => {
+      // The photo stays bare until a stroke is finished, so that there is something to paint on.
+      if (preview !== null || (painted.length > 0 && !app.state.draft)) paintStep(context, trace, step, top(app.state), app.state);
       markRegion(context, painted, side);
     });
     return [

@@ -36,7 +36,7 @@ VIEWS["what-if"] = {
       bound(scope, el("div.what-if"), select, (answer, cell) => answer && [
         el("h2", `Reading only ${cellName(cell, side)}, it would say`), wordBars(answer.by_cell[cell], answer.by_cell[cell][0][0]),
       ]),
-      bound(scope, el("div"), (state) => [state.what_if], (answer) => answer && approximations(answer)));
+      bound(scope, el("div.approximation"), (state) => [state.what_if], (answer) => answer && approximations(answer)));
   },
 };
 

@@ -1,0 +1,43 @@
+import copy
+
+import pytest
+import torch
+
+from sat_model import search
+from sat_model.catalog import locate
+from sat_model.checkpoint import load_checkpoint
+from sat_model.fast import speed_up
+
+FEATURES = torch.randn(1, 196, 384, generator=torch.Generator().manual_seed(0))
+
+
+def log_probs(decoder):
+    return search.follow(decoder, decoder.annotate(FEATURES), torch.tensor([[[3, 9, 20, 1]]]), search.Gaze()).log_probs
+
+
+def assert_same(first, second):
+    with torch.inference_mode():
+        torch.testing.assert_close(log_probs(first), log_probs(second), atol=1e-4, rtol=1e-4)
+
+
+@pytest.fixture
+def plain():
+    return load_checkpoint(locate("soft-0"), torch.device("cpu")).decoder
+
+
+def test_packing_changes_no_result_even_after_a_student_edits_a_copy(plain):
+    packed = speed_up(copy.deepcopy(plain))
+    assert_same(packed, plain)
+    edited = copy.deepcopy(packed)
+    for decoder in (edited, plain):
+        decoder.T_z.weight.zero_()
+        decoder.E.mul_(1.001)  # no longer exact in float16
+    assert_same(edited, plain)
+    with pytest.raises(AssertionError):
+        assert_same(packed, plain)
+
+
+def test_gradients_still_flow(plain):
+    decoder = speed_up(plain).requires_grad_()
+    log_probs(decoder)[0, :, 5].sum().backward()
+    assert decoder.T_h.weight.grad.abs().max() > 0
