@@ -49,7 +49,7 @@ examples: .venv/installed
 	$(BIN)/python -m viz_app.examples
 
 pictures: browser
-	$(BIN)/python -m benchmarks.pictures
+	$(BIN)/python -m docs.pictures
 
 .venv/installed: requirements.txt pyproject.toml
 	$(PYTHON) -m venv .venv

@@ -1,7 +1,6 @@
 """Training: the fused loop against a plain one, and one epoch on a tenth of the data and on all of it."""
 
 import csv
-import os
 import subprocess
 import sys
 import tempfile
@@ -69,7 +68,7 @@ def _fused_against_plain() -> tuple[str, str]:
 
 
 def _epoch(train: Sequence[Example], val: Sequence[Example]) -> tuple[float, float]:
-    """Seconds and peak resident gigabytes of `sat train`, on one thread."""
+    """Seconds and peak resident gigabytes of `sat train`."""
     with tempfile.TemporaryDirectory() as folder:
         table = Path(folder) / "captions.csv"
         with table.open("w", encoding="utf-8", newline="") as file:
@@ -82,8 +81,7 @@ def _epoch(train: Sequence[Example], val: Sequence[Example]) -> tuple[float, flo
             csv.writer(file).writerows([("image", "caption", "split"), *rows])
         command = [sys.executable, "-m", "viz_app", "train", str(table), "--out", f"{folder}/run", "--epochs=1"]
         start, peak = time.perf_counter(), 0
-        quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-        process = psutil.Popen([*command, "--device=cpu"], env=os.environ | {"OMP_NUM_THREADS": "1"}, **quiet)
+        process = psutil.Popen([*command, "--device=cpu"], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
         while process.poll() is None:
             peak = max(peak, process.memory_info().rss)
             time.sleep(0.05)

@@ -19,8 +19,8 @@ from .device import choose_device, explain_out_of_memory
 from .encoded import AnyPhoto, CachingEncoder, EncodedPhoto
 from .encoders import GRID, Encoder
 from .errors import PhotoError, SatError
-from .model import Annotations
 from .fast import speed_up
+from .model import Annotations
 from .trace import END_WORD, MAX_WORDS, CaptionTrace, Decoding, Steering, require_whole_number
 from .vocab import UNKNOWN, tokenize
 

@@ -2,7 +2,7 @@
 
 import ctypes
 import platform
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 import torch
@@ -12,7 +12,11 @@ from .errors import SatError
 
 def choose_device(name: str | torch.device | None = None) -> torch.device:
     """The named device, or else CUDA, then MPS, then the CPU."""
-    available = {"cuda": torch.cuda.is_available, "mps": torch.backends.mps.is_available, "cpu": lambda: True}
+    available: dict[str, Callable[[], bool]] = {
+        "cuda": torch.cuda.is_available,
+        "mps": torch.backends.mps.is_available,
+        "cpu": lambda: True,
+    }
     if name is None or name == "auto":
         name = next(kind for kind, is_available in available.items() if is_available())
     kind, _, number = str(name).partition(":")

@@ -33,7 +33,7 @@ class Planted:
     ids=["soft", "hard-word-reward", "hard-paper"],
 )
 def test_it_learns_the_word_and_attends_to_the_planted_cell(options):
-    recipe, steps, size = small_recipe(learning_rate=0.02, **options), 200, 32
+    recipe, steps, size = small_recipe(learning_rate=0.01, lambda_e=0.1, **options), 300, 32
     training, unseen = Planted(steps * size, 0), Planted(200, 1)
     trainer = Trainer(new_decoder(recipe, FIRST_WORD + KINDS, KINDS + 2), recipe, steps, Team(torch.device("cpu")))
     for photos in torch.arange(steps * size).view(steps, size).tolist():

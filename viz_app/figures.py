@@ -4,6 +4,7 @@ import io
 import math
 import textwrap
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -156,7 +157,7 @@ def _draw_step(axes: Axes, photo: np.ndarray, trace: CaptionTrace, step: int, to
 
 def _legend(figure: Figure, grid: np.ndarray | None, top: float, place: Axes | None = None) -> None:
     greys = ListedColormap(heatmap.brightness(np.linspace(0, 1, 256))[:, None].repeat(3, 1))
-    size = {} if place else {"shrink": min(1, 4 / figure.get_figwidth()), "aspect": 32, "pad": 0.02}
+    size: dict[str, Any] = {} if place else {"shrink": min(1, 4 / figure.get_figwidth()), "aspect": 32, "pad": 0.02}
     bar = figure.colorbar(
         ScalarMappable(Normalize(0, top), greys), place, grid, orientation="horizontal", extend="max", **size
     )

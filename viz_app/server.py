@@ -50,6 +50,8 @@ def serve(
     with tempfile.TemporaryDirectory(prefix="sat-uploads-") as folder, suppress(KeyboardInterrupt):
         os.environ["GRADIO_TEMP_DIR"] = folder  # Its own folder, so that sweeping touches no other app's files.
         os.environ.setdefault("GRADIO_ANALYTICS_ENABLED", "False")
+        # Gradio would otherwise summarise every past request with pandas after each new one.
+        os.environ.setdefault("GRADIO_ANALYTICS_CACHE_FREQUENCY", str(sys.maxsize))
         signal.signal(signal.SIGTERM, _interrupt)  # so that uploads are deleted on this way out too
         import gradio as gr
         from starlette.middleware import Middleware

@@ -15,7 +15,7 @@ GPU_SECONDS = 5
 
 def encode_on_zerogpu(encoder: "Encoder", device: str = "cuda") -> None:
     """Call before the app launches: ZeroGPU collects its functions and weights then."""
-    on_cpu = encoder.network
+    on_cpu: Any = encoder.network
     on_gpu = copy.deepcopy(on_cpu).to(device)
 
     @spaces.GPU(duration=GPU_SECONDS)

@@ -4,7 +4,7 @@ import hashlib
 import math
 import sys
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -125,8 +125,8 @@ class Run:
         trainer, size = self.trainer, self.recipe.batch_photos
         self._save()
         saved = time.monotonic()
-        progress = {"total": trainer.total_steps, "initial": trainer.step, "mininterval": 2, "smoothing": 0.02}
-        with tqdm(desc="Training", unit="step", disable=not self.team.leads, **progress) as bar:
+        pace: dict[str, Any] = {"mininterval": 2, "smoothing": 0.02, "disable": not self.team.leads}
+        with tqdm(desc="Training", unit="step", total=trainer.total_steps, initial=trainer.step, **pace) as bar:
             for epoch in range(len(self.curve), self.recipe.epochs):
                 order = epoch_order(self.caption_counts, self.recipe.seed, epoch).tolist()
                 for first in range((trainer.step - epoch * self.steps_per_epoch) * size, len(order), size):
@@ -160,7 +160,8 @@ class Run:
         self.curve.append({"epoch": epoch, "train_loss": loss, "val_cider": cider})
         self.report(f"Epoch {epoch}: {loss:.3f} nats per word, validation CIDEr {cider:.1f}")
         if self.team.leads:
-            best = max(self.curve, key=lambda point: point["val_cider"])["epoch"]
+            # A tie goes to the later epoch: with one validation photo, CIDEr is always zero.
+            best = max(reversed(self.curve), key=lambda point: point["val_cider"])["epoch"]
             # The checkpoint is written every epoch, so that it carries the whole curve.
             kept = (
                 self.trainer.average if best == epoch else load_checkpoint(self.checkpoint, torch.device("cpu")).decoder
@@ -169,7 +170,7 @@ class Run:
             save_checkpoint(
                 self.checkpoint, kept, self.vocabulary, self.encoder_fingerprint, asdict(self.recipe), history
             )
-            rows = [self.curve[0].keys(), *(point.values() for point in self.curve)]
+            rows: list[Iterable[object]] = [self.curve[0].keys(), *(point.values() for point in self.curve)]
             write_atomically(self.out / "curve.csv", "".join(",".join(map(str, row)) + "\n" for row in rows).encode())
         self._save()
 

@@ -45,15 +45,11 @@ class Trainer:
         self.objective = Objective(self.decoder, recipe).to(team.device)
         self.shared_objective = team.share(self.objective)
         self.weights = list(self.decoder.parameters())
-        self.optimizer = torch.optim.AdamW(
-            [
-                {"params": [weight for weight in self.weights if weight.ndim > 1]},
-                {"params": [weight for weight in self.weights if weight.ndim == 1], "weight_decay": 0},
-            ],
-            betas=(0.9, 0.98),
-            weight_decay=recipe.weight_decay,
-            fused=True,
-        )
+        groups: list[dict[str, Any]] = [
+            {"params": [weight for weight in self.weights if weight.ndim > 1]},
+            {"params": [weight for weight in self.weights if weight.ndim == 1], "weight_decay": 0},
+        ]
+        self.optimizer = torch.optim.AdamW(groups, betas=(0.9, 0.98), weight_decay=recipe.weight_decay, fused=True)
         self.mixed_precision = team.device.type == "cuda" and torch.cuda.is_bf16_supported(False)
         self.step = 0
         self.log_likelihood_and_words = torch.zeros(2, device=team.device)  # over this epoch

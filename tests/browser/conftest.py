@@ -5,7 +5,6 @@ from benchmarks.harness import chromium
 from .viewer import Viewer
 
 
-
 @pytest.fixture(scope="package")
 def browser():
     with chromium("--use-fake-device-for-media-stream", "--use-fake-ui-for-media-stream") as running:

@@ -10,7 +10,6 @@ from playwright.sync_api import expect
 
 from sat_model import CaptionTrace
 
-
 expect.set_options(timeout=90_000)  # The first question waits for the models to load.
 
 
