@@ -112,6 +112,7 @@ def test_flickr30k_results_with_its_one_broken_line(folder):
         (b"image,caption\n0.jpg,caf\xe9\n", "line 2: not UTF-8"),
         (b"image,caption,split\n0.jpg,a dog,train\n0.jpg,a cat,test\n", "two splits"),
         (b"image,caption\nnowhere.jpg,a dog\n", "nowhere.jpg"),
+        (b"image,split\n0.jpg,train\n", "line 1: none of the columns"),
         (b"", "line 1"),
     ],
 )

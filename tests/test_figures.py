@@ -28,7 +28,7 @@ def test_a_hot_cell_lands_on_its_place_in_the_figure(size):
 
 def test_a_flat_map_does_not_look_focused():
     trace = hot_cell_trace(2, 10)
-    assert heatmap.spotlight(np.full((28, 28, 3), 255), trace.alpha[1], heatmap.shared_top([trace])).max() < 80
+    assert heatmap.spotlight(np.full((28, 28, 3), 255), trace.alpha[1], heatmap.shared_top([trace])).max() < 255 / 2 + 2
 
 
 @pytest.mark.parametrize(

@@ -11,6 +11,7 @@ from sat_model import CaptionTrace
 UPSAMPLING = 16
 BLUR_IN_CELLS = 0.45
 SHADE = 0.8  # how dark the photo is where attention is zero
+BRIGHTEST_CELLS = 6  # Scaling to the single peak would leave the rest of a map too dark to see.
 GAMMA = 0.7  # lifts faint attention; the legends follow it
 
 
@@ -19,9 +20,11 @@ def in_uniform_units(alpha: np.ndarray) -> np.ndarray:
 
 
 def shared_top(traces: Sequence[CaptionTrace]) -> float:
-    """The top of a scale for all these maps: the sharpest model's typical peak, in × uniform."""
-    peaks = [np.sort(in_uniform_units(trace.alpha).max((1, 2))) for trace in traces]
-    return float(np.ceil(max(4, *(values[len(values) // 2] for values in peaks))))
+    """The top of a scale for all these maps, in × uniform: where a typical word's brightest cells begin."""
+    by_word = [
+        np.sort(in_uniform_units(trace.alpha).reshape(len(trace.words), -1))[:, -BRIGHTEST_CELLS] for trace in traces
+    ]
+    return float(np.ceil(max(4, *(np.sort(values)[len(values) // 2] for values in by_word))))
 
 
 def upsample(cells: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:

@@ -112,8 +112,11 @@ def _find_layout(lines: list[str], file: Path) -> _Layout:
                 continue
             while cells and not cells[-1]:
                 cells.pop()
-            if columns := _header_columns(cells):
+            columns = _header_columns(cells)
+            if "image" in columns and "caption" in columns:
                 return _Layout(separator, number + 1, columns, len(cells))
+            if "image" in columns and len(cells) > 1 and not any(map(_is_photo, cells)):
+                raise DataError(f"{file}, line {number + 1}: none of the columns ({', '.join(cells)}) is 'caption'.")
             if len(cells) >= 2 and _is_photo(cells[0]):
                 if len(cells) > 2 and (cells[1].isdecimal() or cells[-1].lower() in SPLITS):
                     raise DataError(f"{file}, line {number + 1}: add a header that names these {len(cells)} columns.")
@@ -123,13 +126,13 @@ def _find_layout(lines: list[str], file: Path) -> _Layout:
     )
 
 
-def _header_columns(cells: list[str]) -> dict[str, int] | None:
+def _header_columns(cells: list[str]) -> dict[str, int]:
     names = [re.sub(r"[\W_]", "", cell).lower() for cell in cells]
     columns = {}
     for role, accepted in _COLUMN_NAMES.items():
         if name := next((name for name in accepted if name in names), None):
             columns[role] = names.index(name)
-    return columns if "image" in columns and "caption" in columns else None
+    return columns
 
 
 def _image_name(cell: str) -> str:

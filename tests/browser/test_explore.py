@@ -99,7 +99,7 @@ def test_a_hot_cell_lands_where_the_figure_puts_it(visit, tmp_path, size):
     assert box["width"] / box["height"] == pytest.approx(size[0] / size[1], rel=0.02)
     assert bright_spot(pixels) == pytest.approx((10.5 / 14, 2.5 / 14), abs=0.01)
     in_python = heatmap.spotlight(np.full(pixels.shape, 255), trace.alpha[0], heatmap.shared_top([trace]))
-    assert np.abs(pixels - in_python).max() < 16
+    assert np.abs(pixels - in_python).mean() < 0.5
 
 
 def test_a_heic_photo_is_shown_and_a_bad_file_leaves_the_page_usable(viewer):

@@ -16,13 +16,12 @@ function remembered(compute) {
 
 const mapsOf = remembered((trace) => trace.alpha.map((rows) => rows.flat().map((alpha) => alpha * rows.length ** 2)));
 
-const typicalPeak = remembered((trace) => {
-  const peaks = mapsOf(trace).map(peakOf).sort((a, b) => a - b);
-  return peaks[peaks.length >> 1];
-});
+const BRIGHTEST_CELLS = 6;
+const ascending = (values) => [...values].sort((a, b) => a - b);
+const typicalTop = remembered((trace) => ascending(mapsOf(trace).map((map) => ascending(map).at(-BRIGHTEST_CELLS)))[trace.words.length >> 1]);
 
 // The same rule as heatmap.shared_top.
-const sharedTop = (traces) => Math.ceil(Math.max(4, ...traces.map(typicalPeak)));
+const sharedTop = (traces) => Math.ceil(Math.max(4, ...traces.map(typicalTop)));
 
 const entropyOf = (map) => -sum(map.map((value) => (value > 0 ? (value / map.length) * Math.log(value / map.length) : 0)));
 
