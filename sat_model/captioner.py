@@ -53,9 +53,10 @@ class Captioner:
         *,
         seed: int | None = None,
         max_words: int = Decoding.max_words,
+        block_repeats: bool = Decoding.block_repeats,
     ) -> CaptionTrace:
         """Write a caption by beam search. A width of 1 is greedy search."""
-        decoding = Decoding(beam, max_words, seed=self._seed(seed))
+        decoding = Decoding(beam, max_words, block_repeats=block_repeats, seed=self._seed(seed))
         return self._search(self.encode(photo), decoding)
 
     @torch.inference_mode()
@@ -135,6 +136,7 @@ class Captioner:
             decoding.beam,
             decoding.max_words,
             decoding.length_penalty,
+            decoding.block_repeats,
             self.vocabulary.encode(prefix),
         )
 

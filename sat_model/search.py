@@ -53,16 +53,19 @@ def expand_beams(
     beam: int,
     max_words: int,
     length_penalty: float = 0.0,
+    block_repeats: bool = False,
     prefix: Sequence[int] = (),
 ) -> Iterator[Expansion]:
     """Grow captions a word at a time, after `prefix`, until all beams end or reach `max_words`.
 
     Beams are ranked by log p / length ** length_penalty. One that has ended keeps its place and score.
+    With `block_repeats`, no run of three words is said twice.
     """
     photos, device = len(annotations.a), annotations.a.device
     rows = torch.arange(photos, device=device)[:, None]
     state = decoder.initial_state(annotations.a)
     word = torch.full((photos, 1), START, device=device)
+    said = word.new_empty(photos, 1, 0)  # (P, B, t)
     score = torch.zeros(photos, 1, device=device)
     length = torch.zeros(photos, 1, device=device)
     numbers = torch.arange(decoder.config.vocabulary_size, device=device)
@@ -76,6 +79,8 @@ def expand_beams(
         else:
             banned, width = never | (numbers == END) if t == 0 else never, beam  # no empty captions
         log_probs = step.logits.log_softmax(-1).masked_fill_(banned, -torch.inf)  # (P, B, K)
+        if block_repeats and t >= len(prefix):
+            _block_repeats(log_probs, said)
         ended = word == END
         totals = score[..., None] + torch.where(ended[..., None], only_end, log_probs)
         length = length + ~ended
@@ -83,10 +88,17 @@ def expand_beams(
         rank_score, best = ranked.topk(min(width, ranked.shape[1]))
         parent, word = best // len(numbers), best % len(numbers)
         score, length = totals.flatten(1)[rows, best], length[rows, parent]
+        said = torch.cat([said[rows, parent], word[..., None]], -1)
         state = State(step.state.h[rows, parent], step.state.c[rows, parent])
         yield Expansion(step, parent, word, rank_score)
         if ((word == END) | score.isinf()).all():  # the one host synchronisation per word
             return
+
+
+def _block_repeats(log_probs: Tensor, said: Tensor) -> None:
+    """Wherever the last two words were said before, rule out the word that followed them then."""
+    said_before = (said[..., :-2] == said[..., -2:-1]) & (said[..., 1:-1] == said[..., -1:])
+    log_probs.scatter_add_(-1, said[..., 2:], torch.where(said_before, -torch.inf, 0.0).to(log_probs.dtype))
 
 
 def best_captions(history: Sequence[Expansion]) -> Decoded:

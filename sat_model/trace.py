@@ -32,7 +32,8 @@ class Steering:
 class Decoding:
     beam: int = 3
     max_words: int = 30
-    length_penalty: float = 0.3  # Beams are ranked by log p / length ** this.
+    length_penalty: float = 0.5  # Beams are ranked by log p / length ** this.
+    block_repeats: bool = True  # No run of three words is said twice.
     seed: int | None = None  # Hard attention samples with it; without, it reads the most attended cell.
     sentence: str | None = None  # The text as given, if the model followed it and did not choose its words.
     steering: tuple[Steering, ...] = ()

@@ -90,6 +90,7 @@ def test_a_version_1_trace_opens():
             "beam": 3,
             "max_words": 1,
             "length_penalty": 0.5,
+            "block_repeats": True,
             "seed": 4,
             "sentence": None,
             "steering": [{"step": 0, "cells": [17]}],

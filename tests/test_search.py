@@ -68,3 +68,14 @@ def test_photos_in_one_batch_do_not_disturb_each_other():
     for photo, words in enumerate(together):
         alone = type(annotations)(*(part[photo : photo + 1] for part in annotations))
         assert until_end(best(decoder, alone, search.Gaze(), 3, 8, 1.5).words[0]) == until_end(words)
+
+
+@pytest.mark.parametrize("block", [False, True])
+def test_blocking_repeats_stops_loops_but_leaves_a_given_start_alone(block):
+    decoder, annotations = setting()
+    decoder.b_o[END] = -1e4
+    history = list(search.expand_beams(decoder, annotations, search.Gaze(), 3, 12, 0.0, block, [3, 3, 3, 3]))
+    words = search.best_captions(history).words[0].tolist()
+    triples = [tuple(words[first : first + 3]) for first in range(1, 10)]
+    assert words[:4] == [3, 3, 3, 3]
+    assert (len(set(triples)) == len(triples)) == block

@@ -32,11 +32,9 @@ def test_the_soft_models_differ_only_in_lambda_and_hard_began_as_soft_0():
 
 def test_the_scores_are_those_of_these_checkpoints_and_this_search():
     assert {m["name"]: m["sha256"] for m in SCORES["models"]} == {n: sha256_of(p) for n, p in CHECKPOINTS.items()}
-    assert (SCORES["split"], SCORES["beam"], SCORES["length_penalty"]) == (
-        "test",
-        Decoding.beam,
-        Decoding.length_penalty,
-    )
+    assert SCORES["split"] == "test"
+    for setting in ("beam", "length_penalty", "block_repeats"):
+        assert SCORES[setting] == getattr(Decoding, setting)
 
 
 def test_the_penalty_falls_as_lambda_rises():

@@ -33,14 +33,14 @@ def write_captions(
     vocabulary: Vocabulary,
     attention: str,
     features: Features,
-    beam: int,
-    length_penalty: float = Decoding.length_penalty,
+    decoding: Decoding,
 ) -> list[str]:
     captions = []
     gaze = search.Gaze(hard=attention == "hard")
+    settings = (decoding.beam, decoding.max_words, decoding.length_penalty, decoding.block_repeats)
     for photos in batches(len(features)):
         annotations = decoder.annotate(features.load(photos))
-        history = list(search.expand_beams(decoder, annotations, gaze, beam, Decoding.max_words, length_penalty))
+        history = list(search.expand_beams(decoder, annotations, gaze, *settings))
         for words in search.best_captions(history).words.tolist():
             captions.append(" ".join(vocabulary.decode(word for word in words if word != END)))
     return captions

@@ -59,7 +59,7 @@ def evaluate(
             report(f"Scoring {model.info.name}")
             header = read_header(path)
             identity = {**asdict(model.info), "sha256": sha256_of(path), "training": header["training"]}
-            results.append(identity | suite.score(model, beam, meteor))
+            results.append(identity | suite.score(model, decoding, meteor))
     if any(scores["meteor"] is None for result in results for scores in result["captions"].values()):
         report("METEOR was left out, because it needs Java and none was found.")
     return {
@@ -68,6 +68,7 @@ def evaluate(
         "split": split,
         "beam": beam,
         "length_penalty": decoding.length_penalty,
+        "block_repeats": decoding.block_repeats,
         "resamples": RESAMPLES,
         "blocked_cells": attention.BLOCKED_CELLS,
         "controls": suite.controls(),
@@ -89,9 +90,9 @@ class Suite:
             if not any(self.boxed):
                 raise DataError(f"{entities} has no Sentences and Annotations for these photos.")
 
-    def score(self, model: Checkpoint, beam: int, meteor: MeteorScorer) -> dict[str, Any]:
+    def score(self, model: Checkpoint, decoding: Decoding, meteor: MeteorScorer) -> dict[str, Any]:
         written = {
-            name: write_captions(model.decoder, model.vocabulary, model.info.attention, features, beam)
+            name: write_captions(model.decoder, model.vocabulary, model.info.attention, features, decoding)
             for name, features in self.datasets.items()
         }
         references = [[example.captions[0].split()] for example in self.everything.examples]

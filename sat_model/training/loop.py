@@ -20,6 +20,7 @@ from ..errors import CheckpointError, DataError, SatError
 from ..evaluation.captions import cider_per_photo, require_scorers, write_captions
 from ..files import write_atomically
 from ..model import Decoder
+from ..trace import Decoding
 from ..vocab import END, Vocabulary
 from .batches import epoch_order
 from .datasets import Dataset, load_datasets
@@ -30,6 +31,7 @@ from .trainer import RUN_FORMAT, RUN_VERSION, Trainer, new_decoder
 
 STATE_FILE = "training.state"
 SAVE_EVERY_SECONDS = 60
+GREEDY = Decoding(beam=1, block_repeats=False)  # A model that loops should score badly.
 MAX_VALIDATION_PHOTOS = 2000  # per data set; COCO's val2014 has 40,000
 
 
@@ -178,7 +180,7 @@ class Run:
         """CIDEr of the model's own greedy captions, over all validation photos."""
         scores: list[float] = []
         for features in self.validation:
-            captions = write_captions(self.trainer.average, self.vocabulary, self.recipe.attention, features, beam=1)
+            captions = write_captions(self.trainer.average, self.vocabulary, self.recipe.attention, features, GREEDY)
             scores.extend(cider_per_photo(captions, features.examples))
         return float(sum(scores) / len(scores))
 
