@@ -64,10 +64,7 @@ def test_real_photos_get_fitting_captions(name):
 @pytest.mark.parametrize("name", ["soft-0", "hard"])
 @pytest.mark.parametrize("swapped", [False, True])
 def test_side_by_side_each_noun_pulls_attention_to_its_half(name, swapped):
-    halves = [np.asarray(Image.open(path).resize((300, 300))) for path in (DOG, EXAMPLES / "giraffes.jpg")]
-    photo, model = np.hstack(halves[::-1] if swapped else halves), sat_model.load(name, device="cpu")
-    # The map for a word is made before the word is known, so the noun shows in the maps that follow it.
-    on_left = {
-        noun: model.follow(photo, f"a {noun} is standing").alpha[3:5, :, :7].sum() / 2 for noun in ("dog", "giraffe")
-    }
-    assert (on_left["dog"] - on_left["giraffe"]) * (-1 if swapped else 1) > 0.1
+    halves = [np.asarray(Image.open(EXAMPLES / f"{photo}.jpg").resize((300, 300))) for photo in ("cow", "coffee")]
+    trace = sat_model.load(name, device="cpu").caption(np.hstack(halves[::-1] if swapped else halves))
+    on_cow = trace.alpha[:, :, slice(7, 14) if swapped else slice(0, 7)].sum((1, 2))
+    assert on_cow[trace.words.index("cow")] > 0.5 > on_cow[trace.words.index("cup")]
