@@ -20,6 +20,7 @@ from .encoded import AnyPhoto, CachingEncoder, EncodedPhoto
 from .encoders import GRID, Encoder
 from .errors import PhotoError, SatError
 from .fast import speed_up
+from .fast_encoder import speed_up_encoder
 from .model import Annotations
 from .trace import END_WORD, MAX_WORDS, CaptionTrace, Decoding, Steering, require_whole_number
 from .vocab import UNKNOWN, tokenize
@@ -209,7 +210,7 @@ def _captioner(path: Path, modified: int, device: torch.device, encoder_dir: str
 
 @cache
 def _encoder(name: str, device: torch.device, folder: str | None) -> CachingEncoder:
-    return CachingEncoder(Encoder(name, device, folder))
+    return CachingEncoder(speed_up_encoder(Encoder(name, device, folder)))
 
 
 def compare(

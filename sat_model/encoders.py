@@ -21,7 +21,7 @@ WEIGHTS_FILE = "model.safetensors"
 FOLDER_VARIABLE = "SAT_ENCODER_DIR"
 
 
-class _PatchTokens(nn.Module):
+class PatchTokens(nn.Module):
     def __init__(self, transformer: nn.Module) -> None:
         super().__init__()
         self.transformer = transformer
@@ -47,7 +47,7 @@ def _dinov2(folder: Path) -> nn.Module:
     embeddings, side = transformer.embeddings, GRID * transformer.config.patch_size
     tokens = torch.zeros(1, GRID * GRID + 1, transformer.config.hidden_size)
     embeddings.position_embeddings = nn.Parameter(embeddings.interpolate_pos_encoding(tokens, side, side))
-    return _PatchTokens(transformer)
+    return PatchTokens(transformer)
 
 
 def _resnet50(folder: Path) -> nn.Module:
@@ -92,7 +92,8 @@ class Encoder:
             raise EncoderError(
                 f"The files in {source} are damaged or are not {self.spec.repository}. Download them again."
             ) from error
-        self.network: Callable[[Tensor], Tensor] = network.eval().requires_grad_(False).to(device)
+        self.module = network.eval().requires_grad_(False).to(device)
+        self.network: Callable[[Tensor], Tensor] = self.module  # what runs; a faster equal may take its place
         # The whole photo is squeezed to a square, never cropped, so the grid covers all of it.
         self.preprocess = v2.Compose(
             [

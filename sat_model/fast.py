@@ -4,40 +4,41 @@ Search multiplies a few rows by large matrices, so its time goes into reading th
 weights are exact in float16, and FBGEMM can read them in that form while it computes in float32.
 """
 
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
 from typing import Any
 
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 from torch.nn import functional as F
 
 from .model import Decoder
 
 
-class _PackedLinear:
-    """`F.linear(x, weight, bias)`. It packs again if the weights are edited, and steps aside for gradients."""
+class _PackedSum:
+    """Σ_k W_k x_k + bias, as one product. It packs again if the weights are edited, and steps aside for gradients."""
 
-    def __init__(self, weight: Tensor, bias: Tensor | None) -> None:
-        self.weight, self.bias = weight, bias
+    def __init__(self, weights: Sequence[Tensor], bias: Tensor) -> None:
+        self.weights, self.bias = weights, bias
         self._cached = self._pack()
 
-    def __call__(self, x: Tensor) -> Tensor:
+    def __call__(self, *inputs: Tensor) -> Tensor:
         if self._cached[0] != self._edits():
             self._cached = self._pack()
-        packed = self._cached[1]
-        if packed is None or not torch.is_inference_mode_enabled():
-            return F.linear(x, self.weight, self.bias)
-        return torch.ops.quantized.linear_dynamic_fp16(x, packed)
+        packed, broadcasts = self._cached[1], len({x.shape[:-1] for x in inputs}) > 1
+        if packed is None or broadcasts or not torch.is_inference_mode_enabled():
+            return sum(map(F.linear, inputs, self.weights), self.bias)
+        return torch.ops.quantized.linear_dynamic_fp16(torch.cat(inputs, -1), packed)
 
-    def __reduce__(self) -> tuple[type, tuple[Tensor, Tensor | None]]:
-        return _PackedLinear, (self.weight, self.bias)  # A copy of the decoder packs its own weights.
+    def __reduce__(self) -> tuple[type, tuple[Sequence[Tensor], Tensor]]:
+        return _PackedSum, (self.weights, self.bias)  # A copy of the decoder packs its own weights.
 
-    def _edits(self) -> tuple[int, int, int]:
-        return self.weight.data_ptr(), self.weight._version, 0 if self.bias is None else self.bias._version
+    def _edits(self) -> list[tuple[int, int]]:
+        return [(tensor.data_ptr(), tensor._version) for tensor in (*self.weights, self.bias)]
 
-    def _pack(self) -> tuple[tuple[int, int, int], Any]:
-        weight, packed = self.weight.detach(), None
+    def _pack(self) -> tuple[list[tuple[int, int]], Any]:
+        weight, packed = torch.cat(list(self.weights), 1).detach(), None
         if weight.is_cpu and weight.dtype == torch.float32 and torch.equal(weight, weight.half().float()):
             with suppress(AttributeError, RuntimeError):  # Some builds of torch have no FBGEMM, as on Arm.
                 packed = torch.ops.quantized.linear_prepack_fp16(weight, self.bias)
@@ -54,9 +55,10 @@ def speed_up(decoder: Decoder) -> Decoder:
     """Replace the slow parts of `decoder`, in place."""
     if not decoder.E.is_cpu:
         return decoder
-    vars(decoder)["f_att"] = partial(_f_att, decoder)
-    layers: list[nn.Linear] = [decoder.T_y, decoder.T_h, decoder.T_z, decoder.L_y, decoder.L_h, decoder.L_z]
-    for layer in layers:
-        vars(layer)["forward"] = _PackedLinear(layer.weight, layer.bias)
-    vars(decoder)["L_o"] = _PackedLinear(decoder.E, decoder.b_o)
+    vars(decoder).update(
+        f_att=partial(_f_att, decoder),
+        T=_PackedSum([decoder.T_y.weight, decoder.T_h.weight, decoder.T_z.weight], decoder.T_y.bias),
+        mix=_PackedSum([decoder.L_y.weight, decoder.L_h.weight, decoder.L_z.weight], decoder.L_y.bias),
+        L_o=_PackedSum([decoder.E], decoder.b_o),
+    )
     return decoder

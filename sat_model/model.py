@@ -146,7 +146,7 @@ class Decoder(nn.Module):
 
         # Remember.
         Ey = self.embed(y)  # (P, B, m)
-        i, f, o, g = (self.T_y(EMBEDDING_GAIN * Ey) + self.T_h(h) + self.T_z(z)).chunk(4, -1)  # (P, B, n)
+        i, f, o, g = self.T(EMBEDDING_GAIN * Ey, h, z).chunk(4, -1)  # (P, B, n)
         i, f, o, g = i.sigmoid(), f.sigmoid(), o.sigmoid(), g.tanh()
         c = f * c + i * g
         h = o * c.tanh()
@@ -160,10 +160,16 @@ class Decoder(nn.Module):
     def embed(self, y: Tensor) -> Tensor:
         return self.drop(F.embedding(y, self.E), self.dropout.embedding)
 
+    def T(self, Ey: Tensor, h: Tensor, z: Tensor) -> Tensor:
+        return self.T_y(Ey) + self.T_h(h) + self.T_z(z)  # (..., 4n)
+
     def deep_output(self, Ey: Tensor, h: Tensor, z: Tensor) -> Tensor:
-        # Departure: L_y, which stops a word from predicting itself through the tied L_o.
-        mixed = self.L_y(Ey) + self.L_h(self.drop(h, self.dropout.hidden)) + self.L_z(z)  # (..., m)
+        mixed = self.mix(Ey, self.drop(h, self.dropout.hidden), z)
         return self.L_o(self.drop(mixed, self.dropout.output))  # (..., K)
+
+    def mix(self, Ey: Tensor, h: Tensor, z: Tensor) -> Tensor:
+        # Departure: L_y, which stops a word from predicting itself through the tied L_o.
+        return self.L_y(Ey) + self.L_h(h) + self.L_z(z)  # (..., m)
 
     def L_o(self, x: Tensor) -> Tensor:
         return F.linear(x, self.E, self.b_o)  # Departure: L_o is E, which keeps a checkpoint small.

@@ -62,7 +62,6 @@ def expand_beams(
     With `block_repeats`, no run of three words is said twice.
     """
     photos, device = len(annotations.a), annotations.a.device
-    rows = torch.arange(photos, device=device)[:, None]
     state = decoder.initial_state(annotations.a)
     word = torch.full((photos, 1), START, device=device)
     said = word.new_empty(photos, 1, 0)  # (P, B, t)
@@ -87,12 +86,17 @@ def expand_beams(
         ranked = (totals / length[..., None] ** length_penalty).flatten(1)  # (P, B·K)
         rank_score, best = ranked.topk(min(width, ranked.shape[1]))
         parent, word = best // len(numbers), best % len(numbers)
-        score, length = totals.flatten(1)[rows, best], length[rows, parent]
-        said = torch.cat([said[rows, parent], word[..., None]], -1)
-        state = State(step.state.h[rows, parent], step.state.c[rows, parent])
+        score, length = totals.flatten(1).gather(1, best), length.gather(1, parent)
+        said = torch.cat([_inherit(said, parent), word[..., None]], -1)
+        state = State(_inherit(step.state.h, parent), _inherit(step.state.c, parent))
         yield Expansion(step, parent, word, rank_score)
-        if ((word == END) | score.isinf()).all():  # the one host synchronisation per word
+        if ((word == END) | score.isneginf()).all():  # the one host synchronisation per word
             return
+
+
+def _inherit(values: Tensor, parent: Tensor) -> Tensor:
+    """Each new beam's copy of its parent's row of `values` (P, B, width)."""
+    return values.gather(1, parent[..., None].expand(-1, -1, values.shape[-1]))
 
 
 def _block_repeats(log_probs: Tensor, said: Tensor) -> None:

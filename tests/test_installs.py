@@ -96,13 +96,13 @@ def test_the_zerogpu_encoder_falls_back_to_the_cpu_when_the_quota_is_spent(capti
         raise gr.Error("quota exceeded")
 
     encoder, pixels = captioner.photos.encoder, [torch.rand(3, 196, 196)]
-    network, expected = encoder.network, encoder(pixels)
+    network, expected = encoder.network, {False: encoder.module(pixels[0][None]), True: encoder(pixels)}
     for spent in (False, True):
         monkeypatch.setattr(encoder, "network", network)
         if spent:
             monkeypatch.setattr("spaces.GPU", lambda duration: lambda function: no_quota)
         encode_on_zerogpu(encoder, device="cpu")
-        torch.testing.assert_close(encoder(pixels), expected)
+        torch.testing.assert_close(encoder(pixels), expected[spent])
 
 
 def test_after_preparing_it_runs_with_the_network_off(tmp_path):

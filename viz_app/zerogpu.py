@@ -15,8 +15,8 @@ GPU_SECONDS = 5
 
 def encode_on_zerogpu(encoder: "Encoder", device: str = "cuda") -> None:
     """Call before the app launches: ZeroGPU collects its functions and weights then."""
-    on_cpu: Any = encoder.network
-    on_gpu = copy.deepcopy(on_cpu).to(device)
+    on_cpu = encoder.network
+    on_gpu = copy.deepcopy(encoder.module).to(device)
 
     @spaces.GPU(duration=GPU_SECONDS)
     def borrow_gpu(pixels: Any) -> Any:
