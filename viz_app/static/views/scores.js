@@ -23,7 +23,7 @@ VIEWS.scores = {
 function estimate(score, digits = 1) {
   if (!score) return "–";
   const fixed = (value) => Number(value.toFixed(digits)).toFixed(digits).replace("-", "−"); // and never "−0.000"
-  return [fixed(score.value), score.low !== undefined && el("small", `${fixed(score.low)}${score.low < 0 ? " to " : "–"}${fixed(score.high)}`)];
+  return [fixed(score.value), score.low !== undefined && el("small", ` ${fixed(score.low)}${fixed(score.low).startsWith("−") ? " to " : "–"}${fixed(score.high)}`)];
 }
 
 function captionScores({ models }) {
