@@ -1,7 +1,6 @@
 """A faster DINOv2 for captioning on the CPU. Training, scoring and GPUs use the library's own.
 
-FBGEMM keeps the weights packed in float16 and computes in float32. That moves the features by under 0.1%,
-about as much as the float16 cache that the models were trained from.
+FBGEMM keeps the weights packed in float16 and computes in float32. That moves the features by under 0.1%.
 """
 
 from collections.abc import Callable

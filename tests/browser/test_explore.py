@@ -100,6 +100,9 @@ def test_a_hot_cell_lands_where_the_figure_puts_it(visit, tmp_path, size):
     assert bright_spot(pixels) == pytest.approx((10.5 / 14, 2.5 / 14), abs=0.01)
     in_python = heatmap.spotlight(np.full(pixels.shape, 255), trace.alpha[0], heatmap.shared_top([trace]))
     assert np.abs(pixels - in_python).mean() < 0.5
+    viewer.press("Per word")  # Unclipped, the spot has no steep edge, so every pixel must agree.
+    in_python = heatmap.spotlight(np.full(pixels.shape, 255), trace.alpha[0], top=196)
+    assert np.abs(viewer.pixels() - in_python).max() < 16
 
 
 def test_a_heic_photo_is_shown_and_a_bad_file_leaves_the_page_usable(viewer):
