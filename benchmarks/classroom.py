@@ -11,7 +11,7 @@ import psutil
 import sat_model
 from sat_model import CaptionTrace
 from viz_app.scenes import compute_scene
-from viz_app.server import SWEEP_SECONDS
+from viz_app.server.launch import SWEEP_SECONDS
 
 from .client import Visitor
 from .harness import running_app

@@ -16,11 +16,11 @@ from . import experiments, search
 from .catalog import find_checkpoints, locate
 from .checkpoint import Checkpoint, load_checkpoint
 from .device import choose_device, explain_out_of_memory
-from .encoded import AnyPhoto, CachingEncoder, EncodedPhoto
-from .encoders import GRID, Encoder
+from .encoders.cache import AnyPhoto, CachingEncoder, EncodedPhoto
+from .encoders.fast import speed_up_encoder
+from .encoders.networks import GRID, Encoder
 from .errors import PhotoError, SatError
 from .fast import speed_up
-from .fast_encoder import speed_up_encoder
 from .model import Annotations
 from .trace import END_WORD, MAX_WORDS, CaptionTrace, Decoding, Steering, require_whole_number
 from .vocab import UNKNOWN, tokenize

@@ -8,7 +8,7 @@ import torch
 from numpy.typing import ArrayLike
 from torch import Tensor
 
-from .encoders import GRID
+from .grid import GRID
 from .model import Annotations, Decoder, Phi, State, Step, phi_soft
 from .vocab import Vocabulary
 

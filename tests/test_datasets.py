@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sat_model import DataError
-from sat_model.training.datasets import load_dataset
-from sat_model.training.tables import read_table
+from sat_model.data.datasets import load_dataset
+from sat_model.data.tables import read_table
 from sat_model.vocab import tokenize
 
 ROWS = [(f"{n}.jpg", caption) for n in range(10) for caption in (f"A dog, number {n}.", 'He said "sit"')]

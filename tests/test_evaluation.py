@@ -6,11 +6,11 @@ import pytest
 from pycocoevalcap.bleu.bleu import Bleu
 
 from sat_model.catalog import locate
+from sat_model.data.datasets import Example
+from sat_model.data.entities import read_sentences
 from sat_model.evaluation import attention
 from sat_model.evaluation.captions import MeteorScorer, bleu, bleu_counts
-from sat_model.evaluation.entities import read_sentences
 from sat_model.evaluation.report import bootstrap, evaluate
-from sat_model.training.datasets import Example
 
 from .helpers import CAT, DOG
 

@@ -6,9 +6,9 @@ import torch
 from sat_model import search
 from sat_model.catalog import locate
 from sat_model.checkpoint import load_checkpoint
-from sat_model.encoders import Encoder
+from sat_model.encoders.fast import speed_up_encoder
+from sat_model.encoders.networks import Encoder
 from sat_model.fast import speed_up
-from sat_model.fast_encoder import speed_up_encoder
 from sat_model.photos import open_photo
 
 from .helpers import DOG, EXAMPLES

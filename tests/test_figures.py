@@ -8,8 +8,8 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from PIL import Image
 
 from sat_model import CaptionTrace
-from viz_app import figures, heatmap
-from viz_app.export import render
+from viz_app.export import figures, heatmap
+from viz_app.export.files import render
 from viz_app.scenes import Scene
 
 from .helpers import HOSTILE, bright_spot, hot_cell_trace

@@ -12,11 +12,11 @@ from starlette.middleware import Middleware
 import sat_model
 from benchmarks.client import Visitor
 from benchmarks.harness import free_port
-from viz_app import ui
 from viz_app.examples import shipped_examples
-from viz_app.guard import Guard
-from viz_app.service import Service
-from viz_app.uploads import Uploads
+from viz_app.server import ui
+from viz_app.server.guard import Guard
+from viz_app.server.service import Service
+from viz_app.server.uploads import Uploads
 
 from .helpers import DOG
 

@@ -90,7 +90,7 @@ def test_the_space_starts_from_its_own_root(tmp_path, capsys):
 def test_the_zerogpu_encoder_falls_back_to_the_cpu_when_the_quota_is_spent(captioner, monkeypatch):
     import gradio as gr
 
-    from viz_app.zerogpu import encode_on_zerogpu
+    from viz_app.server.zerogpu import encode_on_zerogpu
 
     def no_quota(_):
         raise gr.Error("quota exceeded")

@@ -17,8 +17,8 @@ from gradio_client.exceptions import AppError
 from benchmarks.client import Visitor
 from benchmarks.photos import different_photos
 from sat_model import CaptionTrace, SatError
-from viz_app import network, uploads
 from viz_app.cli import main
+from viz_app.server import network, uploads
 
 from .helpers import DOG
 

@@ -10,10 +10,10 @@ from safetensors.torch import load_file, save_file
 import sat_model
 from sat_model import CheckpointError, SatError
 from sat_model.catalog import read_header
-from sat_model.encoders import ENCODERS, Encoder, find_weights
+from sat_model.data.datasets import load_dataset
+from sat_model.data.features import FeatureCache
+from sat_model.encoders.networks import ENCODERS, Encoder, find_weights
 from sat_model.training import loop
-from sat_model.training.datasets import load_dataset
-from sat_model.training.features import FeatureCache
 from sat_model.training.trainer import Trainer
 from viz_app.cli import main
 

@@ -11,7 +11,7 @@ from sat_model.catalog import DEFAULT_MODEL
 from sat_model.trace import Decoding, jpeg_from_url, jpeg_url
 
 if TYPE_CHECKING:
-    from sat_model.encoded import AnyPhoto
+    from sat_model.encoders.cache import AnyPhoto
 
 PAGE_DIGITS = 5
 

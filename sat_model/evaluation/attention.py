@@ -11,13 +11,13 @@ from torch import Tensor
 
 from .. import search
 from ..checkpoint import Checkpoint
-from ..encoders import GRID
+from ..data.entities import Sentence
+from ..data.features import Features
+from ..grid import GRID
 from ..model import Annotations
 from ..trace import entropy, excess_penalty
-from ..training.features import Features
 from ..vocab import END
 from .captions import batches
-from .entities import Sentence
 
 BLOCKED_CELLS = 20  # about a tenth of the grid
 

@@ -8,11 +8,11 @@ import numpy as np
 import torch
 
 from .. import search
+from ..data.datasets import Example
+from ..data.features import Features
 from ..errors import SatError
 from ..model import Decoder
 from ..trace import Decoding
-from ..training.datasets import Example
-from ..training.features import Features
 from ..vocab import END, Vocabulary
 
 PHOTOS_PER_BATCH = 24

@@ -10,17 +10,17 @@ import numpy as np
 
 from ..catalog import SCORES_FORMAT, SCORES_VERSION, read_header
 from ..checkpoint import Checkpoint, load_checkpoint
+from ..data.datasets import Example, load_datasets
+from ..data.entities import Sentence, read_sentences
+from ..data.features import FeatureCache, Features
 from ..device import choose_device, explain_out_of_memory, keep_freed_memory
-from ..encoders import Encoder
+from ..encoders.networks import Encoder
 from ..errors import DataError
 from ..files import sha256_of
 from ..trace import Decoding
-from ..training.datasets import Example, load_datasets
-from ..training.features import FeatureCache, Features
 from ..training.loop import to_stderr
 from . import attention
 from .captions import MeteorScorer, bleu, bleu_counts, cider_per_photo, require_scorers, write_captions
-from .entities import Sentence, read_sentences
 
 RESAMPLES = 1000
 

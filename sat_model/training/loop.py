@@ -14,8 +14,10 @@ from tqdm import tqdm
 
 from ..catalog import SUFFIX, locate, read_header
 from ..checkpoint import Checkpoint, load_checkpoint, save_checkpoint
+from ..data.datasets import Dataset, load_datasets
+from ..data.features import FeatureCache, Features
 from ..device import choose_device, explain_out_of_memory, keep_freed_memory
-from ..encoders import Encoder
+from ..encoders.networks import Encoder
 from ..errors import CheckpointError, DataError, SatError
 from ..evaluation.captions import cider_per_photo, require_scorers, write_captions
 from ..files import write_atomically
@@ -23,8 +25,6 @@ from ..model import Decoder
 from ..trace import Decoding
 from ..vocab import END, Vocabulary
 from .batches import epoch_order
-from .datasets import Dataset, load_datasets
-from .features import FeatureCache, Features
 from .recipe import Recipe
 from .team import Team, join_team
 from .trainer import RUN_FORMAT, RUN_VERSION, Trainer, new_decoder

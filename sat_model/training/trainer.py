@@ -11,10 +11,10 @@ from torch import Tensor
 
 from ..catalog import read_header
 from ..checkpoint import read_tensors, write_tensors
+from ..data.features import Features
 from ..losses import next_baseline
 from ..model import Decoder, DecoderConfig, Dropout
 from .batches import pack
-from .features import Features
 from .objective import Objective
 from .recipe import Recipe
 from .team import Team

@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 
 from benchmarks.harness import running_app
 from sat_model.catalog import locate
-from viz_app import heatmap
+from viz_app.export import heatmap
 from viz_app.pages import scene_page
 from viz_app.scenes import Scene
 

@@ -13,7 +13,7 @@ from sat_model import CaptionTrace, PhotoError, SatError
 from sat_model.files import write_atomically
 
 from ..examples import expand_folders
-from ..export import COMPARISONS, FORMATS, compared, render, require_format
+from ..export.files import COMPARISONS, FORMATS, compared, render, require_format
 from ..scenes import Scene, compute_scene
 from . import add_beam_option, add_machine_options
 

@@ -18,8 +18,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    from .. import deploy
     from ..examples import own_examples
+    from ..export import deploy
 
     added, problems = own_examples(getattr(options, "photos", []))
     for problem in problems:

@@ -27,7 +27,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
-    from ..server import serve
+    from ..server.launch import serve
 
     serve(**{name: value for name, value in vars(options).items() if name != "run"})
 

@@ -17,9 +17,9 @@ from sat_model.catalog import DEFAULT_MODEL
 from sat_model.photos import Photo, open_photo
 from sat_model.trace import Decoding, require_whole_number, rounded
 
-from .examples import Example
-from .export import render
-from .scenes import PAGE_DIGITS, Scene, compute_scene
+from ..examples import Example
+from ..export.files import render
+from ..scenes import PAGE_DIGITS, Scene, compute_scene
 from .uploads import Uploads
 
 Json = dict[str, Any]

@@ -7,8 +7,8 @@ from collections.abc import Sequence
 
 from sat_model import CaptionTrace, SatError
 
-from .pages import scene_page
-from .scenes import Scene
+from ..pages import scene_page
+from ..scenes import Scene
 
 FORMATS = ("png", "svg", "pdf", "gif", "json", "html")
 COMPARISONS = ("soft-hard", "lambda", "all")

@@ -10,11 +10,11 @@ from tqdm import tqdm
 import sat_model
 from sat_model import SatError
 from sat_model.catalog import ASSETS, describe
-from sat_model.encoders import ENCODERS
+from sat_model.encoders.networks import ENCODERS
 
-from .examples import Example, shipped_examples
-from .pages import TITLE, course_data, standalone_page
-from .scenes import compute_scene
+from ..examples import Example, shipped_examples
+from ..pages import TITLE, course_data, standalone_page
+from ..scenes import compute_scene
 
 ZEROGPU_TORCH = "torch>=2.8,<2.12"  # ZeroGPU runs only the releases that it lists.
 _SPACE_APP = '''"""The Space's entry point."""
@@ -41,7 +41,7 @@ and MS COCO (Lin et al., 2014), and are for research and teaching only. Each exa
 def write_space(folder: Path) -> None:
     _require_empty(folder)
     clutter = shutil.ignore_patterns("__pycache__", "assets", "pictures")
-    for source in (Path(sat_model.__file__).parent, Path(__file__).parent, ASSETS):
+    for source in (Path(sat_model.__file__).parent, Path(__file__).parents[1], ASSETS):
         shutil.copytree(source, folder / source.name, ignore=clutter)
     encoders = {ENCODERS[describe(path).encoder] for path in sat_model.find_checkpoints().values()}
     settings = {

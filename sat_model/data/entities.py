@@ -8,10 +8,10 @@ from xml.etree import ElementTree
 
 import numpy as np
 
-from ..encoders import GRID
 from ..errors import DataError
-from ..training.tables import read_text
+from ..grid import GRID
 from ..vocab import tokenize
+from .tables import read_text
 
 _PHRASE = re.compile(r"\[/EN#(\d+)\S* ([^\]]*)\]")
 _SAMPLES_PER_CELL = 16

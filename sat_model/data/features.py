@@ -14,7 +14,7 @@ import torch
 from torch import Tensor
 from tqdm import tqdm
 
-from ..encoders import GRID, Encoder
+from ..encoders.networks import GRID, Encoder
 from ..errors import DataError, PhotoError
 from ..files import write_atomically
 from ..photos import open_photo

@@ -16,10 +16,10 @@ import sat_model
 from sat_model import SatError
 from sat_model.photos import MAX_BYTES
 
-from .examples import own_examples, shipped_examples
+from ..examples import own_examples, shipped_examples
+from ..pages import STATIC, viewer_head
 from .guard import Guard
 from .network import announce_to_class, require_free_port
-from .pages import STATIC, viewer_head
 from .service import Service
 from .uploads import Uploads
 

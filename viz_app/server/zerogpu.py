@@ -7,7 +7,7 @@ import gradio as gr
 import spaces
 
 if TYPE_CHECKING:
-    from sat_model.encoders import Encoder
+    from sat_model.encoders.networks import Encoder
 
 # A visitor's daily quota is checked against the time requested, not the time used.
 GPU_SECONDS = 5

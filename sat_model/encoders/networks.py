@@ -1,4 +1,4 @@
-"""Frozen encoders: a photo in, a 14×14 grid of feature vectors out."""
+"""The networks that can encode a photo, and where their weights come from."""
 
 import hashlib
 import os
@@ -14,9 +14,9 @@ from torch import Tensor, nn
 from torchvision import models
 from torchvision.transforms import v2
 
-from .errors import EncoderError
+from ..errors import EncoderError
+from ..grid import GRID
 
-GRID = 14
 WEIGHTS_FILE = "model.safetensors"
 FOLDER_VARIABLE = "SAT_ENCODER_DIR"
 

@@ -7,10 +7,10 @@ from dataclasses import dataclass, field, replace
 from cachetools import LRUCache
 from torch import Tensor
 
-from .device import explain_out_of_memory
-from .encoders import Encoder
-from .errors import PhotoError, SatError
-from .photos import Photo, PhotoSource, display_copy, open_photo
+from ..device import explain_out_of_memory
+from ..errors import PhotoError, SatError
+from ..photos import Photo, PhotoSource, display_copy, open_photo
+from .networks import Encoder
 
 CACHE_BYTES = 96 * 2**20  # about 200 photos
 

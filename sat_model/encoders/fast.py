@@ -11,7 +11,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from .encoders import Encoder, PatchTokens
+from .networks import Encoder, PatchTokens
 
 
 def _packed(*layers: nn.Linear) -> Callable[[Tensor], Tensor]:

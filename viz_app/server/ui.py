@@ -11,8 +11,8 @@ from sat_model import SatError
 from sat_model.photos import MAX_BYTES
 from sat_model.trace import MAX_WORDS, Decoding
 
-from .examples import shipped_examples
-from .pages import TITLE, course_data
+from ..examples import shipped_examples
+from ..pages import TITLE, course_data
 from .service import Service
 from .uploads import KEEP_MINUTES
 

@@ -1,0 +1,1 @@
+"""Captioned photos on disk: data sets, caption tables, cached features and boxes."""
