@@ -1,5 +1,6 @@
 """Finding checkpoints and reading what they say about themselves, without loading torch."""
 
+import hashlib
 import json
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -28,6 +29,8 @@ class ModelInfo:
     lam: float
     encoder: str
     weights: str  # a hash of the decoder's weights
+    score: str = "additive"  # how attention scores a cell: "additive" or "dot"
+    family: str = ""  # equal for models whose data, recipe and equations differ in nothing but λ; empty if unknown
 
 
 def read_header(path: Path, name: str = CHECKPOINT_FORMAT, newest: int = CHECKPOINT_VERSION) -> dict[str, Any]:
@@ -44,9 +47,15 @@ def describe(path: Path) -> ModelInfo:
     header = read_header(path)
     try:
         recipe = header["recipe"]
-        return ModelInfo(path.stem, recipe["attention"], recipe["lam"], recipe["encoder"], header["weights"])
+        basics = (path.stem, recipe["attention"], recipe["lam"], recipe["encoder"], header["weights"])
+        return ModelInfo(*basics, recipe.get("score", ModelInfo.score), _family(header))
     except (KeyError, TypeError) as error:
         raise CheckpointError(f"{path} is damaged: its description lacks {error}.") from error
+
+
+def _family(header: dict[str, Any]) -> str:
+    shared = [header["training"].get(key) for key in ("data_digest", "started_from", "equations")]
+    return hashlib.sha256(json.dumps([header["recipe"] | {"lam": 0}, shared], sort_keys=True).encode()).hexdigest()[:8]
 
 
 def find_checkpoints(extra_folders: Iterable[Path] = ()) -> dict[str, Path]:

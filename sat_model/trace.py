@@ -12,12 +12,14 @@ import numpy as np
 from .catalog import ModelInfo
 from .errors import SatError
 from .files import check_format
+from .vocab import join_words
 
 TRACE_FORMAT, TRACE_VERSION = "sat-trace", 1
 END_WORD = "<end>"
 MAX_WORDS = 60
 MAX_BEAM = 20
 _JPEG_URL = "data:image/jpeg;base64,"
+_VARIANT = ("score", "family")  # Stored beside "model", where every reader of version 1 passes over them.
 
 
 @dataclass(frozen=True)
@@ -92,7 +94,7 @@ class CaptionTrace:
 
     @property
     def text(self) -> str:
-        return " ".join(word for word in self.words if word != END_WORD)
+        return join_words(word for word in self.words if word != END_WORD)
 
     @property
     def entropy(self) -> np.ndarray:
@@ -119,7 +121,8 @@ class CaptionTrace:
             "log_prob": rounded(self.log_prob, digits),
             "unknown": self.unknown.tolist(),
             "alternatives": [[list(pair) for pair in step] for step in self.alternatives],
-            "model": asdict(self.model),
+            "model": {name: value for name, value in asdict(self.model).items() if name not in _VARIANT},
+            "variant": {name: getattr(self.model, name) for name in _VARIANT},
             "decoding": json.loads(json.dumps(asdict(self.decoding))),
         }
         if photo and self.photo:
@@ -142,7 +145,7 @@ class CaptionTrace:
                 alternatives=tuple(
                     tuple((str(word), float(p)) for word, p in step) for step in document["alternatives"]
                 ),
-                model=ModelInfo(**document["model"]),
+                model=ModelInfo(**document["model"], **document.get("variant", {})),
                 decoding=Decoding(**decoding, steering=steering),
                 image=str(document["image"]),
                 photo=jpeg_from_url(photo) if photo else None,

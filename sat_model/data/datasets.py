@@ -4,14 +4,14 @@ import hashlib
 import json
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 from typing import Any
 
 from ..errors import DataError
 from ..photos import photos_in
-from ..vocab import tokenize
+from ..vocab import spell, tokenize
 from .tables import SPLITS, Row, read_table, read_text, split_named
 
 _FLICKR8K_LISTS = {
@@ -34,7 +34,12 @@ _PATTERNS = (
 @dataclass(frozen=True, slots=True)
 class Example:
     photo: Path
-    captions: tuple[str, ...]  # tokens joined by spaces
+    captions: tuple[str, ...]  # tokens joined by spaces, as they are scored
+    spelled: tuple[str, ...] = field(default=(), compare=False)  # the same captions in the words that a model learns
+
+    @classmethod
+    def of(cls, photo: Path, texts: Sequence[str]) -> "Example":
+        return cls(photo, *(tuple(" ".join(split(text)) for text in texts) for split in (tokenize, spell)))
 
 
 @dataclass
@@ -162,8 +167,8 @@ def _assemble(name: str, rows: Iterable[Row], index: _PhotoIndex, source: Path) 
             continue
         if split_of.setdefault(photo, row.split) != row.split:
             raise DataError(f"{source}: {row.image} is in two splits, {split_of[photo]} and {row.split}.")
-        if words := tokenize(row.caption):
-            captions[photo].append(" ".join(words))
+        if tokenize(row.caption):
+            captions[photo].append(row.caption)
         else:
             dataset.wordless += 1
     dataset.missing = [image for image, photo in located.items() if photo is None]
@@ -175,7 +180,7 @@ def _assemble(name: str, rows: Iterable[Row], index: _PhotoIndex, source: Path) 
 
     drawn = _seeded_split([photo for photo in captions if split_of[photo] is None])
     for photo in sorted(captions):
-        dataset.splits[split_of[photo] or drawn[photo]].append(Example(photo, tuple(captions[photo])))
+        dataset.splits[split_of[photo] or drawn[photo]].append(Example.of(photo, captions[photo]))
     return dataset
 
 
