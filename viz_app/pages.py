@@ -20,11 +20,9 @@ STATIC = Path(__file__).with_name("static")
 
 @cache
 def viewer_head() -> str:
-    """The viewer's style and script. Its files share one private scope, and publish only `mountSatViewer`."""
-    scripts = sorted(STATIC.rglob("*.js"), key=lambda file: (file.parent != STATIC, file.name))
-    script = "\n".join(file.read_text(encoding="utf-8") for file in scripts)
-    style = "\n".join(file.read_text(encoding="utf-8") for file in sorted(STATIC.glob("*.css")))
-    return f'<style>{style}</style><script>(() => {{"use strict";\n{script}\n}})();</script>'
+    """The viewer's style and script. The script publishes only `mountSatViewer`."""
+    style, script = ((STATIC / "bundle" / name).read_text(encoding="utf-8") for name in ("viewer.css", "viewer.js"))
+    return f"<style>{style}</style><script>{script}</script>"
 
 
 def course_data(cards: Sequence[Mapping[str, str]], scenes: Mapping[str, Any]) -> dict[str, Any]:

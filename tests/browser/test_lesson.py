@@ -12,8 +12,8 @@ def test_a_clicker_goes_through_the_lesson_guess_first(viewer):
     viewer.press("Lesson")
     for step in STEPS:
         expect(page.locator(".sat-lesson")).to_contain_text(step["question"])
-        assert page.locator(".sat canvas").evaluate_all("all => all.map(c => c.dataset.view)") == ["guess"]
         viewer.settle()
+        assert page.locator(".sat canvas").evaluate_all("all => all.map(c => c.dataset.view)") == ["guess"]
         page.keyboard.press("PageDown")
         expect(page.locator(".sat-lesson")).to_contain_text(step["answer"])
         viewer.settle()

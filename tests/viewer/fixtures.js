@@ -1,0 +1,55 @@
+// An app with made-up traces, and a back end whose answers the test hands out.
+
+import { createApp } from "../../viz_app/static/core/app.js";
+import { VIEWS } from "../../viz_app/static/views/index.js";
+
+export function trace(name, sentence = "a cat sits", decoding = {}) {
+  const words = [...sentence.split(" "), "<end>"];
+  const hard = name === "hard";
+  return {
+    words,
+    text: sentence,
+    alpha: words.map(() => Array.from({ length: 14 }, () => Array(14).fill(1 / 196))),
+    location: hard ? words.map(() => 0) : null,
+    beta: words.map(() => 0.5),
+    log_prob: words.map(() => -1),
+    unknown: words.map(() => false),
+    alternatives: words.map((word) => [[word, 0.4]]),
+    model: { name, attention: hard ? "hard" : "soft", lam: hard ? 0 : Number(name.slice(5)) },
+    decoding: { beam: 3, seed: null, sentence: null, steering: [], ...decoding },
+  };
+}
+
+export const MODELS = ["soft-0", "soft-1", "hard"];
+
+export function scene(name, decoding) {
+  const own = MODELS.map((model) => trace(model, undefined, decoding));
+  return { name, photo: null, own, shared: own };
+}
+
+/** `asked` lists the questions so far, each with `resolve` and `reject`. */
+export function testApp({ lesson = [], live = true } = {}) {
+  const asked = [];
+  const photos = new Map();
+  const backend = {
+    can: () => live,
+    ask: (question, values) => new Promise((resolve, reject) => asked.push({ question, values, resolve, reject })),
+    upload: async ({ name }) => ({ upload: name }),
+    models: MODELS,
+    limits: { maxWords: 60 },
+  };
+  const host = {
+    withImage: async (found) => ({ ...found }),
+    prefersStill: () => false,
+    keep(photo) {
+      photos.set(`key${photos.size}`, photo);
+      return `key${photos.size - 1}`;
+    },
+    kept: (key) => photos.get(key) ?? null,
+  };
+  const examples = ["cat", "dog", "cow"].map((id) => ({ id }));
+  const data = { defaultModel: "soft-0", examples, opening: "cat", scenes: { cat: scene("cat") }, lesson };
+  return { app: createApp({ data, backend, views: VIEWS, host }), asked };
+}
+
+export const settled = () => new Promise((resolve) => setImmediate(resolve));

@@ -1,0 +1,109 @@
+// What a view and a back end promise the viewer.
+
+/** @import { State } from "./state.js" */
+/** @import { PageData, Ranking, Scene, Source, Trace } from "./types.js" */
+
+/**
+ * @typedef {object} View
+ * @property {string} name its name in the address
+ * @property {string} label the text of its tab
+ * @property {boolean} [inLab] it is one of the Lab's tabs
+ * @property {boolean} [still] it never plays by itself
+ * @property {boolean} [photoless] it does not show the chosen photo, so the row of photos is hidden
+ * @property {string[]} [needs] questions that the back end must be able to answer about the photo
+ * @property {(state: State, data: PageData) => boolean} [available] whether it has anything to show
+ * @property {(state: State) => Trace} [traceAt] the caption that the keys and playback move through
+ * @property {(state: State) => Partial<State>} [entering] state to set when it opens, and on each new photo
+ * @property {Record<string, Setting>} [settings] its own part of the `Screen`, by key
+ * @property {Term[]} [terms] the symbols and scores that it shows, for its glossary
+ * @property {(app: App, scope: Scope) => Content} build `scope` ends when the view leaves the screen
+ * @property {(context: Context, state: State) => void} [drawQuestion] marks on the bare photo while a class guesses
+ * @property {(state: State, data: PageData) => Slide | null} slide itself as a 16:9 slide; null while it has no result
+ * @property {(state: State) => Saved | null} [saved] its traces, for the per-word figures, the JSON and the HTML
+ */
+
+/**
+ * How a piece of state goes into a `Screen` and comes out again. settings.js makes the usual kinds.
+ * @typedef {object} Setting
+ * @property {(state: State) => string | undefined} write undefined leaves the key out
+ * @property {(text: string | undefined, state: State) => Partial<State>} read must accept any text, and none
+ */
+
+/** @typedef {{name: string, meaning: string}} Term */
+
+/**
+ * A title, the caption, and a row of panels. The slide adds the photo's credit.
+ * @typedef {object} Slide
+ * @property {string} title
+ * @property {string} [subject] for the file's name, which already has the photo and the view
+ * @property {{trace: Trace, step: number, under?: string[]}} [caption] with one word lit, and text under each word
+ * @property {SlidePanel[]} panels
+ * @property {number} [top] the top of the maps' scale, which adds the legend
+ * @property {string} [note] one line at the foot
+ */
+
+/**
+ * From top to bottom: the title, a picture (`overPhoto` or `draw`), the bars and the lines.
+ * @typedef {object} SlidePanel
+ * @property {string} [title]
+ * @property {(context: Context) => void} [overPhoto] draws on a canvas that holds the photo, as in `photoPanel`
+ * @property {(context: Context, width: number, height: number) => unknown} [draw] draws on white; may be async
+ * @property {Ranking} [bars]
+ * @property {string} [marked] the bar to stress
+ * @property {string[]} [lines]
+ * @property {number} [weight] its share of the width; 1 unless given
+ */
+
+/**
+ * @typedef {object} Saved
+ * @property {Trace[]} rows one row of maps each. A steered trace is drawn with its region.
+ * @property {number} top the top of the scale on screen
+ * @property {string[]} [labels] what the screen calls each row, such as "Before"
+ * @property {boolean} [coverage] adds each row's coverage map
+ * @property {Trace[]} [own] the captions of a saved viewer; the scene's unless given
+ */
+
+/**
+ * Where questions are answered. A failure is an Error whose message is fit to show.
+ * @typedef {object} Backend
+ * @property {(question: string) => boolean} can whether it answers a question; "upload" stands for `upload`
+ * @property {(question: string, values: object, options: Asking) => Promise<any>} ask
+ * @property {(file: File, options: Asking) => Promise<Source>} upload
+ * @property {string[]} models the names of the models that it runs
+ * @property {{maxWords: number, keepMinutes?: number}} limits
+ */
+
+/**
+ * @typedef {object} Asking
+ * @property {AbortSignal} signal
+ * @property {(rank: number | null) => void} onPlace reports how many wait ahead in a queue
+ * @property {(text: string) => void} onStatus reports anything else that takes time
+ */
+
+/** @typedef {(question: string, values: object) => Promise<any>} Ask */
+
+/**
+ * What the core needs of a browser.
+ * @typedef {object} Host
+ * @property {(scene: Scene) => Promise<Scene>} withImage a copy of the scene, with its photo decoded
+ * @property {() => boolean} prefersStill
+ * @property {(photo: KeptPhoto) => string} keep holds a visitor's photo over a reload, and returns its key
+ * @property {(key: string) => KeptPhoto | null} kept
+ */
+
+/** @typedef {{scene: Scene, source: Source | null}} KeptPhoto */
+/** @typedef {ReturnType<typeof import("./app.js").createApp>} App */
+/** @typedef {CanvasRenderingContext2D} Context */
+/** @typedef {Node | string | number | false | null | undefined | readonly unknown[]} Content */
+
+/**
+ * Calls `effect` now, and again whenever one of the selected values is another.
+ * @typedef {<T extends unknown[]>(select: (state: State) => [...T], effect: NoInfer<(...values: T) => unknown>) => void} Watch
+ */
+
+/**
+ * A scope owns the watchers of one part of the page, and ends them together.
+ * @typedef {{watch: Watch, onEnd: (ending: () => unknown) => void, end: () => void}} Scope
+ */
+
+export {};

@@ -1,0 +1,66 @@
+// The symbols and scores that several views show. A view may declare more of its own.
+
+/** @import { Term } from "./contracts.js" */
+
+/** @satisfies {Record<string, Term>} */
+export const TERMS = {
+  alpha: {
+    name: "α, attention",
+    meaning:
+      "Before each word, the model shares out one unit of attention among the photo’s 14 × 14 cells. α is each cell’s share, and the map draws it.",
+  },
+  uniform: {
+    name: "× uniform",
+    meaning:
+      "The unit of the maps. 1 × uniform is what a cell gets when all 196 get the same, so a cell at 10 × uniform has ten times its even share.",
+  },
+  half: {
+    name: "The outline",
+    meaning:
+      "The white line goes round the smallest part of the photo that holds half of the attention. Attention that is spread evenly needs 50% of the photo, and focused attention needs little.",
+  },
+  beta: {
+    name: "β, the gate",
+    meaning:
+      "How much of what the model saw is let through for this word, from 0 (nothing) to 1 (all). The model sets it before each word.",
+  },
+  lambda: {
+    name: "λ, lambda",
+    meaning:
+      "The weight, in training, of a penalty that asks every cell to get the same attention over a whole caption. Each value of λ is a separately trained model.",
+  },
+  entropy: {
+    name: "Entropy",
+    meaning:
+      "How spread out a map is, in nats. It is 0 when one cell has all the attention, and 5.28 when all 196 have the same.",
+  },
+  kinds: {
+    name: "Soft and hard attention",
+    meaning:
+      "Soft attention reads a blend of all cells, weighted by α. Hard attention reads one cell, and α gives each cell’s odds of being the one.",
+  },
+  probability: {
+    name: "A word’s probability",
+    meaning:
+      "How likely the model finds each next word, given the photo and the words so far. The caption’s word is not always the likeliest, because the search ranks whole sentences.",
+  },
+  beam: {
+    name: "Beam width",
+    meaning:
+      "How many unfinished captions the search keeps at each word. With 1 it always takes the likeliest next word.",
+  },
+  coverage: {
+    name: "Coverage",
+    meaning:
+      "Each cell’s attention added up over the words so far. White is an even share, purple is less and orange is more. The penalty asks for white everywhere.",
+  },
+  floor: {
+    name: "Penalty over its floor",
+    meaning:
+      "A dozen words cannot give 196 cells one unit of attention each, so part of the penalty can never be removed. That part is the floor. What is left is 0 when the coverage is even.",
+  },
+  distance: {
+    name: "Distance",
+    meaning: "The total variation between two distributions: 0 when they are the same, and 1 when they do not overlap.",
+  },
+};

@@ -1,0 +1,74 @@
+// Arithmetic on attention maps. A map is a flat, row-major array in units of "× uniform".
+
+import { ascending, remembered, sum } from "./numbers.js";
+
+/** @import { Trace } from "./types.js" */
+
+/** @type {(map: number[]) => number} */
+export const peakOf = (map) => Math.max(...map);
+
+/** @type {(map: ArrayLike<number>) => number} */
+export const sideOf = (map) => Math.round(Math.sqrt(map.length));
+
+/** @type {(trace: Trace) => number[][]} */
+export const mapsOf = remembered((trace) =>
+  trace.alpha.map((rows) => rows.flat().map((alpha) => alpha * rows.length ** 2)),
+);
+
+const BRIGHTEST_CELLS = 6;
+/** @type {(trace: Trace) => number} */
+const typicalTop = remembered(
+  (trace) => ascending(mapsOf(trace).map((map) => ascending(map).at(-BRIGHTEST_CELLS) ?? 0))[trace.words.length >> 1],
+);
+
+/**
+ * The same rule as heatmap.shared_top.
+ * @type {(traces: Trace[]) => number}
+ */
+export const sharedTop = (traces) => Math.ceil(Math.max(4, ...traces.map(typicalTop)));
+
+/** @type {(map: number[]) => number} */
+export const entropyOf = (map) =>
+  -sum(map.map((value) => (value > 0 ? (value / map.length) * Math.log(value / map.length) : 0)));
+
+/**
+ * After each word: Σ_t α_ti so far, as a multiple of an even share of those words.
+ * @type {(trace: Trace) => number[][]}
+ */
+export const coverageOf = remembered((trace) => {
+  let total = mapsOf(trace)[0].map(() => 0);
+  return mapsOf(trace).map((map, step) => {
+    total = total.map((value, cell) => value + map[cell]);
+    return total.map((value) => value / (step + 1));
+  });
+});
+
+/**
+ * Σ_i (Σ_t α_ti − C/L)² over the words up to `step`.
+ * @type {(trace: Trace, step: number) => number}
+ */
+export function excessPenalty(trace, step) {
+  const coverage = coverageOf(trace)[step];
+  return sum(coverage.map((share) => (((share - 1) * (step + 1)) / coverage.length) ** 2));
+}
+
+/**
+ * The first `count` draws from a map. More draws add to the same ones, so the histogram grows and does not jump.
+ * @type {(map: number[], count: number, seed: number) => number[]}
+ */
+export function histogramOf(map, count, seed) {
+  const histogram = map.map(() => 0);
+  const total = sum(map);
+  let random = ((Math.imul(seed + 1, 0x9e3779b1) >>> 0) % 2147483646) + 1;
+  for (let draw = 0; draw < count; draw++) {
+    random = (random * 48271) % 2147483647; // Lehmer's generator: JavaScript's own takes no seed.
+    let left = (random / 2147483647) * total;
+    let cell = 0;
+    while (cell < map.length - 1 && left > map[cell]) left -= map[cell++];
+    histogram[cell] += map.length / count;
+  }
+  return histogram;
+}
+
+/** @type {(a: number[], b: number[]) => number} */
+export const totalVariation = (a, b) => sum(a.map((value, cell) => Math.abs(value - b[cell]))) / (2 * a.length);

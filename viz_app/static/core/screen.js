@@ -1,0 +1,88 @@
+// State → `Screen` → state. Words and lesson steps count from 1 here, as on the page.
+
+import { range } from "./numbers.js";
+import { choiceSetting, flagSetting, wholeNumber } from "./settings.js";
+import { choosingModel } from "./traces.js";
+
+/** @import { Setting, View } from "./contracts.js" */
+/** @import { State } from "./state.js" */
+/** @import { Screen } from "./types.js" */
+
+/** @type {Record<string, Setting>} */
+const LOOK_SETTINGS = {
+  colours: choiceSetting("colours", ["heat", "spotlight"]),
+  smooth: flagSetting("smooth"),
+  opacity: choiceSetting(
+    "opacity",
+    range(21).map((part) => part / 20),
+  ),
+  scale: choiceSetting("scale", ["shared", "word"]),
+};
+
+/** @type {(values: Record<string, unknown>) => Screen} */
+export const asScreen = (values) =>
+  Object.fromEntries(
+    Object.entries(values)
+      .filter(([, value]) => value != null)
+      .map(([key, value]) => [key, String(value)]),
+  );
+
+/** @type {(settings: Record<string, Setting>, state: State) => Screen} */
+const written = (settings, state) =>
+  asScreen(Object.fromEntries(Object.entries(settings).map(([key, { write }]) => [key, write(state)])));
+
+/** @type {(settings: Record<string, Setting>, screen: Screen, state: State) => Partial<State>} */
+const parsed = (settings, screen, state) =>
+  Object.assign({}, ...Object.entries(settings).map(([key, { read }]) => read(screen[key], state)));
+
+/** @type {(state: State) => Screen} */
+export const lookScreen = (state) => written(LOOK_SETTINGS, state);
+
+/** @type {(screen: Screen, state: State) => Partial<State>} */
+export const lookState = (screen, state) => parsed(LOOK_SETTINGS, screen, state);
+
+/**
+ * A caption that is playing has no word.
+ * @type {(state: State, view: View) => Screen}
+ */
+export function screenOf(state, view) {
+  return asScreen({
+    example: state.example,
+    photo: state.photo,
+    view: view.name,
+    model: state.model,
+    beam: state.beam,
+    sentence: state.followed?.[0].decoding.sentence,
+    ...lookScreen(state),
+    ...written(view.settings ?? {}, state),
+    word: state.playing ? null : state.step + 1,
+  });
+}
+
+/**
+ * The state that shows `screen` in `view`, given a state that already holds the screen's photo and sentence.
+ * `word` may be a number, or the word itself.
+ * @type {(screen: Screen, view: View, loaded: State) => State}
+ */
+export function stateFor(screen, view, loaded) {
+  let state = { ...loaded, view: view.name, ...choosingModel(loaded, screen.model ?? loaded.model) };
+  state = { ...state, ...view.entering?.(state) };
+  // What a view chose on entering stands, unless the screen says otherwise.
+  const given = Object.entries(view.settings ?? {}).filter(([key]) => key in screen);
+  state = { ...state, ...parsed(Object.fromEntries(given), screen, state) };
+  const words = view.traceAt?.(state).words ?? [];
+  const step = (wholeNumber(screen.word, 1, Infinity) ?? words.indexOf(screen.word) + 1) - 1;
+  return step < 0 ? state : { ...state, step: words.length ? Math.min(step, words.length - 1) : step, playing: false };
+}
+
+/**
+ * Every setting of a view at its initial value.
+ * @type {(view: View, state: State) => Partial<State>}
+ */
+export const initialSettings = (view, state) => parsed(view.settings ?? {}, {}, state);
+
+/** @type {(screen: Screen) => string} */
+export const hashOf = (screen) => `#${new URLSearchParams(screen)}`;
+
+/** @type {(hash: string) => Screen} */
+export const readHash = (hash) => Object.fromEntries(new URLSearchParams(hash.slice(1)));

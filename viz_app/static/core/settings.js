@@ -1,0 +1,50 @@
+// The usual kinds of `Setting`. One that has its initial value is left out, and text that makes no sense is ignored.
+
+import { readCells, writeCells } from "./regions.js";
+import { INITIAL_STATE } from "./state.js";
+import { gridSide } from "./traces.js";
+
+/** @import { Setting } from "./contracts.js" */
+/** @import { State } from "./state.js" */
+
+/**
+ * @template {keyof State} K
+ * @param {K} key
+ * @param {(text: string, state: State) => State[K] | undefined} parse
+ * @param {(value: State[K], state: State) => string} [print]
+ * @returns {Setting}
+ */
+export function customSetting(key, parse, print = String) {
+  return {
+    write: (state) => (String(state[key]) === String(INITIAL_STATE[key]) ? undefined : print(state[key], state)),
+    read: (text, state) => ({ [key]: (text === undefined ? undefined : parse(text, state)) ?? INITIAL_STATE[key] }),
+  };
+}
+
+/** @type {<K extends keyof State>(key: K, values: readonly State[K][]) => Setting} */
+export const choiceSetting = (key, values) =>
+  customSetting(key, (text) => values.find((value) => String(value) === text));
+
+/** @type {(key: keyof State) => Setting} */
+export const flagSetting = (key) => choiceSetting(key, [true, false]);
+
+/** @type {(key: keyof State) => Setting} */
+export const textSetting = (key) => customSetting(key, (text) => text);
+
+/** @type {(text: string | undefined, least: number, most: number) => number | undefined} */
+export const wholeNumber = (text, least, most) =>
+  /^\d+$/.test(text ?? "") && Number(text) >= least && Number(text) <= most ? Number(text) : undefined;
+
+/** @type {(key: keyof State, least: number, most: number) => Setting} */
+export const wholeSetting = (key, least, most) => customSetting(key, (text) => wholeNumber(text, least, most));
+
+/**
+ * A list of cells, as a half of the photo ("Left") or as runs ("0-6.14-20.33").
+ * @type {(key: keyof State) => Setting}
+ */
+export const cellsSetting = (key) =>
+  customSetting(
+    key,
+    (text, state) => readCells(text, gridSide(state)),
+    (cells, state) => writeCells(/** @type {number[]} */ (cells), gridSide(state)),
+  );

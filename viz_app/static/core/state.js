@@ -1,0 +1,70 @@
+// All that the viewer knows. The Lab declares its own slice, which joins the rest here.
+
+import { LAB_PER_PHOTO, LAB_STATE } from "../views/lab/state.js";
+
+/** @import { Scene, Source, Trace } from "./types.js" */
+
+/** How maps are drawn. */
+export const INITIAL_LOOK = {
+  smooth: true,
+  colours: /** @type {"heat" | "spotlight"} */ ("spotlight"),
+  opacity: 0.8,
+  scale: /** @type {"shared" | "word"} */ ("shared"),
+};
+
+/** What starts afresh with each photo. */
+export const PER_PHOTO = {
+  /** How the back end finds the photo; null when there is no live model for it. */
+  source: /** @type {Source | null} */ (null),
+  example: /** @type {string | null} */ (null),
+  /** The key under which this tab keeps a visitor's own photo. */
+  photo: /** @type {string | null} */ (null),
+  step: 0,
+  /** The word under the pointer. */
+  preview: /** @type {number | null} */ (null),
+  /** The cell under the pointer. */
+  cell: /** @type {number | null} */ (null),
+  playing: false,
+  /** Every model on a typed sentence. */
+  followed: /** @type {Trace[] | null} */ (null),
+  /** Soft vs hard: the seed that the hard model samples with, and what it then read. */
+  seed: /** @type {number | null} */ (null),
+  sampled: /** @type {Trace | null} */ (null),
+  ...LAB_PER_PHOTO,
+};
+
+export const INITIAL_STATE = {
+  view: "explore",
+  /** Nothing that reads the scene is built before the first has loaded. */
+  scene: /** @type {Scene} */ (/** @type {unknown} */ (null)),
+  model: "",
+  /** The soft model to go back to from a hard one. */
+  lastSoft: "",
+  /** Null until the visitor chooses a width. */
+  beam: /** @type {number | null} */ (null),
+  samples: 30,
+  ...INITIAL_LOOK,
+  ...PER_PHOTO,
+
+  /** The lesson's step, or null outside the lesson. */
+  lesson: /** @type {number | null} */ (null),
+  /** The step that the lesson resumes at. */
+  lessonPlace: 0,
+  /** Whether the picture on screen is that of the lesson's step. */
+  lessonLoaded: false,
+  guessFirst: true,
+  revealed: false,
+  presenting: false,
+  embedded: false,
+
+  /** Channel → what it is waiting for. */
+  status: /** @type {Record<string, string | null>} */ ({}),
+  error: /** @type {string | null} */ (null),
+  /** Asks again for what failed. */
+  retry: /** @type {(() => unknown) | null} */ (null),
+
+  ...LAB_STATE,
+};
+
+/** @typedef {typeof INITIAL_STATE} State */
+/** @typedef {typeof INITIAL_LOOK} Look */

@@ -1,0 +1,43 @@
+// The state, and who watches it.
+
+/** @import { Scope } from "./contracts.js" */
+/** @import { State } from "./state.js" */
+
+/** @param {State} initial */
+export function createStore(initial) {
+  /** @type {Set<() => void>} */
+  const watchers = new Set();
+  const store = {
+    state: initial,
+    /** @param {Partial<State>} patch */
+    set(patch) {
+      store.state = { ...store.state, ...patch };
+      for (const watcher of [...watchers]) if (watchers.has(watcher)) watcher();
+    },
+    /** @returns {Scope} */
+    scope() {
+      /** @type {(() => unknown)[]} */
+      const endings = [];
+      return {
+        watch(select, effect) {
+          /** @type {unknown[] | null} */
+          let last = null;
+          const watcher = () => {
+            const values = select(store.state);
+            if (last && values.every((value, index) => value === last?.[index])) return;
+            last = values;
+            effect(...values);
+          };
+          watchers.add(watcher);
+          endings.unshift(() => watchers.delete(watcher)); // first, so that no other ending wakes it
+          watcher();
+        },
+        onEnd: (ending) => void endings.push(ending),
+        end() {
+          for (const ending of endings.splice(0)) ending();
+        },
+      };
+    },
+  };
+  return store;
+}

@@ -1,0 +1,69 @@
+// Colours. heatmap.py has the same for the figures.
+
+import { range } from "../core/numbers.js";
+
+/** @import { Look } from "../core/state.js" */
+
+export const MARKER = "#00e5ff";
+export const REGION = "#ffc53d";
+
+/** Okabe and Ito's colours, which colour-blind viewers can tell apart. */
+export const SERIES_COLOURS = ["#0072b2", "#e69f00", "#009e73", "#cc79a7", "#d55e00", "#56b4e9", "#f0e442"];
+
+const GAMMA = 0.7;
+
+/** Stops along matplotlib's inferno and PuOr, both safe for colour-blind viewers. */
+const HEAT = [
+  [0, 0, 4],
+  [66, 10, 104],
+  [147, 38, 103],
+  [221, 81, 58],
+  [252, 165, 10],
+  [252, 255, 164],
+];
+
+const DIVERGING = [
+  [84, 39, 136],
+  [178, 171, 210],
+  [247, 247, 247],
+  [253, 184, 99],
+  [179, 88, 6],
+];
+
+/** @type {(stops: number[][], level: number) => number[]} */
+function between(stops, level) {
+  const position = level * (stops.length - 1);
+  const low = Math.min(Math.floor(position), stops.length - 2);
+  return stops[low].map((value, channel) => value + (stops[low + 1][channel] - value) * (position - low));
+}
+
+/**
+ * A palette is 256 RGBA pixels, for levels from 0 to the top of the scale.
+ * @type {(colourAt: (level: number) => number[]) => Uint32Array}
+ */
+function makePalette(colourAt) {
+  return new Uint32Array(Uint8ClampedArray.from(range(256).flatMap((index) => colourAt(index / 255))).buffer);
+}
+
+const palettes = new Map();
+
+/** @type {(colours: Look["colours"], opacity: number) => Uint32Array} */
+export function attentionPalette(colours, opacity) {
+  const key = `${colours} ${opacity}`;
+  if (!palettes.has(key)) {
+    palettes.set(
+      key,
+      makePalette((level) =>
+        colours === "heat"
+          ? [...between(HEAT, level ** GAMMA), 200 * opacity]
+          : [0, 0, 0, 255 * opacity * (1 - level ** GAMMA)],
+      ),
+    );
+  }
+  return palettes.get(key);
+}
+
+export const DIVERGING_PALETTE = makePalette((level) => [...between(DIVERGING, level), 255]);
+
+/** Opaque heat, for values that are not attention. */
+export const HEAT_PALETTE = makePalette((level) => [...between(HEAT, level), 255]);

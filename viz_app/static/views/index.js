@@ -1,0 +1,12 @@
+// The views, in the order of their tabs. The first is shown when another cannot be.
+
+import { exploreView } from "./explore.js";
+import { LAB_VIEWS } from "./lab/index.js";
+import { lambdaView } from "./lambda.js";
+import { scoresView } from "./scores.js";
+import { softHardView } from "./softhard.js";
+
+/** @import { View } from "../core/contracts.js" */
+
+/** @type {View[]} */
+export const VIEWS = [exploreView, softHardView, lambdaView, ...LAB_VIEWS, scoresView];

@@ -1,0 +1,103 @@
+// Building elements. Strings always become text nodes, never markup.
+
+/** @import { Content, Scope } from "../core/contracts.js" */
+/** @import { State } from "../core/state.js" */
+
+/** @typedef {{[name: string]: string | number | boolean | null | undefined | ((event: any) => void)}} Attributes */
+/**
+ * @template {string} D
+ * @typedef {D extends `${infer Tag}.${string}` ? Tag : D} TagOf
+ */
+
+const NAMESPACES = {
+  html: "http://www.w3.org/1999/xhtml",
+  svg: "http://www.w3.org/2000/svg",
+  math: "http://www.w3.org/1998/Math/MathML",
+};
+
+/** @type {(namespace: keyof typeof NAMESPACES) => (description: string, ...contents: any[]) => any} */
+const builder =
+  (namespace) =>
+  (description, ...contents) => {
+    const [tag, ...classes] = description.split(".");
+    const element = document.createElementNS(NAMESPACES[namespace], tag);
+    if (classes.length) element.classList.add(...classes.map((name) => `sat-${name}`));
+    const attributes = contents[0]?.constructor === Object ? contents.shift() : {};
+    for (const [name, value] of Object.entries(attributes)) {
+      if (name.startsWith("on")) element.addEventListener(name.slice(2), value);
+      else if (value !== false && value != null) element.setAttribute(name, value === true ? "" : value);
+    }
+    return fill(element, contents);
+  };
+
+/**
+ * el("p.note", {title: "…"}, "text", child) makes <p class="sat-note">.
+ * @type {<D extends string>(description: D, first?: Attributes | Content, ...contents: Content[]) => (HTMLElementTagNameMap & Record<string, HTMLElement>)[TagOf<D>]}
+ */
+export const el = builder("html");
+
+/** @type {(description: string, first?: Attributes | Content, ...contents: Content[]) => SVGElement} */
+export const svg = builder("svg");
+
+/** @type {(description: string, first?: Attributes | Content, ...contents: Content[]) => MathMLElement} */
+const mathml = builder("math");
+
+/** @type {<E extends Element>(element: E, ...contents: Content[]) => E} */
+export function fill(element, ...contents) {
+  const nodes = /** @type {any[]} */ (contents).flat(Infinity);
+  element.replaceChildren(...nodes.filter((content) => content !== false && content != null));
+  return element;
+}
+
+/**
+ * An element whose contents are rebuilt whenever the selected values change.
+ * @type {<E extends Element, T extends unknown[]>(scope: Scope, element: E, select: (state: State) => [...T], contents: (...values: T) => Content) => E}
+ */
+export function bound(scope, element, select, contents) {
+  scope.watch(select, (...values) => fill(element, contents(...values)));
+  return element;
+}
+
+/** @type {(label: Content, onclick: (event: MouseEvent) => void, attributes?: Attributes) => HTMLButtonElement} */
+export const button = (label, onclick, attributes = {}) =>
+  el("button.button", { type: "button", onclick, ...attributes }, label);
+
+/** @type {(title: Content, ...contents: Content[]) => HTMLElement} */
+export const card = (title, ...contents) => el("section.card", el("h2", title), contents);
+
+/**
+ * Names a control. In presenter mode, a lesson step shows only those that it lists under "controls".
+ * @type {<E extends HTMLElement>(name: string, element: E) => E}
+ */
+export function control(name, element) {
+  element.dataset.control = name;
+  return element;
+}
+
+/**
+ * Typesets our own formulas as MathML: x_{ti}, x^2, "upright", {top}÷{bottom}.
+ * @param {string} source
+ */
+export function formula(source) {
+  const tokens = [...(source.match(/"[^"]*"|\d+(?:\.\d+)?|\S/gu) ?? [])];
+  /** @returns {MathMLElement} */
+  const atom = () => {
+    const token = tokens.shift() ?? "";
+    if (token === "{") return row();
+    if (token[0] === '"') return mathml("mtext", token.slice(1, -1));
+    if (/\d/.test(token)) return mathml("mn", token);
+    return /\p{L}/u.test(token) ? mathml("mi", token) : mathml("mo", { stretchy: "false" }, token);
+  };
+  const row = () => {
+    /** @type {MathMLElement[]} */
+    const items = [];
+    while (tokens.length && tokens[0] !== "}") {
+      const joiner = { _: "msub", "^": "msup", "÷": "mfrac" }[tokens[0]];
+      if (joiner) tokens.shift();
+      items.push(joiner ? mathml(joiner, items.pop(), atom()) : atom());
+    }
+    tokens.shift();
+    return mathml("mrow", items);
+  };
+  return mathml("math", { displaystyle: "true" }, row());
+}

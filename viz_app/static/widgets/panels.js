@@ -1,0 +1,92 @@
+// The photo with a map over it.
+
+import { clamp } from "../core/numbers.js";
+import { gridSide, shownStep } from "../core/traces.js";
+import { describeStep } from "../core/wording.js";
+import { paintStep } from "../draw/attention.js";
+import { paintPhoto } from "../draw/canvas.js";
+import { markCell } from "../draw/marks.js";
+import { REGION } from "../draw/palettes.js";
+import { bound, el } from "./dom.js";
+
+/** @import { App, Content, Context, Scope } from "../core/contracts.js" */
+/** @import { State } from "../core/state.js" */
+/** @import { Trace } from "../core/types.js" */
+
+export const LARGE = 960; // a canvas's long side, in its own pixels
+export const MEDIUM = 560;
+export const SMALL = 340;
+export const THUMBNAIL = 160;
+
+/** @type {(state: State) => unknown[]} */
+export const lookOf = (state) => [state.scene, state.smooth, state.colours, state.opacity];
+
+/**
+ * Redraws the photo and calls `draw(context, ...values)` when the selected values, or the look, change.
+ * @type {<T extends unknown[]>(app: App, scope: Scope, panel: {name: string, size: number, label?: string}, select?: (state: State) => [...T], draw?: NoInfer<(context: Context, ...values: T) => unknown>) => HTMLCanvasElement}
+ */
+export function photoPanel(app, scope, { name, size, label }, select, draw) {
+  const canvas = el("canvas.photo", { role: "img", "data-view": name, "aria-label": label });
+  scope.watch(
+    (state) => [...lookOf(state), ...(select?.(state) ?? [])],
+    () => {
+      const context = paintPhoto(canvas, app.state.scene, size);
+      if (select) draw?.(context, ...select(app.state));
+    },
+  );
+  return canvas;
+}
+
+/**
+ * The map of the word being shown. Pointing at it picks a cell, which lights up the words that looked there.
+ * @type {(app: App, scope: Scope, panel: {name: string, size: number, traceAt: (state: State) => Trace, top: (state: State) => number, path?: boolean}) => HTMLCanvasElement}
+ */
+export function attentionPanel(app, scope, { name, size, traceAt, top, path = false }) {
+  /** @type {(state: State) => [Trace, number, number, number | null]} */
+  const select = (state) => [traceAt(state), shownStep(state, traceAt(state)), top(state), state.cell];
+  const canvas = photoPanel(app, scope, { name, size }, select, (context, trace, step, scaleTop, cell) => {
+    paintStep(context, trace, step, scaleTop, app.state, path);
+    if (cell !== null) markCell(context, cell, trace.alpha[0].length, REGION);
+    context.canvas.setAttribute("aria-label", describeStep(trace, step));
+  });
+  return pointable(app, canvas);
+}
+
+/** @type {(canvas: Element, point: {clientX: number, clientY: number}, side: number) => number} */
+export function cellAt(canvas, { clientX, clientY }, side) {
+  const box = canvas.getBoundingClientRect();
+  /** @type {(share: number) => number} */
+  const index = (share) => clamp(Math.floor(share * side), 0, side - 1);
+  return index((clientY - box.top) / box.height) * side + index((clientX - box.left) / box.width);
+}
+
+/** @type {(app: App, canvas: HTMLCanvasElement) => HTMLCanvasElement} */
+export function pointable(app, canvas) {
+  /** @type {(event: PointerEvent) => void} */
+  const point = (event) => app.set({ cell: cellAt(canvas, event, gridSide(app.state)) });
+  canvas.addEventListener("pointermove", point);
+  canvas.addEventListener("pointerdown", point);
+  // A finger cannot hover, so its cell stays after it lifts.
+  canvas.addEventListener("pointerleave", (event) => event.pointerType === "touch" || app.set({ cell: null }));
+  return canvas;
+}
+
+/** @type {(app: App, scope: Scope) => HTMLElement} */
+export function credit(app, scope) {
+  return bound(
+    scope,
+    el("span.note.clip"),
+    (state) => [state.example, state.scene],
+    (id, scene) =>
+      app.data.examples?.find((example) => example.id === id)?.credit ||
+      scene.name + (scene.photo ? "" : " (this trace holds no photo)"),
+  );
+}
+
+/**
+ * The layout of the views with one large photo: it stands on the left, over its legend and credit.
+ * @type {(app: App, scope: Scope, canvas: Content, key: Content, ...side: Content[]) => HTMLElement}
+ */
+export function stage(app, scope, canvas, key, ...side) {
+  return el("div.stage", el("div.picture", canvas, el("div.under", key, credit(app, scope))), el("div.side", side));
+}

@@ -1,0 +1,159 @@
+// Moving through a caption: its words, the slider, and the filmstrip.
+
+import { mapsOf } from "../core/maps.js";
+import { clamp } from "../core/numbers.js";
+import { shownStep } from "../core/traces.js";
+import { paintStep } from "../draw/attention.js";
+import { paintPhoto } from "../draw/canvas.js";
+import { el, fill, svg } from "./dom.js";
+import { lookOf, THUMBNAIL } from "./panels.js";
+
+/** @import { App, Scope } from "../core/contracts.js" */
+/** @import { State } from "../core/state.js" */
+/** @import { Trace } from "../core/types.js" */
+
+/** @typedef {(element: HTMLElement, trace: Trace, step: number) => void} Decorate */
+
+/** @type {(app: App, step: number) => void} */
+export const pin = (app, step) => app.set({ step, preview: null, playing: false, cell: null });
+
+/** @type {(app: App, step: number, onclick?: () => unknown) => import("./dom.js").Attributes} */
+function choosesWord(app, step, onclick = () => pin(app, step)) {
+  return {
+    type: "button",
+    onclick,
+    onpointermove: (event) => event.pointerType === "touch" || app.state.preview === step || app.set({ preview: step }),
+    onpointerleave: () => app.set({ preview: null }),
+  };
+}
+
+/**
+ * Only a view's main caption has data-step. `decorate(element, trace, step)` may add to each word.
+ * @type {(app: App, scope: Scope, traceAt: (state: State) => Trace, options?: {main?: boolean, decorate?: Decorate, choose?: (step: number) => unknown}) => HTMLElement}
+ */
+export function caption(app, scope, traceAt, { main = true, decorate = () => {}, choose } = {}) {
+  const line = el("p.caption", { role: "group", "aria-label": "Caption", dir: "auto" });
+  /** @type {HTMLElement[]} */
+  let words = [];
+  scope.watch(
+    (state) => [traceAt(state)],
+    (trace) => {
+      words = trace.words.map((word, step) => {
+        const element = el(
+          "button.word",
+          { ...choosesWord(app, step, choose && (() => choose(step))), "data-step": main && step },
+          word,
+        );
+        element.classList.toggle("sat-end", word === "<end>");
+        element.classList.toggle("sat-unknown", trace.unknown[step]);
+        if (trace.unknown[step]) element.title = "Outside the vocabulary: the model sees <unk>";
+        decorate(element, trace, step);
+        return element;
+      });
+      fill(line, words, trace.truncated && el("span.note", "… cut short"));
+    },
+  );
+  scope.watch(
+    (state) => [traceAt(state), shownStep(state, traceAt(state)), state.playing && state.preview === null, state.cell],
+    (trace, shown, playing, cell) => {
+      const here = cell === null ? null : mapsOf(trace).map((map) => map[cell]);
+      words.forEach((element, step) => {
+        element.setAttribute("aria-current", String(step === shown));
+        element.classList.toggle("sat-ahead", playing && step > shown && !here);
+        // A word lights up from uniform attention to the most that any word paid here.
+        element.style.setProperty(
+          "--glow",
+          here ? clamp((here[step] - 1) / (Math.max(3, ...here) - 1), 0, 1).toFixed(2) : "0",
+        );
+      });
+    },
+  );
+  return line;
+}
+
+/** @type {(app: App, scope: Scope, traceAt: (state: State) => Trace) => HTMLElement} */
+export function transport(app, scope, traceAt) {
+  const play = el("button.play", {
+    type: "button",
+    onclick: () => app.set({ playing: !app.state.playing, preview: null }),
+  });
+  const slider = el("input", {
+    type: "range",
+    min: 0,
+    "aria-label": "Word",
+    oninput: () => pin(app, slider.valueAsNumber),
+  });
+  scope.watch(
+    (state) => [state.playing],
+    (playing) => {
+      play.setAttribute("aria-label", playing ? "Pause" : "Play");
+      fill(
+        play,
+        svg(
+          "svg",
+          { viewBox: "0 0 16 16", "aria-hidden": "true" },
+          svg("path", { d: playing ? "M3 2h4v12H3zM9 2h4v12H9z" : "M4 2l10 6-10 6z" }),
+        ),
+      );
+    },
+  );
+  scope.watch(
+    (state) => [traceAt(state), shownStep(state, traceAt(state))],
+    (trace, step) => {
+      Object.assign(slider, { max: trace.words.length - 1, value: step });
+      slider.setAttribute("aria-valuetext", `${trace.words[step]}, word ${step + 1} of ${trace.words.length}`);
+    },
+  );
+  return el("div.transport", play, slider);
+}
+
+/**
+ * `top(state, map)` is the top of the scale for one map.
+ * @type {(app: App, scope: Scope, traceAt: (state: State) => Trace, top: (state: State, map: number[]) => number) => HTMLElement}
+ */
+export function filmstrip(app, scope, traceAt, top) {
+  const strip = el("div.filmstrip", { role: "group", "aria-label": "One map per word" });
+  scope.watch(
+    (state) => [traceAt(state), state.scale, ...lookOf(state)],
+    (trace) => {
+      fill(
+        strip,
+        trace.words.map((word, step) => {
+          const canvas = el("canvas.photo", { "aria-hidden": "true" });
+          paintStep(
+            paintPhoto(canvas, app.state.scene, THUMBNAIL),
+            trace,
+            step,
+            top(app.state, mapsOf(trace)[step]),
+            app.state,
+          );
+          return el("button.frame", { ...choosesWord(app, step), tabindex: -1 }, canvas, el("span.clip", word));
+        }),
+      );
+    },
+  );
+  scope.watch(
+    (state) => [shownStep(state, traceAt(state)), traceAt(state), state.scale, ...lookOf(state)],
+    (shown) => {
+      for (const [step, frame] of [...strip.children].entries()) frame.ariaCurrent = String(step === shown);
+      // Reading the layout forces it, so that waits for the frame that would do it anyway.
+      if (app.state.preview === null) requestAnimationFrame(() => scrollToFrame(strip, strip.children[shown]));
+    },
+  );
+  return strip;
+}
+
+/** @type {(strip: HTMLElement, frame: any) => void} */
+function scrollToFrame(strip, frame) {
+  if (frame)
+    strip.scrollLeft = clamp(
+      strip.scrollLeft,
+      frame.offsetLeft + frame.offsetWidth - strip.clientWidth,
+      frame.offsetLeft,
+    );
+}
+
+/** @type {(app: App, scope: Scope, traceAt: (state: State) => Trace) => HTMLElement} */
+export function comparisonPlayer(app, scope, traceAt) {
+  return el("div.player", caption(app, scope, traceAt), transport(app, scope, traceAt));
+}
