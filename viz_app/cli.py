@@ -6,8 +6,10 @@ import sys
 from collections.abc import Sequence
 
 from sat_model import SatError
+from sat_model.text import printable
 
 from .commands import caption, evaluate, export, prepare, serve, train
+from .commands.terminal import plain_text_output
 
 COMMANDS = (serve, caption, prepare, train, evaluate, export)
 
@@ -23,6 +25,7 @@ def build_parser() -> argparse.ArgumentParser:
     return parser
 
 
+@plain_text_output()
 def main(arguments: Sequence[str] | None = None) -> int:
     options = build_parser().parse_args(arguments)
     try:
@@ -31,7 +34,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 1
     except (SatError, OSError) as error:
-        print(f"sat: {error}", file=sys.stderr)
+        print("sat:", printable(error, keep="\n"), file=sys.stderr)
         return 1
     except KeyboardInterrupt:
         return 130

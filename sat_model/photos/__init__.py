@@ -16,6 +16,7 @@ import numpy as np
 from PIL import Image, ImageFile, JpegImagePlugin
 
 from ..errors import PhotoError
+from ..text import well_formed
 from .headers import UNREADABLE, open_header
 from .memory import decoded_bytes
 from .pixels import from_array, shrink, to_srgb, upright_turn
@@ -100,7 +101,7 @@ def _read_file(path: Path, name: str) -> bytes:
         _check_size(path.stat().st_size, name)
         return path.read_bytes()
     except FileNotFoundError:
-        raise PhotoError(f"{path} does not exist.") from None
+        raise PhotoError(f"{well_formed(path)} does not exist.") from None
     except OSError as error:
         raise PhotoError(f"{name} cannot be read: {error.strerror}.") from error
 
@@ -114,9 +115,9 @@ def _check_size(size: int, name: str) -> None:
 
 def _fetch(source: PhotoSource, name: str | None) -> Photo:
     if isinstance(source, str | os.PathLike):
-        name = name or Path(source).name or str(source)
+        name = well_formed(name or Path(source).name or source)
         source = _read_file(Path(source), name)
-    name = name or "photo"
+    name = well_formed(name or "photo")
     if isinstance(source, bytes):
         _check_size(len(source), name)
         return Photo(name, hashlib.sha256(source).hexdigest(), source)

@@ -11,11 +11,13 @@ from tqdm import tqdm
 import sat_model
 from sat_model import CaptionTrace, PhotoError, SatError
 from sat_model.files import write_atomically
+from sat_model.text import printable, well_formed
 
 from ..examples import expand_folders
 from ..export.files import COMPARISONS, FORMATS, compared, render, require_format
 from ..scenes import Scene, compute_scene
 from . import add_beam_option, add_machine_options
+from .outputs import is_figure, marked, require_place_for_figure
 
 PHOTOS_PER_BATCH = 8
 
@@ -42,6 +44,9 @@ def run(options: argparse.Namespace) -> int:
     suffix = options.figure.suffix.lower().lstrip(".") if options.figure else ""
     if options.figure:
         require_format(suffix, options.compare)
+        paths = [path for path in paths if path in options.photos or not _is_earlier_figure(path, options.figure)]
+        if not paths:
+            raise SatError(f"{options.photos[0]} holds no photos.")
     figures = _figure_paths(options.figure, paths) if options.figure else {}
 
     machine = {"device": options.device, "encoder_dir": options.encoder_dir}
@@ -49,7 +54,7 @@ def run(options: argparse.Namespace) -> int:
     failed = False
     for path, encoded in tqdm(_encode(chosen, paths), total=len(paths), unit="photo", disable=len(paths) < 2, delay=1):
         if isinstance(encoded, PhotoError):
-            tqdm.write(f"sat: {encoded}", sys.stderr)
+            tqdm.write(printable(f"sat: {encoded}"), sys.stderr)
             failed = True
             continue
         if options.compare:
@@ -63,7 +68,7 @@ def run(options: argparse.Namespace) -> int:
         for trace in traces:
             tqdm.write(_line(trace, path, options, named=len(paths) > 1), sys.stdout)
         if figures:
-            write_atomically(figures[path], render(scene, suffix, chosen.info.name, options.compare))
+            write_atomically(figures[path], marked(render(scene, suffix, chosen.info.name, options.compare), suffix))
     return int(failed)
 
 
@@ -77,9 +82,15 @@ def _encode(
 
 def _line(trace: CaptionTrace, path: Path, options: argparse.Namespace, named: bool) -> str:
     if options.json:
-        return json.dumps({**trace.to_dict(), "image": str(path)})
+        return json.dumps({**trace.to_dict(), "image": well_formed(path)})
     labels = [str(path)] * named + [trace.model.name] * bool(options.compare)
-    return ": ".join([*labels, trace.text + " … (cut short)" * trace.truncated])
+    return printable(": ".join([*labels, trace.text + " … (cut short)" * trace.truncated]))
+
+
+def _is_earlier_figure(path: Path, figure: Path) -> bool:
+    """Figures that were written among the photos must not be captioned when the command is run again."""
+    named_so = path.stem == figure.stem or path.stem.startswith(f"{figure.stem}-")
+    return named_so and path.parent.resolve() == figure.parent.resolve() and is_figure(path)
 
 
 def _figure_paths(figure: Path, photos: Sequence[Path]) -> dict[Path, Path]:
@@ -92,4 +103,6 @@ def _figure_paths(figure: Path, photos: Sequence[Path]) -> dict[Path, Path]:
         }
     if clash := {path.resolve() for path in paths.values()} & {photo.resolve() for photo in photos}:
         raise SatError(f"The figure would overwrite the photo {clash.pop()}. Choose another name.")
+    for path in paths.values():
+        require_place_for_figure(path)
     return paths

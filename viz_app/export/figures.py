@@ -17,6 +17,7 @@ from PIL import Image
 
 from sat_model import CaptionTrace
 from sat_model.photos import open_photo
+from sat_model.text import printable
 
 from . import heatmap
 
@@ -46,7 +47,9 @@ def comparison(shared: Sequence[CaptionTrace], own: Sequence[CaptionTrace], cove
     """One row per model and one column per word of their shared sentence, all on one scale."""
     photo, top, words = _pixels(shared[0], PANEL_PIXELS * 2 // 3), heatmap.shared_top(shared), len(shared[0].words)
     figure, grid = _panels(len(shared), words + coverage, photo, f"Every model follows: {shared[0].text}", 1.35)
-    captions = {trace.model.name: f"own caption: {trace.text}" for trace in own if trace.decoding.sentence is None}
+    captions = {
+        trace.model.name: printable(f"own caption: {trace.text}") for trace in own if trace.decoding.sentence is None
+    }
     for row, trace in zip(grid, shared, strict=True):
         for step in range(words):
             _draw_step(row[step], photo, trace, step, top)
@@ -81,7 +84,7 @@ def animation(trace: CaptionTrace) -> bytes:
         axes.set_axis_off()
         _draw_step(axes, photo, trace, step, top)
         _title(axes, _word_label(trace, step), size=20)
-        so_far.set_text(" ".join(trace.words[: step + 1])[-64:])
+        so_far.set_text(printable(" ".join(trace.words[: step + 1]))[-64:])
         canvas.draw()
         frames.append(Image.fromarray(np.asarray(canvas.buffer_rgba())).convert("RGB"))
     file = io.BytesIO()
@@ -108,8 +111,8 @@ def _word_label(trace: CaptionTrace, step: int) -> str:
 
 
 def _short(text: str, most: int) -> str:
-    printable = "".join(filter(str.isprintable, text))  # A control character would make an SVG unreadable.
-    return printable if len(printable) <= most else printable[: most - 1] + "…"
+    shown = printable(text)  # A control character would make an SVG unreadable.
+    return shown if len(shown) <= most else shown[: most - 1] + "…"
 
 
 def _pixels(trace: CaptionTrace, side: int) -> np.ndarray:
@@ -133,7 +136,7 @@ def _panels(
         rows * (inches * _aspect(photo) + (0.05 if wide else 0.35)) + 1.2 + 0.3 * wide,
     )
     figure = Figure(size, dpi=130, layout="constrained")
-    figure.suptitle(textwrap.fill(heading, int(size[0] * 9)), size=13, parse_math=False)
+    figure.suptitle(textwrap.fill(printable(heading), int(size[0] * 9)), size=13, parse_math=False)
     grid = figure.subplots(rows, columns, squeeze=False)
     for axes in grid.flat:
         axes.set_axis_off()
