@@ -13,11 +13,13 @@ from .moved import keep_importable
 from .trace import CaptionTrace
 
 if TYPE_CHECKING:
+    from .beams import BeamSearch
     from .captioner import Captioner, compare, load
     from .encoders.cache import EncodedPhoto
-    from .experiments import OpenStep, WhatIf, random_region
+    from .experiments import OpenStep, SelfAttention, WhatIf, random_region
 
 __all__ = [
+    "BeamSearch",
     "CaptionTrace",
     "Captioner",
     "CheckpointError",
@@ -28,6 +30,7 @@ __all__ = [
     "OpenStep",
     "PhotoError",
     "SatError",
+    "SelfAttention",
     "WhatIf",
     "compare",
     "find_checkpoints",
@@ -48,11 +51,13 @@ keep_importable(
 
 # These import torch, which takes seconds. The page is up before it needs them.
 _ON_FIRST_USE = {
+    "BeamSearch": "beams",
     "Captioner": "captioner",
     "compare": "captioner",
     "load": "captioner",
     "EncodedPhoto": "encoders.cache",
     "OpenStep": "experiments",
+    "SelfAttention": "experiments",
     "WhatIf": "experiments",
     "random_region": "experiments",
 }

@@ -12,7 +12,7 @@ from safetensors import SafetensorError, safe_open
 from .errors import CheckpointError
 from .files import check_format
 
-CHECKPOINT_FORMAT, CHECKPOINT_VERSION = "sat-checkpoint", 1
+CHECKPOINT_FORMAT, CHECKPOINT_VERSION = "sat-checkpoint", 2
 SCORES_FORMAT, SCORES_VERSION = "sat-scores", 1
 SUFFIX = ".safetensors"
 DEFAULT_MODEL = "soft-0"
@@ -30,7 +30,7 @@ class ModelInfo:
     encoder: str
     weights: str  # a hash of the decoder's weights
     score: str = "additive"  # how attention scores a cell: "additive" or "dot"
-    family: str = ""  # equal for models whose data, recipe and equations differ in nothing but λ; empty if unknown
+    family: str = ""  # equal for models whose data and recipe differ in nothing but λ; empty if unknown
 
 
 def read_header(path: Path, name: str = CHECKPOINT_FORMAT, newest: int = CHECKPOINT_VERSION) -> dict[str, Any]:
@@ -54,7 +54,7 @@ def describe(path: Path) -> ModelInfo:
 
 
 def _family(header: dict[str, Any]) -> str:
-    shared = [header["training"].get(key) for key in ("data_digest", "started_from", "equations")]
+    shared = [header["training"].get(key) for key in ("data_digest", "started_from")]
     return hashlib.sha256(json.dumps([header["recipe"] | {"lam": 0}, shared], sort_keys=True).encode()).hexdigest()[:8]
 
 

@@ -62,6 +62,15 @@ class WhatIf:
         return {f"{p}-{q}": float(np.abs(getattr(self, p) - getattr(self, q)).sum() / 2) for p, q in pairs}
 
 
+@dataclass(frozen=True, eq=False)
+class SelfAttention:
+    """What one cell read inside the encoder. Each head's weights, with the class token's, sum to 1."""
+
+    cell: int  # row-major
+    weights: np.ndarray  # (layers, heads, 14, 14)
+    class_token: np.ndarray  # (layers, heads)
+
+
 def open_step(moment: Moment) -> OpenStep:
     step = moment.step(moment.phi)
     return OpenStep(
@@ -96,11 +105,18 @@ def what_if(moment: Moment) -> WhatIf:
 
 
 def random_region(like: ArrayLike, seed: int) -> np.ndarray:
-    """The control for a painted region: a patch of as many cells, round a random centre."""
-    cells = np.asarray(like, dtype=bool)
-    offsets = np.indices(cells.shape).reshape(2, -1).T - np.random.default_rng(seed).random(2) * cells.shape + 0.5
-    nearest = np.square(offsets).sum(1).argsort()[: cells.sum()]
+    """The control for a painted region: a patch of as many cells round a random centre, elsewhere if there is room."""
+    cells, random = np.asarray(like, dtype=bool), np.random.default_rng(seed)
+    places = np.indices(cells.shape).reshape(2, -1).T
+    centre = random.choice(places if cells.all() else places[~cells.ravel()]) + random.random(2) - 0.5
+    nearest = np.lexsort((np.square(places - centre).sum(1), cells.ravel()))[: cells.sum()]
     return np.isin(np.arange(cells.size), nearest).reshape(cells.shape)
+
+
+def hide_cells(decoder: Decoder, features: Tensor, hidden: Tensor) -> Annotations:
+    """Annotations in which each hidden cell holds the others' mean, so that the initial state is made from those."""
+    a, keys = decoder.annotate(features)
+    return Annotations(torch.where(hidden[:, None], a[:, ~hidden].mean(1, keepdim=True), a), keys)
 
 
 def likeliest(probabilities: Tensor, vocabulary: Vocabulary, count: int) -> tuple[Ranking, ...]:

@@ -1,64 +1,154 @@
-"""A faster decoder for the CPU, with the same results. It lives here so that model.py stays plain.
+"""A faster way to run `Decoder.step` on the CPU, and the check that decides whether it may be used.
 
-Search multiplies a few rows by large matrices, so its time goes into reading the weights. A checkpoint's
-weights are exact in float16, and FBGEMM can read them in that form while it computes in float32.
+Search multiplies a few rows by large matrices, so its time goes into reading weights and calling torch.
+The fast path merges products, reads the weights as float16, and can step several models at once.
 """
 
-from collections.abc import Sequence
-from contextlib import suppress
+import threading
+from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Any
 
 import torch
 from torch import Tensor
 from torch.nn import functional as F
 
-from .model import Decoder
+from . import model
+from .grid import CELLS
+from .messages import to_stderr
+from .model import Annotations, Decoder, Phi, State, Step, phi_hard, phi_soft
+from .packing import packed_linear
 
 
-class _PackedSum:
-    """Σ_k W_k x_k + bias, as one product. It packs again if the weights are edited, and steps aside for gradients."""
+class PackedWeights:
+    """One decoder's weights, merged by what they multiply."""
 
-    def __init__(self, weights: Sequence[Tensor], bias: Tensor) -> None:
-        self.weights, self.bias = weights, bias
-        self._cached = self._pack()
-
-    def __call__(self, *inputs: Tensor) -> Tensor:
-        if self._cached[0] != self._edits():
-            self._cached = self._pack()
-        packed, broadcasts = self._cached[1], len({x.shape[:-1] for x in inputs}) > 1
-        if packed is None or broadcasts or not torch.is_inference_mode_enabled():
-            return sum(map(F.linear, inputs, self.weights), self.bias)
-        return torch.ops.quantized.linear_dynamic_fp16(torch.cat(inputs, -1), packed)
-
-    def __reduce__(self) -> tuple[type, tuple[Sequence[Tensor], Tensor]]:
-        return _PackedSum, (self.weights, self.bias)  # A copy of the decoder packs its own weights.
-
-    def _edits(self) -> list[tuple[int, int]]:
-        return [(tensor.data_ptr(), tensor._version) for tensor in (*self.weights, self.bias)]
-
-    def _pack(self) -> tuple[list[tuple[int, int]], Any]:
-        weight, packed = torch.cat(list(self.weights), 1).detach(), None
-        if weight.is_cpu and weight.dtype == torch.float32 and torch.equal(weight, weight.half().float()):
-            with suppress(AttributeError, RuntimeError):  # Some builds of torch have no FBGEMM, as on Arm.
-                packed = torch.ops.quantized.linear_prepack_fp16(weight, self.bias)
-        return self._edits(), packed
+    def __init__(self, decoder: Decoder) -> None:
+        self.decoder = d = decoder
+        gain, A = model.EMBEDDING_GAIN, d.config.attention_width
+        self.widths_from_h = [A, 1, d.T_h.out_features]
+        self.widths_from_inputs = [d.T_y.out_features, d.L_y.out_features]
+        self.from_h = _exact_linear(
+            torch.cat([d.W_h.weight, d.f_beta.weight, d.T_h.weight]),
+            F.pad(d.f_beta.bias, (A, d.T_h.out_features)),
+        )
+        self.from_inputs = _exact_linear(
+            torch.cat([torch.cat([gain * d.T_y.weight, d.T_z.weight], 1), torch.cat([d.L_y.weight, d.L_z.weight], 1)]),
+            torch.cat([d.T_y.bias, d.L_y.bias]),
+        )
+        self.L_h, self.L_o = _exact_linear(d.L_h.weight, None), _exact_linear(d.E, d.b_o)
 
 
-def _f_att(decoder: Decoder, keys: Tensor, h: Tensor) -> Tensor:
-    """tanh x = 2σ(2x) − 1, and torch's σ is three times as fast as its tanh."""
-    doubled = torch.add(2 * decoder.W_h(h)[:, :, None], keys[:, None], alpha=2)
-    return doubled.sigmoid_() @ (2 * decoder.v) - decoder.v.sum()
+def _exact_linear(weight: Tensor, bias: Tensor | None) -> Callable[[Tensor], Tensor]:
+    fits = torch.equal(weight, weight.half().float())  # A checkpoint's weights do; edited ones may not.
+    return (fits and packed_linear(weight, bias)) or partial(F.linear, weight=weight, bias=bias)
+
+
+class FastDecoders:
+    """Stands in for `Decoder` in search. Its photo axis P holds one photo for each of several models of one size."""
+
+    def __init__(self, models: Sequence[PackedWeights]) -> None:
+        self.models, self.config = models, models[0].decoder.config
+        self.twice_v = torch.stack([2 * packed.decoder.v for packed in models])  # (P, A)
+
+    def initial_state(self, a: Tensor) -> State:
+        states = [packed.decoder.initial_state(row) for packed, row in zip(self.models, a.split(1), strict=True)]
+        return State(*map(torch.cat, zip(*states, strict=True)))
+
+    def step(
+        self, annotations: Annotations, y: Tensor, state: State, phi: Phi = phi_soft, allowed: Tensor | None = None
+    ) -> Step:
+        first = self.models[0]
+        query, gate, from_h = self._each("from_h", state.h).split(first.widths_from_h, -1)
+        e = self._scores(annotations.keys, query)
+        if allowed is not None:
+            e = e.masked_fill(~allowed, -torch.inf)
+        alpha, beta = e.softmax(-1), gate.sigmoid()
+        glimpse, s = phi(annotations.a, alpha)
+        z = beta * glimpse
+
+        Ey = torch.stack([F.embedding(words, packed.decoder.E) for packed, words in zip(self.models, y, strict=True)])
+        gates, mixed = self._each("from_inputs", torch.cat([Ey, z], -1)).split(first.widths_from_inputs, -1)
+        gates = gates + from_h
+        (i, f, o, _), g = gates.sigmoid().chunk(4, -1), gates[..., -state.c.shape[-1] :].tanh()
+        c = torch.addcmul(f * state.c, i, g)
+        h = o * c.tanh()
+        logits = self._each("L_o", mixed + self._each("L_h", h))
+        return Step(e, alpha, s, beta[..., 0], z, (i, f, o, g), State(h, c), logits)
+
+    def _each(self, product: str, x: Tensor) -> Tensor:
+        return torch.stack([getattr(packed, product)(rows) for packed, rows in zip(self.models, x, strict=True)])
+
+    def _scores(self, keys: Tensor, query: Tensor) -> Tensor:
+        if self.config.score == "dot":
+            return query @ keys.mT / self.config.attention_width**0.5
+        # tanh x = 2σ(2x) − 1, and torch's σ is three times as fast as its tanh. One model's layer fits the CPU's cache.
+        rows = zip(2 * query[:, :, None], keys, self.twice_v, strict=True)
+        e = torch.stack([torch.add(q, k, alpha=2).sigmoid_() @ v for q, k, v in rows])
+        return e - self.twice_v.sum(1)[:, None, None] / 2
+
+
+class PathChooser:
+    """The one place where captioning chooses between `Decoder.step` and the fast path.
+
+    It checks again whenever the decoder's weights, methods or hooks have changed, as they may in a notebook.
+    """
+
+    def __init__(self, decoder: Decoder, name: str, fast: bool) -> None:
+        self.decoder, self.name, self.fast = decoder, name, fast
+        self._checked: object = None
+        self._packed: PackedWeights | None = None
+
+    def packed(self) -> PackedWeights | None:
+        """The weights for the fast path, or None if the plain code must run."""
+        if not self.fast or not all(weight.is_cpu for weight in self.decoder.parameters()):
+            return None
+        with _checking:
+            if self._checked != (now := _signature(self.decoder)):
+                self._checked, self._packed = now, _pack_if_it_agrees(self.decoder)
+                if self._packed is None:
+                    to_stderr(f"The fast path does not compute Decoder.step for {self.name}, so the plain code runs.")
+            return self._packed
+
+    def stepper(self) -> Decoder | FastDecoders:
+        return FastDecoders([packed]) if (packed := self.packed()) else self.decoder
+
+
+_checking = threading.Lock()
+
+
+def _signature(decoder: Decoder) -> object:
+    weights = [(weight.data_ptr(), weight._version) for weight in decoder.parameters()]
+    spaces = (vars(model), vars(Decoder), vars(type(decoder)), vars(decoder))
+    code = [value for space in spaces for value in space.values() if callable(value) or isinstance(value, float)]
+    return weights, code, list(decoder.modules()), decoder.config, decoder.training, _is_hooked(decoder)
+
+
+def _is_hooked(decoder: Decoder) -> bool:
+    return any(part._forward_hooks or part._forward_pre_hooks for part in decoder.modules())
+
+
+@torch.inference_mode()
+def _pack_if_it_agrees(decoder: Decoder) -> PackedWeights | None:
+    """Compare all that two steps give, soft and then hard and steered, on a made-up photo."""
+    if _is_hooked(decoder):
+        return None
+    random, config = torch.Generator().manual_seed(0), decoder.config
+    annotations = decoder.annotate(torch.randn(1, CELLS, config.feature_width, generator=random).to(decoder.E.dtype))
+    state = State(*(part.expand(-1, 2, -1) for part in decoder.initial_state(annotations.a)))
+    y = torch.tensor([[0, config.vocabulary_size - 1]])
+    soft = decoder.step(annotations, y, state)
+    steered = (annotations, y, soft.state, phi_hard, torch.arange(CELLS) % 3 > 0)
+    expected = soft, decoder.step(*steered)
+    try:
+        fast = FastDecoders([PackedWeights(decoder)])
+        torch.testing.assert_close(
+            (fast.step(annotations, y, state), fast.step(*steered)), expected, atol=1e-4, rtol=1e-4
+        )
+    except Exception:  # An edited model may lack any part that the fast path reaches for.
+        return None
+    return fast.models[0]
 
 
 def speed_up(decoder: Decoder) -> Decoder:
-    """Replace the slow parts of `decoder`, in place."""
-    if not decoder.E.is_cpu:
-        return decoder
-    vars(decoder).update(
-        f_att=partial(_f_att, decoder),
-        T=_PackedSum([decoder.T_y.weight, decoder.T_h.weight, decoder.T_z.weight], decoder.T_y.bias),
-        mix=_PackedSum([decoder.L_y.weight, decoder.L_h.weight, decoder.L_z.weight], decoder.L_y.bias),
-        L_o=_PackedSum([decoder.E], decoder.b_o),
-    )
+    """Kept for programs written against release 1.0. `Captioner` now chooses its path, and no decoder is changed."""
     return decoder

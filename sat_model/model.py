@@ -29,6 +29,8 @@ class DecoderConfig:
     embedding_width: int = 256  # m
     lstm_units: int = 512  # n
     attention_width: int = 128  # A
+    colour_bins: int = 0  # how many of the D numbers are the cell's colour histogram
+    score: str = "additive"  # or "dot"
 
 
 @dataclass(frozen=True)
@@ -114,7 +116,10 @@ class Decoder(nn.Module):
 
     def annotate(self, features: Tensor) -> Annotations:
         """The work done once per photo, on the encoder's (P, L, D) features."""
-        a = F.layer_norm(features, features.shape[-1:])  # Departure: any encoder gives the same scale.
+        D, bins = self.config.feature_width, self.config.colour_bins
+        a = F.layer_norm(features[..., : D - bins], (D - bins,))  # Departure: any encoder gives the same scale.
+        if bins:  # Departure: the cell's colours follow. A model without them leaves them unread.
+            a = torch.cat([a, features[..., D - bins :]], -1)
         return Annotations(a, self.W_a(a))
 
     def initial_state(self, a: Tensor) -> State:
@@ -155,7 +160,10 @@ class Decoder(nn.Module):
         return Step(e, alpha, s, beta[..., 0], z, (i, f, o, g), State(h, c), self.deep_output(Ey, h, z))
 
     def f_att(self, keys: Tensor, h: Tensor) -> Tensor:
-        return torch.tanh(keys[:, None] + self.W_h(h)[:, :, None]) @ self.v  # (P, B, L, A) → (P, B, L)
+        query = self.W_h(h)  # (P, B, A)
+        if self.config.score == "dot":  # Departure, by choice: a Transformer's QKᵀ/√d.
+            return query @ keys.transpose(1, 2) / self.config.attention_width**0.5  # (P, B, L)
+        return torch.tanh(keys[:, None] + query[:, :, None]) @ self.v  # (P, B, L, A) → (P, B, L)
 
     def embed(self, y: Tensor) -> Tensor:
         return self.drop(F.embedding(y, self.E), self.dropout.embedding)

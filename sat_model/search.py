@@ -1,30 +1,25 @@
 """Turning `Decoder.step` into captions: beam search (greedy at width 1) and following given words."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from functools import partial
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 import torch
 from torch import Tensor
 
-from .model import Annotations, Decoder, Phi, State, Step, phi_hard, phi_soft
-from .vocab import END, START, UNKNOWN
+from .gaze import Gaze, Gazes
+from .model import Annotations, DecoderConfig, Phi, State, Step
+from .trace import Decoding
+from .vocab import ARTICLES, END, START, UNKNOWN, Vocabulary
 
 
-@dataclass(frozen=True)
-class Gaze:
-    """How attention is read at each step t."""
+class Stepper(Protocol):
+    """All that search knows of a `Decoder`."""
 
-    hard: bool = False
-    noise: Tensor | None = None  # (C, L). Beams share it, so following the winner draws the same cells.
-    allowed: Tensor | None = None  # (C, L) booleans
+    config: DecoderConfig
 
-    def at(self, t: int) -> tuple[Phi, Tensor | None]:
-        allowed = None if self.allowed is None else self.allowed[t]
-        if not self.hard:
-            return phi_soft, allowed
-        return partial(phi_hard, noise=None if self.noise is None else self.noise[t]), allowed
+    def initial_state(self, a: Tensor) -> State: ...
+
+    def step(self, annotations: Annotations, y: Tensor, state: State, phi: Phi, allowed: Tensor | None) -> Step: ...
 
 
 class Decoded(NamedTuple):
@@ -47,19 +42,20 @@ class Expansion(NamedTuple):
 
 
 def expand_beams(
-    decoder: Decoder,
+    decoder: Stepper,
     annotations: Annotations,
-    gaze: Gaze,
+    gaze: Gaze | Gazes,
     beam: int,
     max_words: int,
     length_penalty: float = 0.0,
     block_repeats: bool = False,
     prefix: Sequence[int] = (),
+    articles: Sequence[int] = (),
 ) -> Iterator[Expansion]:
     """Grow captions a word at a time, after `prefix`, until all beams end or reach `max_words`.
 
     Beams are ranked by log p / length ** length_penalty. One that has ended keeps its place and score.
-    With `block_repeats`, no run of three words is said twice.
+    With `block_repeats`, no pair of words is said twice, unless its second word is one of the `articles`.
     """
     photos, device = len(annotations.a), annotations.a.device
     state = decoder.initial_state(annotations.a)
@@ -69,6 +65,8 @@ def expand_beams(
     length = torch.zeros(photos, 1, device=device)
     numbers = torch.arange(decoder.config.vocabulary_size, device=device)
     never = (numbers == START) | (numbers == UNKNOWN)
+    cost_of_repeating = torch.full((len(numbers),), -torch.inf, device=device)
+    cost_of_repeating[list(articles)] = 0
     only_end = torch.where(numbers == END, 0.0, -torch.inf)
 
     for t in range(max_words):
@@ -79,7 +77,7 @@ def expand_beams(
             banned, width = never | (numbers == END) if t == 0 else never, beam  # no empty captions
         log_probs = step.logits.log_softmax(-1).masked_fill_(banned, -torch.inf)  # (P, B, K)
         if block_repeats and t >= len(prefix):
-            _block_repeats(log_probs, said)
+            _block_repeats(log_probs, said, cost_of_repeating)
         ended = word == END
         totals = score[..., None] + torch.where(ended[..., None], only_end, log_probs)
         length = length + ~ended
@@ -99,10 +97,24 @@ def _inherit(values: Tensor, parent: Tensor) -> Tensor:
     return values.gather(1, parent[..., None].expand(-1, -1, values.shape[-1]))
 
 
-def _block_repeats(log_probs: Tensor, said: Tensor) -> None:
-    """Wherever the last two words were said before, rule out the word that followed them then."""
-    said_before = (said[..., :-2] == said[..., -2:-1]) & (said[..., 1:-1] == said[..., -1:])
-    log_probs.scatter_add_(-1, said[..., 2:], torch.where(said_before, -torch.inf, 0.0).to(log_probs.dtype))
+def _block_repeats(log_probs: Tensor, said: Tensor, cost: Tensor) -> None:
+    """Wherever the last word was said before, charge the word that followed it then."""
+    said_before, followed = said[..., :-1] == said[..., -1:], said[..., 1:]
+    log_probs.scatter_add_(-1, followed, torch.where(said_before, cost[followed], 0.0).to(log_probs.dtype))
+
+
+def expand_by(
+    decoding: Decoding,
+    decoder: Stepper,
+    vocabulary: Vocabulary,
+    annotations: Annotations,
+    gaze: Gaze | Gazes,
+    prefix: Sequence[str] = (),
+) -> Iterator[Expansion]:
+    """`expand_beams`, with the settings that a trace records."""
+    settings = (decoding.beam, decoding.max_words, decoding.length_penalty, decoding.block_repeats)
+    articles = vocabulary.encode(word for word in ARTICLES if word in vocabulary)
+    return expand_beams(decoder, annotations, gaze, *settings, vocabulary.encode(prefix), articles)
 
 
 def best_captions(history: Sequence[Expansion]) -> Decoded:
@@ -110,7 +122,11 @@ def best_captions(history: Sequence[Expansion]) -> Decoded:
     last = history[-1]
     ended = (last.word == END) & last.rank_score.isfinite()
     beam = ended.int().argmax(1)  # Beams are sorted: the best that ended, or else the best.
-    rows = torch.arange(len(beam), device=beam.device)
+    return walk_back(history, torch.arange(len(beam), device=beam.device), beam)
+
+
+def walk_back(history: Sequence[Expansion], rows: Tensor, beam: Tensor) -> Decoded:
+    """The caption that ends in each (photo, beam) pair of `rows` and `beam`."""
     words, picks = [], []
     for expansion in reversed(history):
         words.append(expansion.word[rows, beam])
@@ -120,7 +136,7 @@ def best_captions(history: Sequence[Expansion]) -> Decoded:
 
 
 def teacher_force(
-    decoder: Decoder, annotations: Annotations, words: Tensor, gaze: Gaze
+    decoder: Stepper, annotations: Annotations, words: Tensor, gaze: Gaze | Gazes
 ) -> Iterator[tuple[Tensor, State, Step]]:
     """Produce `words` (P, B, C), whatever the model would rather say. Yields each step after its inputs."""
     photos, captions, length = words.shape
@@ -133,7 +149,7 @@ def teacher_force(
         previous, state = words[..., t], step.state
 
 
-def follow(decoder: Decoder, annotations: Annotations, words: Tensor, gaze: Gaze) -> Decoded:
+def follow(decoder: Stepper, annotations: Annotations, words: Tensor, gaze: Gaze | Gazes) -> Decoded:
     """Record the decoder on `words` (P, B, C). The result has N = P·B captions, photo by photo."""
     photos, captions, _ = words.shape
     everything = torch.arange(photos * captions, device=words.device)

@@ -12,12 +12,16 @@ import numpy as np
 from .catalog import ModelInfo
 from .errors import SatError
 from .files import check_format
+from .grid import CELLS, GRID
 from .vocab import join_words
 
 TRACE_FORMAT, TRACE_VERSION = "sat-trace", 1
 END_WORD = "<end>"
 MAX_WORDS = 60
 MAX_BEAM = 20
+MAX_ALTERNATIVES = 20
+MAX_NAME_LENGTH, MAX_TEXT_LENGTH = 500, 10_000
+MAX_PHOTO_URL_LENGTH = 4 * 2**20
 _JPEG_URL = "data:image/jpeg;base64,"
 _VARIANT = ("score", "family")  # Stored beside "model", where every reader of version 1 passes over them.
 
@@ -35,10 +39,11 @@ class Decoding:
     beam: int = 3
     max_words: int = 30
     length_penalty: float = 0.5  # Beams are ranked by log p / length ** this.
-    block_repeats: bool = True  # No run of three words is said twice.
+    block_repeats: bool = True  # No pair of words is said twice, unless its second word is an article.
     seed: int | None = None  # Hard attention samples with it; without, it reads the most attended cell.
     sentence: str | None = None  # The text as given, if the model followed it and did not choose its words.
     steering: tuple[Steering, ...] = ()
+    hidden: tuple[int, ...] = ()  # Row-major cells that neither the encoder nor the decoder could read.
 
     def __post_init__(self) -> None:
         require_whole_number("The beam width", self.beam, 1, MAX_BEAM)
@@ -47,6 +52,13 @@ class Decoding:
             require_whole_number("The seed", self.seed, 0, 2**32 - 1)
             object.__setattr__(self, "seed", int(self.seed))
         object.__setattr__(self, "beam", int(self.beam))
+        if not isinstance(self.length_penalty, int | float) or not isinstance(self.sentence, str | None):
+            raise SatError("The length penalty must be a number, and the sentence text.")
+        for steering in self.steering:
+            require_whole_number("A steering's step", steering.step, 0, MAX_WORDS)
+        for cells in (self.hidden, *(steering.cells for steering in self.steering)):
+            for cell in cells:
+                require_whole_number("A cell", cell, 0, CELLS - 1)
 
 
 def require_whole_number(what: str, value: Any, least: int, most: int) -> None:
@@ -97,6 +109,11 @@ class CaptionTrace:
         return join_words(word for word in self.words if word != END_WORD)
 
     @property
+    def score(self) -> float:
+        """What beam search ranks captions by: log p / length ** length_penalty."""
+        return float(self.log_prob.sum() / len(self.words) ** self.decoding.length_penalty)
+
+    @property
     def entropy(self) -> np.ndarray:
         """(C,) in nats. A uniform map has ln 196 = 5.28."""
         return entropy(self.alpha.reshape(len(self.words), -1))
@@ -108,7 +125,7 @@ class CaptionTrace:
 
     def to_dict(self, photo: bool = False, digits: int = 9) -> dict[str, Any]:
         """The JSON form. Nine significant digits keep every float32 exactly."""
-        document = {
+        document: dict[str, Any] = {
             "format": TRACE_FORMAT,
             "version": TRACE_VERSION,
             "image": self.image,
@@ -122,9 +139,12 @@ class CaptionTrace:
             "unknown": self.unknown.tolist(),
             "alternatives": [[list(pair) for pair in step] for step in self.alternatives],
             "model": {name: value for name, value in asdict(self.model).items() if name not in _VARIANT},
-            "variant": {name: getattr(self.model, name) for name in _VARIANT},
             "decoding": json.loads(json.dumps(asdict(self.decoding))),
         }
+        if hidden := document["decoding"].pop("hidden"):
+            document["hidden"] = hidden
+        if any(getattr(self.model, name) != getattr(ModelInfo, name) for name in _VARIANT):
+            document["variant"] = {name: getattr(self.model, name) for name in _VARIANT}
         if photo and self.photo:
             document["photo"] = jpeg_url(self.photo)
         return document
@@ -136,6 +156,7 @@ class CaptionTrace:
     def from_dict(cls, document: Mapping[str, Any], source: str = "This") -> "CaptionTrace":
         check_format(document, TRACE_FORMAT, TRACE_VERSION, source)
         try:
+            _check_sizes(document)
             decoding = dict(document["decoding"])
             steering = tuple(Steering(item["step"], tuple(item["cells"])) for item in decoding.pop("steering"))
             photo = document.get("photo")
@@ -146,20 +167,20 @@ class CaptionTrace:
                     tuple((str(word), float(p)) for word, p in step) for step in document["alternatives"]
                 ),
                 model=ModelInfo(**document["model"], **document.get("variant", {})),
-                decoding=Decoding(**decoding, steering=steering),
+                decoding=Decoding(**decoding, steering=steering, hidden=tuple(document.get("hidden", ()))),
                 image=str(document["image"]),
                 photo=jpeg_from_url(photo) if photo else None,
             )
         except KeyError as error:
             raise SatError(f"{source} is a damaged trace: it lacks {error}.") from error
-        except (TypeError, ValueError, AttributeError) as error:
+        except (TypeError, ValueError, AttributeError, OverflowError) as error:
             raise SatError(f"{source} is a damaged trace: {error}") from error
 
     @classmethod
     def from_json(cls, text: str | bytes, source: str = "This") -> "CaptionTrace":
         try:
             document = json.loads(text)
-        except ValueError as error:
+        except (ValueError, RecursionError) as error:
             raise SatError(f"{source} is not valid JSON: {error}.") from error
         return cls.from_dict(document, source)
 
@@ -168,6 +189,29 @@ class CaptionTrace:
         for viewer in entry_points(group="sat_model.viewer"):
             return viewer.load()(self) if self.photo else None
         return None
+
+
+def _check_sizes(document: Mapping[str, Any]) -> None:
+    """A trace from a file is drawn and exported, so it may hold no more than a model could have written."""
+    words, model = document["words"], {**document["model"], **document.get("variant", {})}
+    if not isinstance(words, list) or not 1 <= len(words) <= MAX_WORDS + 1:
+        raise ValueError(f"its words are not a list of 1 to {MAX_WORDS + 1}")
+    if np.shape(document["alpha"]) != (len(words), GRID, GRID):
+        raise ValueError(f"it does not have one {GRID}×{GRID} map per word")
+    if any(len(step) > MAX_ALTERNATIVES for step in document["alternatives"]):
+        raise ValueError(f"a word has more than {MAX_ALTERNATIVES} alternatives")
+    if len(document["decoding"]["steering"]) > MAX_WORDS + 1:
+        raise ValueError("it is steered more often than it has words")
+    lam = model.pop("lam")
+    if model["attention"] not in ("soft", "hard") or not isinstance(lam, int | float) or not 0 <= lam < np.inf:
+        raise ValueError("its model is not soft or hard, with a number for λ")
+    names = [*words, *(word for step in document["alternatives"] for word, _ in step), *model.values()]
+    texts = [document["image"], document["decoding"].get("sentence") or ""]
+    for group, limit in ((names, MAX_NAME_LENGTH), (texts, MAX_TEXT_LENGTH)):
+        if not all(isinstance(text, str) and len(text) <= limit for text in group):
+            raise ValueError(f"a word or name is not text of at most {limit} characters")
+    if len(document.get("photo") or "") > MAX_PHOTO_URL_LENGTH:
+        raise ValueError(f"its photo is larger than {MAX_PHOTO_URL_LENGTH // 2**20} MB")
 
 
 def entropy(alpha: np.ndarray) -> np.ndarray:

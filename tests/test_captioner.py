@@ -8,7 +8,6 @@ import torch
 
 import sat_model
 from sat_model import CheckpointError, EncoderError, SatError, encoders
-from sat_model.device import choose_device
 
 from .helpers import CAT, DOG, MODELS
 
@@ -166,16 +165,6 @@ def test_an_encoder_that_cannot_be_downloaded_says_what_to_do(monkeypatch):
     monkeypatch.setattr("huggingface_hub.hf_hub_download", offline)
     with pytest.raises(EncoderError, match="could not be downloaded.*--encoder-dir"):
         encoders.find_weights("dinov2-small")
-
-
-def test_the_device_is_cuda_then_mps_then_the_cpu(monkeypatch):
-    monkeypatch.setattr(torch.cuda, "device_count", lambda: 1)
-    for cuda, mps, wanted in [(True, True, "cuda"), (False, True, "mps"), (False, False, "cpu")]:
-        monkeypatch.setattr(torch.cuda, "is_available", lambda found=cuda: found)
-        monkeypatch.setattr(torch.backends.mps, "is_available", lambda found=mps: found)
-        assert choose_device().type == wanted
-    with pytest.raises(SatError, match="no usable cuda"):
-        choose_device("cuda")
 
 
 def test_running_out_of_gpu_memory_gives_a_clear_message(captioner, encoder_passes, monkeypatch):

@@ -21,7 +21,10 @@ def test_a_checkpoint_survives_a_round_trip(tmp_path):
     path = tmp_path / "hard.safetensors"
     parts = (original.vocabulary, original.encoder_fingerprint, header["recipe"], header["training"])
     save_checkpoint(path, original.decoder, *parts)
-    assert path.read_bytes() == locate("hard").read_bytes()
+    again = load_checkpoint(path, CPU)
+    assert (again.info, again.decoder.config) == (original.info, original.decoder.config)
+    assert again.vocabulary.words == original.vocabulary.words
+    torch.testing.assert_close(again.decoder.state_dict(), original.decoder.state_dict(), rtol=0, atol=0)
 
 
 @pytest.mark.parametrize(
@@ -37,7 +40,7 @@ def test_a_damaged_checkpoint_says_so(tmp_path, damage):
 
 def test_a_newer_checkpoint_says_so(tmp_path):
     header = read_header(locate("soft-0"))
-    write_tensors(tmp_path / "x.safetensors", read_tensors(locate("soft-0"), header), {**header, "version": 2})
+    write_tensors(tmp_path / "x.safetensors", read_tensors(locate("soft-0"), header), {**header, "version": 3})
     with pytest.raises(CheckpointError, match="newer format"):
         load_checkpoint(tmp_path / "x.safetensors", CPU)
 

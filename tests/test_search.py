@@ -74,8 +74,20 @@ def test_photos_in_one_batch_do_not_disturb_each_other():
 def test_blocking_repeats_stops_loops_but_leaves_a_given_start_alone(block):
     decoder, annotations = setting()
     decoder.b_o[END] = -1e4
-    history = list(search.expand_beams(decoder, annotations, search.Gaze(), 3, 12, 0.0, block, [3, 3, 3, 3]))
+    history = list(search.expand_beams(decoder, annotations, search.Gaze(), 3, 9, 0.0, block, [3, 3, 3, 3]))
     words = search.best_captions(history).words[0].tolist()
-    triples = [tuple(words[first : first + 3]) for first in range(1, 10)]
+    pairs = list(itertools.pairwise(words))[2:]
     assert words[:4] == [3, 3, 3, 3]
-    assert (len(set(triples)) == len(triples)) == block
+    assert (len(set(pairs)) == len(pairs)) == block
+
+
+def test_a_pair_may_come_again_if_it_ends_in_an_article():
+    decoder, annotations = setting()
+    decoder.b_o[:] = torch.tensor([0, 0, 0, 1e3, 0, 0])  # It wants nothing but word 3.
+
+    def said(articles):
+        history = list(search.expand_beams(decoder, annotations, search.Gaze(), 1, 3, 0.0, True, (), articles))
+        return search.best_captions(history).words[0].tolist()
+
+    assert said([3]) == [3, 3, 3]
+    assert said([4])[:2] == [3, 3] != said([4])[1:]

@@ -33,7 +33,8 @@ def train(squares, feature_cache):
 
 def flags(recipe):
     names = {"lam": "lambda"}
-    return [f"--{names.get(name, name).replace('_', '-')}={value}" for name, value in asdict(recipe).items()]
+    changed = {name: value for name, value in asdict(recipe).items() if value != getattr(type(recipe), name)}
+    return [f"--{names.get(name, name).replace('_', '-')}={value}" for name, value in changed.items()]
 
 
 def stop_at(step, monkeypatch):

@@ -14,13 +14,14 @@ import torch
 from torch import Tensor
 from tqdm import tqdm
 
-from ..encoders.networks import GRID, Encoder
+from ..encoders.networks import Encoder
 from ..errors import DataError, PhotoError
 from ..files import write_atomically
+from ..grid import CELLS, COLOUR_BINS
 from ..photos import open_photo
 from .datasets import Example
 
-CACHE_VERSION = 1  # Raise it when reading or preprocessing changes the pixels that the encoder sees.
+CACHE_VERSION = 2  # Raise it when a photo would get other features.
 _SHARE_OF_FREE_GPU_MEMORY = 0.5
 
 
@@ -31,9 +32,15 @@ def default_cache() -> Path:
 class Features:
     """Examples, and their features by number."""
 
-    def __init__(self, examples: list[Example], files: list[Path], device: torch.device) -> None:
+    def __init__(self, examples: list[Example], files: list[Path], device: torch.device, colour_bins: int = 0) -> None:
         self.examples, self.files, self.device = examples, files, device
+        self.colour_bins = colour_bins  # how many numbers at the end of each cell are its colour histogram
         self._resident: Tensor | None = None
+
+    @classmethod
+    def joined(cls, parts: Sequence["Features"]) -> "Features":
+        examples, files = [e for part in parts for e in part.examples], [f for part in parts for f in part.files]
+        return cls(examples, files, parts[0].device, parts[0].colour_bins)
 
     def __len__(self) -> int:
         return len(self.files)
@@ -64,7 +71,8 @@ class FeatureCache:
         files, problems = self.fill(examples)
         if problems:
             report(f"Unreadable photos left out: {len(problems)}. " + " ".join(problems[:5]))
-        return Features([examples[number] for number in files], list(files.values()), self.encoder.device)
+        kept = [examples[number] for number in files]
+        return Features(kept, list(files.values()), self.encoder.device, COLOUR_BINS)
 
     def fill(self, examples: Sequence[Example]) -> tuple[dict[int, Path], list[str]]:
         files: dict[int, Path] = {}
@@ -87,10 +95,10 @@ class FeatureCache:
         return files, problems
 
     def _is_whole(self, file: Path) -> bool:
-        return file.is_file() and file.stat().st_size > GRID * GRID * self.encoder.spec.width * 2
+        return file.is_file() and file.stat().st_size > CELLS * (self.encoder.spec.width + COLOUR_BINS) * 2
 
     def _encode(self, waiting: dict[Path, Tensor]) -> None:
-        for file, features in zip(waiting, self.encoder(list(waiting.values())).half().cpu(), strict=True):
+        for file, features in zip(waiting, self.encoder.cells(list(waiting.values())).half().cpu(), strict=True):
             data = io.BytesIO()
             np.save(data, features.contiguous().numpy())
             write_atomically(file, data.getvalue())

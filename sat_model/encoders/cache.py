@@ -12,15 +12,25 @@ from ..errors import PhotoError, SatError
 from ..photos import Photo, PhotoSource, display_copy, open_photo
 from .networks import Encoder
 
-CACHE_BYTES = 96 * 2**20  # about 200 photos
+CACHE_BYTES = 96 * 2**20  # about 140 photos
 
 
 @dataclass(frozen=True, eq=False)
 class EncodedPhoto:
     name: str
-    features: Tensor = field(repr=False)  # (1, L, D)
+    features: Tensor = field(repr=False)  # (1, L, D): what `Encoder.cells` gives
     jpeg: bytes = field(repr=False)  # a screen-sized copy
     encoder_fingerprint: str
+    pixels: Tensor | None = field(default=None, repr=False)  # what the encoder saw, as float16
+
+    @property
+    def nbytes(self) -> int:
+        return sum(part.nbytes for part in (self.features, self.pixels) if part is not None) + len(self.jpeg)
+
+    def seen(self) -> Tensor:
+        if self.pixels is None:
+            raise SatError(f"{self.name} was encoded without its pixels. Pass the photo itself.")
+        return self.pixels.float()
 
 
 AnyPhoto = PhotoSource | Photo | EncodedPhoto
@@ -31,18 +41,16 @@ class CachingEncoder:
 
     def __init__(self, encoder: Encoder) -> None:
         self.encoder = encoder
-        self.recent: LRUCache[str, EncodedPhoto] = LRUCache(
-            CACHE_BYTES, lambda photo: photo.features.nbytes + len(photo.jpeg)
-        )
+        self.recent: LRUCache[str, EncodedPhoto] = LRUCache(CACHE_BYTES, lambda photo: photo.nbytes)
         self._lock = threading.Lock()
 
-    def encode(self, photo: AnyPhoto) -> EncodedPhoto:
-        (result,) = self.encode_many([photo])
+    def encode(self, photo: AnyPhoto, remember: bool = True) -> EncodedPhoto:
+        (result,) = self.encode_many([photo], remember)
         if isinstance(result, PhotoError):
             raise result
         return result
 
-    def encode_many(self, photos: Sequence[AnyPhoto]) -> list[EncodedPhoto | PhotoError]:
+    def encode_many(self, photos: Sequence[AnyPhoto], remember: bool = True) -> list[EncodedPhoto | PhotoError]:
         """One encoder pass for all. A photo that cannot be read gives its error in its place."""
         results: dict[int, EncodedPhoto | PhotoError] = {}
         waiting: list[tuple[int, Photo, Tensor, bytes]] = []
@@ -65,9 +73,11 @@ class CachingEncoder:
                 results[number] = error
         if waiting:
             with explain_out_of_memory():
-                features = self.encoder([pixels for _, _, pixels, _ in waiting])
-            for (number, photo, _, jpeg), cells in zip(waiting, features, strict=True):
-                encoded = EncodedPhoto(photo.name, cells[None].clone(), jpeg, self.encoder.fingerprint)
-                with self._lock:
-                    results[number] = self.recent[photo.digest] = encoded
+                features = self.encoder.cells([pixels for _, _, pixels, _ in waiting])
+            for (number, photo, seen, jpeg), cells in zip(waiting, features, strict=True):
+                encoded = EncodedPhoto(photo.name, cells[None].clone(), jpeg, self.encoder.fingerprint, seen.half())
+                results[number] = encoded
+                if remember:
+                    with self._lock:
+                        self.recent[photo.digest] = encoded
         return [results[number] for number in range(len(photos))]

@@ -4,52 +4,75 @@ FBGEMM keeps the weights packed in float16 and computes in float32. That moves t
 """
 
 from collections.abc import Callable
-from contextlib import suppress
 from typing import Any
 
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 from torch.nn import functional as F
 
-from .networks import Encoder, PatchTokens
+from ..messages import to_stderr
+from ..packing import packed_linear
+from .networks import Encoder
+from .transformer import PatchTokens, product
+
+_LARGEST_ERROR = 2e-3  # of one layer's output, relative
 
 
-def _packed(*layers: nn.Linear) -> Callable[[Tensor], Tensor]:
-    """The layers' outputs side by side, from one product."""
-    weight, bias = torch.cat([layer.weight for layer in layers]), torch.cat([layer.bias for layer in layers])
-    packed = torch.ops.quantized.linear_prepack_fp16(weight, bias)
-    return lambda x: torch.ops.quantized.linear_dynamic_fp16(x, packed)
+def _packed(weight: Tensor, bias: Tensor) -> Callable[[Tensor], Tensor]:
+    if (linear := packed_linear(weight, bias)) is None:
+        raise NotImplementedError
+    return linear
 
 
 class _Block:
-    def __init__(self, block: Any, heads: int) -> None:
-        query, key, value, merge, widen, narrow = (part for part in block.modules() if isinstance(part, nn.Linear))
-        self.block, self.heads = block, heads
-        self.query_key_value = _packed(query, key, value)
-        self.merge, self.widen, self.narrow = _packed(merge), _packed(widen), _packed(narrow)
+    def __init__(self, layer: Any, heads: int) -> None:
+        def side_by_side(*roles: str) -> Callable[[Tensor], Tensor]:
+            parts = [product(layer, role) for role in roles]
+            return _packed(torch.cat([part.weight for part in parts]), torch.cat([part.bias for part in parts]))
 
-    def update(self, x: Tensor) -> None:
+        self.layer, self.heads = layer, heads
+        self.query_key_value = side_by_side("query", "key", "value")
+        self.merge, self.widen, self.narrow = map(side_by_side, ("merge", "widen", "narrow"))
+
+    def update(self, x: Tensor) -> Tensor:
         """Add this block's two branches to the (P, tokens, D) stream, in place."""
-        projected = self.query_key_value(self.block.norm1(x)).unflatten(-1, (3, self.heads, -1))
+        projected = self.query_key_value(self.layer.norm1(x)).unflatten(-1, (3, self.heads, -1))
         attended = F.scaled_dot_product_attention(*projected.permute(2, 0, 3, 1, 4))  # (P, heads, tokens, D / heads)
-        x.addcmul_(self.merge(attended.transpose(1, 2).flatten(2)), self.block.layer_scale1.lambda1)
-        hidden = torch.ops.aten.gelu_(self.widen(self.block.norm2(x)))
-        x.addcmul_(self.narrow(hidden), self.block.layer_scale2.lambda1)
+        x.addcmul_(self.merge(attended.transpose(1, 2).flatten(2)), self.layer.layer_scale1.lambda1)
+        hidden = torch.ops.aten.gelu_(self.widen(self.layer.norm2(x)))
+        return x.addcmul_(self.narrow(hidden), self.layer.layer_scale2.lambda1)
+
+
+class FastDinov2:
+    """Computes what `PatchTokens` does."""
+
+    def __init__(self, transformer: Any) -> None:
+        self.transformer = transformer
+        self.blocks = [_Block(layer, transformer.config.num_attention_heads) for layer in transformer.encoder.layer]
+
+    def __call__(self, pixels: Tensor) -> Tensor:
+        x = self.transformer.embeddings(pixels)
+        for block in self.blocks:
+            block.update(x)
+        return self.transformer.layernorm(x)[:, 1:]
+
+    @torch.inference_mode()
+    def agrees(self) -> bool:
+        x = torch.randn(1, 8, self.transformer.config.hidden_size, generator=torch.Generator().manual_seed(0))
+        changes = ((block.update(x.clone()) - x, block.layer(x) - x) for block in self.blocks)
+        return all((found - expected).norm() < _LARGEST_ERROR * expected.norm() for found, expected in changes)
 
 
 def speed_up_encoder(encoder: Encoder) -> Encoder:
-    """Replace the encoder's `network`, in place, where that is possible."""
+    """The one place where the encoder's path is chosen. Gives a faster equal of `encoder`, or `encoder` itself."""
     if encoder.device.type != "cpu" or not isinstance(encoder.module, PatchTokens):
         return encoder
-    transformer: Any = encoder.module.transformer
-
-    def network(pixels: Tensor) -> Tensor:
-        x = transformer.embeddings(pixels)
-        for block in blocks:
-            block.update(x)
-        return transformer.layernorm(x)[:, 1:]
-
-    with suppress(AttributeError, RuntimeError):  # Some builds of torch have no FBGEMM, as on Arm.
-        blocks = [_Block(block, transformer.config.num_attention_heads) for block in transformer.encoder.layer]
-        encoder.network = network
+    try:
+        if (network := FastDinov2(encoder.module.transformer)).agrees():
+            return encoder.with_network(network)
+    except NotImplementedError:  # This build of torch has no packed products, which is no news to its user.
+        return encoder
+    except (AttributeError, LookupError):
+        pass
+    to_stderr("The fast encoder does not compute what this release of transformers does, so the library's own runs.")
     return encoder

@@ -1,5 +1,6 @@
 """The networks that can encode a photo, and where their weights come from."""
 
+import copy
 import hashlib
 import os
 from collections.abc import Callable, Sequence
@@ -16,18 +17,11 @@ from torchvision.transforms import v2
 
 from ..errors import EncoderError
 from ..grid import GRID
+from .colour import MEAN, STD, ColourHistogram
+from .transformer import PatchTokens
 
 WEIGHTS_FILE = "model.safetensors"
 FOLDER_VARIABLE = "SAT_ENCODER_DIR"
-
-
-class PatchTokens(nn.Module):
-    def __init__(self, transformer: nn.Module) -> None:
-        super().__init__()
-        self.transformer = transformer
-
-    def forward(self, pixels: Tensor) -> Tensor:
-        return self.transformer(pixels).last_hidden_state[:, 1:]  # without the class token
 
 
 class _Cells(nn.Module):
@@ -90,17 +84,19 @@ class Encoder:
             network = self.spec.build(source)
         except (OSError, RuntimeError, KeyError, ValueError, SafetensorError) as error:
             raise EncoderError(
-                f"The files in {source} are damaged or are not {self.spec.repository}. Download them again."
+                f"The files in {source} are damaged or are not {self.spec.repository}. Download them again. "
+                f"With several encoders, --encoder-dir needs a folder inside it named {name}."
             ) from error
         self.module = network.eval().requires_grad_(False).to(device)
-        self.network: Callable[[Tensor], Tensor] = self.module  # what runs; a faster equal may take its place
+        self.network: Callable[[Tensor], Tensor] = self.module  # what runs
+        self.colours = ColourHistogram(self.spec.side).to(device)
         # The whole photo is squeezed to a square, never cropped, so the grid covers all of it.
         self.preprocess = v2.Compose(
             [
                 v2.Resize((self.spec.side, self.spec.side), v2.InterpolationMode.BICUBIC, antialias=True),
                 v2.ToImage(),
                 v2.ToDtype(torch.float32, scale=True),
-                v2.Normalize(mean=(0.485, 0.456, 0.406), std=(0.229, 0.224, 0.225)),
+                v2.Normalize(MEAN, STD),
             ]
         )
 
@@ -108,6 +104,26 @@ class Encoder:
         """Preprocessed photos → (P, L, D) features."""
         with torch.inference_mode():
             return self.network(torch.stack(list(pixels)).to(self.device))
+
+    def cells(self, pixels: Sequence[Tensor]) -> Tensor:
+        """The features, and after them each cell's colour histogram. Every decoder can read these."""
+        with torch.inference_mode():
+            return torch.cat([self(pixels), self.colours(torch.stack(list(pixels)).to(self.device))], -1)
+
+    def cells_without(self, pixels: Tensor, hidden: Tensor) -> Tensor:
+        """One photo's `cells`, computed without the pixels of the (L,) `hidden` cells."""
+        scale = self.spec.side // GRID
+        covered = hidden.view(GRID, GRID).repeat_interleave(scale, 0).repeat_interleave(scale, 1)
+        with torch.inference_mode():
+            grey = pixels.to(self.device).masked_fill(covered, 0)[None]  # Zero is the mean colour.
+            features = self.module.without(grey, hidden) if isinstance(self.module, PatchTokens) else self.module(grey)
+            return torch.cat([features, self.colours(grey)], -1)
+
+    def with_network(self, network: Callable[[Tensor], Tensor]) -> "Encoder":
+        """Another encoder, which computes the same features by `network`."""
+        other = copy.copy(self)
+        other.network = network
+        return other
 
     def encode(self, photos: Sequence[Image.Image]) -> Tensor:
         return self([self.preprocess(photo) for photo in photos])
@@ -123,9 +139,10 @@ def find_weights(name: str, folder: str | Path | None = None) -> Path:
     """The folder with an encoder's files. The network is used only if they are not yet on this machine."""
     spec = encoder_spec(name)
     if folder := folder or os.environ.get(FOLDER_VARIABLE):
-        if missing := [file for file in spec.files if not (Path(folder) / file).is_file()]:
-            raise EncoderError(f"{folder} lacks {' and '.join(missing)} from {spec.repository}.")
-        return Path(folder)
+        source = Path(folder, name) if Path(folder, name).is_dir() else Path(folder)
+        if missing := [file for file in spec.files if not (source / file).is_file()]:
+            raise EncoderError(f"{source} lacks {' and '.join(missing)} from {spec.repository}.")
+        return source
 
     from huggingface_hub import hf_hub_download, try_to_load_from_cache
 

@@ -13,9 +13,10 @@ from ..data.features import Features
 from ..errors import SatError
 from ..model import Decoder
 from ..trace import Decoding
-from ..vocab import END, Vocabulary
+from ..vocab import END, Vocabulary, tokenize
 
 PHOTOS_PER_BATCH = 24
+PHOTOS_FOR_LOSS = 100
 
 
 def require_scorers() -> None:
@@ -37,13 +38,24 @@ def write_captions(
 ) -> list[str]:
     captions = []
     gaze = search.Gaze(hard=attention == "hard")
-    settings = (decoding.beam, decoding.max_words, decoding.length_penalty, decoding.block_repeats)
     for photos in batches(len(features)):
         annotations = decoder.annotate(features.load(photos))
-        history = list(search.expand_beams(decoder, annotations, gaze, *settings))
+        history = list(search.expand_by(decoding, decoder, vocabulary, annotations, gaze))
         for words in search.best_captions(history).words.tolist():
             captions.append(" ".join(vocabulary.decode(word for word in words if word != END)))
     return captions
+
+
+@torch.inference_mode()
+def nats_per_word(decoder: Decoder, vocabulary: Vocabulary, attention: str, features: Features) -> float:
+    """The mean surprise at a word of the first photos' first captions."""
+    surprises = []
+    for photo, example in enumerate(features.examples[:PHOTOS_FOR_LOSS]):
+        numbers = [*vocabulary.encode(vocabulary.split((example.spelled or example.captions)[0])), END]
+        words, gaze = torch.tensor([[numbers]], device=features.device), search.Gaze(hard=attention == "hard")
+        log_probs = search.follow(decoder, decoder.annotate(features.load([photo])), words, gaze).log_probs
+        surprises.append(-log_probs[0].gather(1, words[0].T))
+    return float(torch.cat(surprises).mean())
 
 
 def cider_per_photo(captions: Sequence[str], examples: Sequence[Example]) -> np.ndarray:
@@ -58,7 +70,7 @@ def bleu_counts(captions: Sequence[str], examples: Sequence[Example]) -> np.ndar
 
     rows = []
     for caption, example in zip(captions, examples, strict=True):
-        counts = cook_test(caption, cook_refs(example.captions), eff="closest")
+        counts = cook_test(_as_scored(caption), cook_refs(example.captions), eff="closest")
         rows.append([*counts["correct"], *counts["guess"], counts["testlen"], counts["reflen"]])
     return np.array(rows, dtype=float)
 
@@ -93,4 +105,8 @@ class MeteorScorer:
 
 def _as_coco(captions: Sequence[str], examples: Sequence[Example]) -> tuple[dict[int, list[str]], dict[int, list[str]]]:
     references = {number: list(example.captions) for number, example in enumerate(examples)}
-    return references, {number: [caption] for number, caption in enumerate(captions)}
+    return references, {number: [_as_scored(caption)] for number, caption in enumerate(captions)}
+
+
+def _as_scored(caption: str) -> str:
+    return " ".join(tokenize(caption))  # as the references are, however the model spells

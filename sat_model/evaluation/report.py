@@ -17,8 +17,8 @@ from ..device import choose_device, explain_out_of_memory, keep_freed_memory
 from ..encoders.networks import Encoder
 from ..errors import DataError
 from ..files import sha256_of
+from ..messages import to_stderr
 from ..trace import Decoding
-from ..training.loop import to_stderr
 from . import attention
 from .captions import MeteorScorer, bleu, bleu_counts, cider_per_photo, require_scorers, write_captions
 

@@ -1,7 +1,9 @@
 """Captions of a few photos, packed so that no time is spent on padding."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import accumulate
 
 import numpy as np
 import torch
@@ -23,6 +25,11 @@ class Batch:
     slot: Tensor  # (B,) each caption's place in a photos × slots_per_photo grid
     slots_per_photo: int
     photos_needed: list[int]  # the first b + 1 captions all belong to this many leading photos
+
+    @property
+    def spans(self) -> list[slice]:
+        """Where each position's words lie among the N."""
+        return [slice(end - size, end) for size, end in zip(self.sizes, accumulate(self.sizes), strict=True)]
 
     def pad(self, packed: Tensor) -> Tensor:
         """(N, ...) → (B, C, ...), zero on padding."""
@@ -60,8 +67,22 @@ def pack(captions_by_photo: Sequence[Sequence[Sequence[int]]], device: torch.dev
     )
 
 
-def epoch_order(caption_counts: Sequence[int], seed: int, epoch: int) -> np.ndarray:
-    """Photo numbers for one epoch. Beside richer photos, one with a single caption comes up twice."""
+def epoch_order(
+    caption_counts: Sequence[int], seed: int, epoch: int, set_sizes: Sequence[int] = (), weights: Sequence[float] = ()
+) -> np.ndarray:
+    """Photo numbers for one epoch. Beside richer photos, one with a single caption comes up twice.
+
+    A data set of weight w gives w times its photos. The next epoch goes on from there, so that none is left out.
+    """
     counts = np.asarray(caption_counts)
     repeats = np.where((counts == 1) & (counts.max() > 1), 2, 1)
-    return np.random.default_rng([seed, epoch]).permutation(np.repeat(np.arange(len(counts)), repeats))
+    photos = np.repeat(np.arange(len(counts)), repeats)
+    if weights:
+        sets = np.split(photos, np.searchsorted(photos, np.cumsum(set_sizes)[:-1]))
+        photos = np.concatenate([_share(part, weight, seed, epoch) for part, weight in zip(sets, weights, strict=True)])
+    return np.random.default_rng([seed, epoch]).permutation(photos)
+
+
+def _share(photos: np.ndarray, weight: float, seed: int, epoch: int) -> np.ndarray:
+    count = math.ceil(weight * len(photos))
+    return np.random.default_rng(seed).permutation(photos).take(np.arange(count) + epoch * count, mode="wrap")

@@ -6,6 +6,16 @@ from typing import Any
 
 from ..errors import SatError
 
+# What a run or checkpoint that was stored without one of these options did. Every new option needs a row.
+OPTIONS_BEFORE_THEY_EXISTED: dict[str, Any] = {
+    "colour": False,
+    "score": "additive",
+    "whole_words": False,
+    "weights": (),
+    "penalty_from_epoch": 1,
+    "coin": "word",
+}
+
 
 def _option(default: Any, help: str, **limits: Any) -> Any:
     return field(default=default, metadata={"help": help, **limits})
@@ -44,17 +54,41 @@ class Recipe:
     lambda_e: float = _option(0.02, "hard attention: weight of the entropy term")
     expectation_rate: float = _option(0.5, "hard attention: how often α replaces the sample", below=1)
 
+    colour: bool = _option(True, "add each cell's colour histogram to its features")
+    score: str = _option("additive", "the paper's score, or a Transformer's dot product", choices=("additive", "dot"))
+    whole_words: bool = _option(True, "keep t-shirt, don't and 's as words")
+    weights: tuple[float, ...] = _option((), "for each data set, the passes over it in one epoch (default: 1 each)")
+    penalty_from_epoch: int = _option(1, "the first epoch in which λ applies", least=1)
+    coin: str = _option(
+        "auto",
+        "hard attention: toss for α once per word or per caption; auto goes by --reward",
+        choices=("auto", "word", "caption"),
+    )
+
     def __post_init__(self) -> None:
+        object.__setattr__(self, "weights", tuple(map(float, self.weights)))
         for option in fields(self):
             value, rules = getattr(self, option.name), option.metadata
             if isinstance(value, str):
                 if value not in rules.get("choices", (value,)):
                     raise SatError(f"{option.name} must be {' or '.join(rules['choices'])}, not {value!r}.")
+            elif isinstance(value, tuple):
+                if not all(0 <= number < math.inf for number in value):
+                    raise SatError(f"{option.name} must be numbers of at least 0, not {value}.")
             elif not rules.get("least", 0) <= value < rules.get("below", math.inf):
                 below = f" and below {rules['below']}" if "below" in rules else ""
                 raise SatError(f"{option.name} must be at least {rules.get('least', 0)}{below}, not {value}.")
         if self.attention == "hard" and self.lam:
             raise SatError("λ belongs to the soft loss. Leave it at 0 for hard attention.")
+        if self.penalty_from_epoch > self.epochs:
+            raise SatError(f"penalty_from_epoch is {self.penalty_from_epoch}, but the run has {self.epochs} epochs.")
+
+    @property
+    def tosses_per_caption(self) -> bool:
+        return self.coin == "caption" or (self.coin == "auto" and self.reward == "sentence")
+
+    def lam_in(self, epoch: int) -> float:
+        return self.lam if epoch >= self.penalty_from_epoch else 0.0
 
     def rate_at(self, progress: float) -> float:
         """The learning rate when `progress` (0 to 1) of the run is done."""

@@ -19,8 +19,10 @@ class Team:
     def leads(self) -> bool:
         return self.rank == 0
 
-    def share(self, module: nn.Module) -> nn.Module:
-        return module if self.size == 1 else nn.parallel.DistributedDataParallel(module)
+    def share(self, module: nn.Module, may_leave_weights_unused: bool = False) -> nn.Module:
+        if self.size == 1:
+            return module
+        return nn.parallel.DistributedDataParallel(module, find_unused_parameters=may_leave_weights_unused)
 
     def sum(self, values: Tensor) -> Tensor:
         if self.size > 1:
@@ -37,6 +39,8 @@ def join_team(device: torch.device) -> Iterator[Team]:
     if int(os.environ.get("WORLD_SIZE", 1)) == 1:
         yield Team(device)
         return
+    if device.type == "mps":  # No distributed back end can reach it.
+        device = torch.device("cpu")
     if device.type == "cuda":
         device = torch.device("cuda", int(os.environ["LOCAL_RANK"]))
         torch.cuda.set_device(device)

@@ -16,15 +16,16 @@ from ..losses import next_baseline
 from ..model import Decoder, DecoderConfig, Dropout
 from .batches import pack
 from .objective import Objective
+from .plain import Unroll, unroll_by_steps
 from .recipe import Recipe
 from .team import Team
 
-RUN_FORMAT, RUN_VERSION = "sat-run", 1
+RUN_FORMAT, RUN_VERSION = "sat-run", 2
 
 Captions = Sequence[Sequence[int]]
 
 
-def new_decoder(recipe: Recipe, vocabulary_size: int, feature_width: int) -> Decoder:
+def new_decoder(recipe: Recipe, vocabulary_size: int, feature_width: int, colour_bins: int = 0) -> Decoder:
     torch.manual_seed(recipe.seed)
     sizes = (recipe.embedding_width, recipe.lstm_units, recipe.attention_width)
     dropout = Dropout(
@@ -34,16 +35,18 @@ def new_decoder(recipe: Recipe, vocabulary_size: int, feature_width: int) -> Dec
         hidden=recipe.dropout_hidden,
         output=recipe.dropout_output,
     )
-    return Decoder(DecoderConfig(vocabulary_size, feature_width, *sizes), dropout)
+    return Decoder(DecoderConfig(vocabulary_size, feature_width, *sizes, colour_bins, recipe.score), dropout)
 
 
 class Trainer:
-    def __init__(self, decoder: Decoder, recipe: Recipe, total_steps: int, team: Team) -> None:
+    def __init__(
+        self, decoder: Decoder, recipe: Recipe, total_steps: int, team: Team, unroll: Unroll | None = None
+    ) -> None:
         self.decoder = decoder.to(team.device).train()
         self.recipe, self.total_steps, self.team = recipe, total_steps, team
         self.average = copy.deepcopy(self.decoder).eval().requires_grad_(False)
-        self.objective = Objective(self.decoder, recipe).to(team.device)
-        self.shared_objective = team.share(self.objective)
+        self.objective = Objective(self.decoder, recipe, unroll).to(team.device)
+        self.shared_objective = team.share(self.objective, self.objective.unroll is unroll_by_steps)
         self.weights = list(self.decoder.parameters())
         groups: list[dict[str, Any]] = [
             {"params": [weight for weight in self.weights if weight.ndim > 1]},

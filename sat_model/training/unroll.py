@@ -2,10 +2,9 @@
 
 Padding is never computed, the word-only and output layers run once per batch, and the recurrence has a
 written-out backward pass so that each weight's gradient is one matrix product instead of one per word.
-tests/test_unroll.py holds values and gradients equal to `Decoder.step`.
+A run uses it only after plain.py has found its values and gradients equal to those of `Decoder.step`.
 """
 
-from itertools import accumulate
 from typing import Any, NamedTuple
 
 import torch
@@ -59,10 +58,6 @@ def _times_photo(rows: Tensor, matrices: Tensor, batch: Batch) -> Tensor:
     return torch.bmm(grid.view(len(matrices), batch.slots_per_photo, -1), matrices).flatten(0, 1)[slots]
 
 
-def _spans(batch: Batch) -> list[slice]:
-    return [slice(end - size, end) for size, end in zip(batch.sizes, accumulate(batch.sizes), strict=True)]
-
-
 def _exp2x(x: Tensor) -> Tensor:
     return (2 * x).clamp_(-40, 40).exp_()  # The product of two of these stays finite in float32.
 
@@ -81,7 +76,7 @@ class _Recurrence(torch.autograd.Function):
         T_h_t, T_z_t = T_h.T.contiguous(), T_z.T.contiguous()
         exp_keys, one = _exp2x(keys), keys.new_ones(())
         record, layers = [], []
-        for span, size in zip(_spans(batch), batch.sizes, strict=True):
+        for span, size in zip(batch.spans, batch.sizes, strict=True):
             h_before, c_before = h[:size], c[:size]
             r = exp_keys.index_select(0, batch.photo[:size])
             torch.addcmul(one, r, _exp2x(h_before @ W_h.T)[:, None], out=r).reciprocal_()
@@ -122,7 +117,7 @@ class _Recurrence(torch.autograd.Function):
         d_query = gates.new_empty(len(gates), len(v))
         d_keys, d_v = gates.new_zeros(ctx.keys_shape), torch.zeros_like(v)
         d_h, d_c = gates.new_zeros(2, batch.sizes[0], n)
-        for span in reversed(_spans(batch)):
+        for span in reversed(batch.spans):
             r = ctx.layers.pop()
             size = len(r)
             i, f, o, g = gates[span].chunk(4, 1)

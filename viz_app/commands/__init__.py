@@ -7,9 +7,12 @@ from sat_model.trace import Decoding
 
 
 def add_machine_options(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--device", help="cpu, cuda, cuda:N or mps (default: CUDA, then MPS, then the CPU)")
+    parser.add_argument("--device", help="cpu, cuda, cuda:N or mps (default: CUDA, or else the CPU)")
     parser.add_argument(
-        "--encoder-dir", type=Path, metavar="DIR", help="a folder with the encoder's files, in place of the Hub"
+        "--no-fast", dest="fast", action="store_false", help="run the plain code of model.py, and no fast path"
+    )
+    parser.add_argument(
+        "--encoder-dir", type=Path, metavar="DIR", help="the encoder's files, in DIR/<encoder>/ or in DIR"
     )
 
 

@@ -1,8 +1,9 @@
 """Train a captioner. Run the same command again to resume."""
 
 import argparse
-from dataclasses import fields
+from dataclasses import Field, fields
 from pathlib import Path
+from typing import Any
 
 from sat_model.training.recipe import Recipe
 
@@ -14,19 +15,33 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--out", type=Path, required=True, metavar="DIR", help="the run's folder; the model is named after it"
     )
-    parser.add_argument("--start-from", metavar="MODEL", help="begin with this model's weights and vocabulary")
+    parser.add_argument("--start-from", metavar="MODEL", help="begin with this model's weights, sizes and words")
+    parser.add_argument(
+        "--snapshots", type=int, default=0, metavar="N", help="keep N copies of the model, at log-spaced steps from 0"
+    )
     add_machine_options(parser)
     recipe = parser.add_argument_group("recipe")
     for option in fields(Recipe):
-        recipe.add_argument(
-            "--lambda" if option.name == "lam" else "--" + option.name.replace("_", "-"),
-            dest=option.name,
-            type=type(option.default),
-            default=option.default,
-            choices=option.metadata.get("choices"),
-            metavar={int: "N", float: "X"}.get(type(option.default)),
-            help=option.metadata["help"] + " (default: %(default)s)",
-        )
+        flag = "--lambda" if option.name == "lam" else "--" + option.name.replace("_", "-")
+        recipe.add_argument(flag, dest=option.name, default=option.default, **_parsing(option))
+
+
+def _parsing(option: Field[Any]) -> dict[str, Any]:
+    kind, about = type(option.default), option.metadata["help"]
+    if kind is tuple:
+        return {"type": _numbers, "metavar": "X,X,...", "help": about}
+    about += " (default: %(default)s)"
+    if kind is bool:
+        return {"action": argparse.BooleanOptionalAction, "help": about}
+    metavar = {int: "N", float: "X"}.get(kind)
+    return {"type": kind, "choices": option.metadata.get("choices"), "metavar": metavar, "help": about}
+
+
+def _numbers(text: str) -> tuple[float, ...]:
+    try:
+        return tuple(map(float, text.split(",")))
+    except ValueError:
+        raise argparse.ArgumentTypeError("give numbers with commas between them, such as 1,0.5") from None
 
 
 def run(options: argparse.Namespace) -> None:
@@ -41,5 +56,7 @@ def run(options: argparse.Namespace) -> None:
         cache=options.cache,
         device=options.device,
         encoder_dir=options.encoder_dir,
+        fast=options.fast,
+        snapshots=options.snapshots,
     )
     print(checkpoint)

@@ -1,0 +1,68 @@
+"""Training through `Decoder.step` itself, and the check that decides whether the fused path may stand in for it."""
+
+import copy
+from collections.abc import Callable
+from functools import partial
+
+import torch
+from torch import Tensor
+
+from ..model import Annotations, Decoder, State, phi_hard, phi_soft
+from .batches import Batch, pack
+from .unroll import Glimpses, Unrolled, unroll
+
+Unroll = Callable[[Decoder, Tensor, Batch, Glimpses | None], Unrolled]
+
+
+def choose_unroll(decoder: Decoder, fast: bool, report: Callable[[str], None]) -> Unroll:
+    """The one place where training chooses its path."""
+    if not fast:
+        return unroll_by_steps
+    if fused_path_agrees(decoder):
+        return unroll
+    report("The fast training path does not compute this model's Decoder.step, so training runs the plain code.")
+    return unroll_by_steps
+
+
+def unroll_by_steps(decoder: Decoder, features: Tensor, batch: Batch, glimpses: Glimpses | None = None) -> Unrolled:
+    photos = decoder.annotate(features)
+    annotations = Annotations(*(part[batch.photo] for part in photos))  # Each caption is given its own photo.
+    state = State(*(part[batch.photo] for part in decoder.initial_state(photos.a)))
+    record = []
+    for span, size in zip(batch.spans, batch.sizes, strict=True):
+        phi = partial(_phi_of_glimpses, glimpses.sampled[span], glimpses.noise[span]) if glimpses else phi_soft
+        annotations, state = Annotations(*(x[:size] for x in annotations)), State(*(x[:size] for x in state))
+        step = decoder.step(annotations, batch.previous[span, None], state, phi)
+        record.append((step.logits, step.alpha, step.alpha.argmax(-1) if step.s is None else step.s))
+        state = step.state
+    return Unrolled(*(torch.cat(column)[:, 0] for column in zip(*record, strict=True)))
+
+
+def _phi_of_glimpses(sampled: Tensor, noise: Tensor, a: Tensor, alpha: Tensor) -> tuple[Tensor, Tensor]:
+    cell, s = phi_hard(a, alpha, noise[:, None])
+    return torch.where(sampled[:, None, None], cell, phi_soft(a, alpha)[0]), s
+
+
+def fused_path_agrees(decoder: Decoder) -> bool:
+    """Whether both paths give the same values and gradients on a few made-up captions, soft and hard."""
+    probe = copy.deepcopy(decoder).cpu().double().train().requires_grad_()
+    probe.drop = lambda x, rate: x * (1 + rate)  # type: ignore[method-assign]  # shows where dropout acts, without chance
+    last = decoder.config.vocabulary_size - 1
+    batch = pack([[[last, 2, last - 1, 1], [2, 1]], [[last, last, 1]]], torch.device("cpu"))
+    words, weights = len(batch.target), list(probe.parameters())
+    with torch.random.fork_rng(devices=[]):
+        for weight in weights:
+            weight.data.add_(torch.randn_like(weight), alpha=0.05)  # A term whose weights are zero could hide an edit.
+        features = torch.randn(2, 9, decoder.config.feature_width, dtype=torch.float64)
+        glimpses = Glimpses(torch.arange(words) % 2 == 0, features.new_empty(words, 9).exponential_())
+        for choices in (None, glimpses):
+            plain = unroll_by_steps(probe, features, batch, choices)[:2]
+            directions = [torch.randn_like(value) for value in plain]
+            expected = plain, torch.autograd.grad(plain, weights, directions, materialize_grads=True)
+            try:
+                fused = unroll(probe, features, batch, choices)[:2]
+                found = fused, torch.autograd.grad(fused, weights, directions, materialize_grads=True)
+                torch.testing.assert_close(found, expected)
+            except Exception:  # An edited model may lack any part that the fused path reaches for.
+                return False
+    return True
