@@ -101,7 +101,7 @@ def _has_grey_scale_at_its_foot(image: Image.Image) -> bool:
     for row in foot:  # A GIF's greys are stepped and a little tinted.
         grey = np.where(np.ptp(row, axis=1) <= 40, row.mean(1), -255)
         steps = np.diff(grey)
-        ramps = np.split(grey, np.flatnonzero((steps < -12) | (steps > 40)) + 1)
+        ramps = np.split(grey, np.flatnonzero((steps < -12) | (steps > 64)) + 1)
         if any(len(ramp) > 200 and ramp[0] < 150 and ramp[len(ramp) // 4] < 220 < ramp[-1] for ramp in ramps):
             return True
     return False
