@@ -4,6 +4,7 @@ import shutil
 import pytest
 from PIL import Image
 
+import sat_model
 from sat_model import CaptionTrace
 from viz_app.cli import main
 
@@ -17,6 +18,20 @@ def caption(capsys, *arguments):
 
 def test_it_prints_the_caption(capsys, trace):
     assert caption(capsys, DOG, "--model", "soft-0")[:2] == (0, trace.text + "\n")
+
+
+def test_it_lists_the_beams_captions_with_their_scores(capsys, captioner):
+    expected = captioner.captions(DOG, 3)
+    lines = caption(capsys, DOG, "--model=soft-0", "--all-captions", "--beam=3")[1].splitlines()
+    assert lines == [f"{trace.score:.3f}: {trace.text}" for trace in expected]
+    assert len(set(lines)) > 1
+
+
+def test_no_fast_reaches_the_model(capsys, monkeypatch):
+    load, loaded = sat_model.load, []
+    monkeypatch.setattr(sat_model, "load", lambda *name, **options: loaded.append(load(*name, **options)) or loaded[-1])
+    assert caption(capsys, DOG, "--no-fast", "--follow", "dog")[0] == 0
+    assert [model.path.fast for model in loaded] == [False]
 
 
 def test_a_folder_is_batched_and_goes_on_past_a_bad_file(capsys, tmp_path, encoder_passes):
@@ -49,6 +64,7 @@ def test_comparisons_put_the_models_on_one_sentence(capsys, tmp_path, kind, name
         ([DOG, "--figure", "x.docx"], "Choose from: png"),
         ([DOG, "--model", "soft-7"], "The shipped models are"),
         ([DOG, "--encoder-dir", "nowhere"], "nowhere lacks config.json"),
+        ([DOG, "--all-captions", "--follow", "a dog"], "cannot go with"),
         ([DOG, "--device", "abacus"], "Unknown device"),
     ],
 )

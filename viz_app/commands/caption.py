@@ -35,11 +35,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--compare", choices=COMPARISONS, help="put several models on one sentence")
     parser.add_argument("--follow", metavar="SENTENCE", help="make the model say this")
     parser.add_argument("--seed", type=int, metavar="N", help="make hard attention sample its cells")
+    parser.add_argument(
+        "--all-captions", action="store_true", help="print each caption that the beam finished, after its score"
+    )
     add_beam_option(parser)
     add_machine_options(parser)
 
 
 def run(options: argparse.Namespace) -> int:
+    if options.all_captions and (options.compare or options.follow is not None):
+        raise SatError("--all-captions lists one model's own captions, so it cannot go with --compare or --follow.")
     paths = expand_folders(options.photos)
     suffix = options.figure.suffix.lower().lstrip(".") if options.figure else ""
     if options.figure:
@@ -49,7 +54,7 @@ def run(options: argparse.Namespace) -> int:
             raise SatError(f"{options.photos[0]} holds no photos.")
     figures = _figure_paths(options.figure, paths) if options.figure else {}
 
-    machine = {"device": options.device, "encoder_dir": options.encoder_dir}
+    machine = {"device": options.device, "encoder_dir": options.encoder_dir, "fast": options.fast}
     chosen = sat_model.load(options.model, **machine)
     failed = False
     for path, encoded in tqdm(_encode(chosen, paths), total=len(paths), unit="photo", disable=len(paths) < 2, delay=1):
@@ -62,6 +67,9 @@ def run(options: argparse.Namespace) -> int:
             everyone = list((models | {chosen.info.name: chosen}).values())
             scene = compute_scene(path, everyone, options.beam, options.follow, options.seed)
             traces = compared(scene.shared if options.json else scene.own, options.compare, chosen.info.name)
+        elif options.all_captions:
+            traces = chosen.captions(encoded, options.beam, seed=options.seed)
+            scene = Scene(traces[:1])
         else:
             traces = sat_model.compare(encoded, options.follow, models=[chosen], beam=options.beam, seed=options.seed)
             scene = Scene(traces)
@@ -82,8 +90,11 @@ def _encode(
 
 def _line(trace: CaptionTrace, path: Path, options: argparse.Namespace, named: bool) -> str:
     if options.json:
-        return json.dumps({**trace.to_dict(), "image": well_formed(path)})
-    labels = [str(path)] * named + [trace.model.name] * bool(options.compare)
+        score = {"score": trace.score} if options.all_captions else {}
+        return json.dumps({**trace.to_dict(), "image": well_formed(path), **score})
+    labels = (
+        [str(path)] * named + [trace.model.name] * bool(options.compare) + [f"{trace.score:.3f}"] * options.all_captions
+    )
     return printable(": ".join([*labels, trace.text + " … (cut short)" * trace.truncated]))
 
 

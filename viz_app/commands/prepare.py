@@ -18,5 +18,5 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> None:
     checkpoints = sat_model.find_checkpoints(options.checkpoints)
     for path in checkpoints.values():
-        sat_model.load(path, device=options.device, encoder_dir=options.encoder_dir)
+        sat_model.load(path, device=options.device, encoder_dir=options.encoder_dir, fast=options.fast)
     print(f"Ready to run offline: {', '.join(checkpoints)}.")
