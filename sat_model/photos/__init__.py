@@ -202,7 +202,7 @@ def _is_nearly_whole(jpeg: Image.Image, data: bytes) -> bool:
         jpeg.load()
         last_scan_of_brightness = rb"\xff\xda\0\x08\x01[\x01R]..\x3f[\x00\x10]"
         return re.search(last_scan_of_brightness, data, re.DOTALL) is not None
-    bottom = np.atleast_3d(jpeg.crop((0, jpeg.height * 9 // 10, jpeg.width, jpeg.height)))
+    bottom = np.atleast_3d(np.asarray(jpeg.crop((0, jpeg.height * 9 // 10, jpeg.width, jpeg.height))))
     return bool(np.isin(bottom, (127, 128)).all(axis=2).mean() < 0.5)
 
 
