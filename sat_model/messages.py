@@ -4,6 +4,8 @@ import sys
 
 from tqdm import tqdm
 
+from .text import printable
+
 
 def to_stderr(message: str) -> None:
-    tqdm.write(message, sys.stderr)
+    tqdm.write(printable(message), sys.stderr)

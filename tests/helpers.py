@@ -12,7 +12,9 @@ from PIL import Image
 from sat_model import CaptionTrace, ModelInfo
 from sat_model.model import Decoder, DecoderConfig
 from sat_model.trace import Decoding
+from sat_model.training import loop
 from sat_model.training.recipe import Recipe
+from sat_model.training.trainer import Trainer
 
 ROOT = Path(__file__).resolve().parent.parent
 EXAMPLES = ROOT / "assets" / "examples"
@@ -92,3 +94,29 @@ def bright_spot(pixels):
 def run_python(*arguments, **options):
     options = {"cwd": ROOT, "capture_output": True, "text": True, "timeout": 600, **options}
     return subprocess.run([sys.executable, *map(str, arguments)], **options)
+
+
+def stop_at(step, monkeypatch):
+    update = Trainer.update
+
+    def interrupted(trainer, *arguments):
+        if trainer.step == step:
+            raise KeyboardInterrupt
+        update(trainer, *arguments)
+
+    monkeypatch.setattr(loop, "SAVE_EVERY_SECONDS", 0)
+    monkeypatch.setattr(Trainer, "update", interrupted)
+
+
+def write_entities(folder, name, sentence):
+    """In a 280×140 photo, entity 1 is the top right quarter and entity 2 is everything."""
+    boxes = {1: (141, 1, 280, 70), 2: (1, 1, 280, 140)}
+    things = "".join(
+        f"<object><name>{entity}</name><bndbox><xmin>{a}</xmin><ymin>{b}</ymin><xmax>{c}</xmax><ymax>{d}</ymax>"
+        "</bndbox></object>"
+        for entity, (a, b, c, d) in boxes.items()
+    )
+    annotation = f"<annotation><size><width>280</width><height>140</height></size>{things}</annotation>"
+    for path, text in {f"Annotations/{name}.xml": annotation, f"Sentences/{name}.txt": sentence}.items():
+        (folder / path).parent.mkdir(exist_ok=True)
+        (folder / path).write_text(text)

@@ -117,7 +117,13 @@ def test_steering_refuses_what_it_cannot_do(captioner, hard, trace):
             model.steer(DOG, trace, step, allowed)
 
 
-def test_the_control_region_is_as_large_and_elsewhere():
+@pytest.mark.parametrize(("columns", "overlap"), [(2, 0), (7, 0), (9, 56), (14, 196)])
+def test_the_control_region_overlaps_only_as_far_as_it_must(columns, overlap):
+    painted = np.tile(np.arange(14) < columns, (14, 1))
+    assert {(sat_model.random_region(painted, seed) & painted).sum() for seed in range(20)} == {overlap}
+
+
+def test_the_control_region_is_as_large_and_varies():
     regions = [sat_model.random_region(CORNER, seed) for seed in range(8)]
     assert {region.sum() for region in regions} == {CORNER.sum()}
     assert len({region.tobytes() for region in regions}) == 8
@@ -145,6 +151,16 @@ def test_what_if_equals_steering_to_each_single_cell(captioner, trace):
     assert known - 1e-4 <= result.mixture[number] < known + 0.1
     assert [result.mixture.sum(), result.nwgm.sum()] == pytest.approx([1, 1], abs=1e-4)
     assert 0 < result.distances["nwgm-soft"] < 0.5
+
+
+def test_nwgm_is_the_normalised_weighted_geometric_mean_of_each_cells_prediction(captioner, trace):
+    decoder, annotations = captioner.decoder, captioner.decoder.annotate(captioner.encode(DOG).features)
+    start, state = torch.tensor([[0]]), decoder.initial_state(annotations.a)
+    steps = (decoder.step(annotations, start, state, allowed=cell) for cell in torch.eye(196, dtype=torch.bool))
+    p, alpha = np.array([step.logits.double().softmax(-1).flatten().numpy() for step in steps]), trace.alpha[0].ravel()
+    result, geometric = captioner.what_if(DOG, trace, 0), np.prod(p ** alpha[:, None], 0)
+    np.testing.assert_allclose(result.nwgm, geometric / geometric.sum(), rtol=1e-3)
+    np.testing.assert_allclose(result.mixture, alpha @ p, rtol=1e-3)
 
 
 def test_threads_that_share_a_model_each_get_their_own_result(hard):

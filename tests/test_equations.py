@@ -113,3 +113,8 @@ def test_hard_glimpses_are_drawn_from_alpha_and_average_to_the_soft_context():
     shares = choose_cell(alpha, noise).flatten().bincount() / 40_000
     torch.testing.assert_close(shares, alpha[0, 0], atol=0.01, rtol=0)
     torch.testing.assert_close(phi_hard(a, alpha, noise)[0].mean(1), phi_soft(a, alpha)[0][:, 0], atol=0.03, rtol=0)
+
+
+def test_the_word_reward_is_the_log_ratio_to_soft_attention():
+    sampled, soft = torch.tensor([[0.4, 0.1]]), torch.tensor([[0.2, 0.4]])
+    torch.testing.assert_close(losses.word_reward(sampled.log(), soft.log()).exp(), torch.tensor([[2, 0.25]]))

@@ -112,8 +112,22 @@ def test_a_version_1_trace_opens():
         ({"beta": [1]}, "damaged"),
         ({"alpha": "x"}, "damaged"),
         ({"model": {}}, "damaged"),
+        ({"words": ["dog"] * 2000}, "damaged trace: its words"),
+        ({"words": "dog"}, "damaged trace: its words"),
+        ({"image": "x" * 20_000}, "damaged trace: a word or name"),
+        ({"image": ["x"]}, "damaged trace: a word or name"),
+        ({"variant": {"score": 1}}, "damaged trace: a word or name"),
+        ({"alternatives": [[["dog", 0.1]] * 500]}, "damaged trace: a word has more"),
+        ({"hidden": [196]}, "damaged trace: A cell"),
+        ({"photo": "A" * 2**23}, "damaged trace: its photo"),
+        ({"photo": 7}, "damaged"),
     ],
 )
 def test_a_bad_trace_says_why(trace, change, message):
     with pytest.raises(SatError, match=message):
         CaptionTrace.from_json(json.dumps(trace.to_dict() | change))
+
+
+def test_a_trace_with_another_grid_is_refused(trace):
+    with pytest.raises(SatError, match="14×14 map"):
+        CaptionTrace.from_dict(trace.to_dict() | {"alpha": np.full((len(trace.words), 20, 20), 1 / 400).tolist()})

@@ -23,5 +23,10 @@ def test_the_display_reaches_torch_only_through_the_model():
 
 
 def test_serving_does_not_import_torch_up_front():
-    result = run_python("-c", "import sys, viz_app.cli, viz_app.server, viz_app.ui; print('torch' in sys.modules)")
+    result = run_python("-c", "import sys, sat_model.grid, viz_app.cli, viz_app.ui; print('torch' in sys.modules)")
     assert result.stdout.strip() == "False"
+
+
+def test_evaluation_and_data_know_nothing_of_training():
+    program = "import sys, sat_model.evaluation.report; print([m for m in sys.modules if 'sat_model.training' in m])"
+    assert run_python("-c", program).stdout.strip() == "[]"

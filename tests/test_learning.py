@@ -27,12 +27,8 @@ class Planted:
         return self.features[list(numbers)]
 
 
-@pytest.mark.parametrize(
-    "options",
-    [{}, {"attention": "hard", "reward": "word"}, {"attention": "hard", "reward": "sentence"}],
-    ids=["soft", "hard-word-reward", "hard-paper"],
-)
-def test_it_learns_the_word_and_attends_to_the_planted_cell(options):
+def shares_right(**options):
+    """After training: how often the word is right, and how often attention peaks on the planted cell."""
     recipe, steps, size = small_recipe(learning_rate=0.01, lambda_e=0.1, **options), 300, 32
     training, unseen = Planted(steps * size, 0), Planted(200, 1)
     trainer = Trainer(new_decoder(recipe, FIRST_WORD + KINDS, KINDS + 2), recipe, steps, Team(torch.device("cpu")))
@@ -40,5 +36,21 @@ def test_it_learns_the_word_and_attends_to_the_planted_cell(options):
         trainer.update(training, [(photo, [[int(training.word[photo]), END]]) for photo in photos])
     decoder, gaze = trainer.average, search.Gaze(hard=recipe.attention == "hard")
     said = search.best_captions(list(search.expand_beams(decoder, decoder.annotate(unseen.features), gaze, 1, 3)))
-    assert (said.words[:, 0] == unseen.word).float().mean() > 0.95
-    assert (said.alpha[:, 0].argmax(-1) == unseen.cell).float().mean() > 0.95
+    return (said.words[:, 0] == unseen.word).float().mean(), (said.alpha[:, 0].argmax(-1) == unseen.cell).float().mean()
+
+
+@pytest.mark.parametrize(
+    "options",
+    [{}, {"attention": "hard", "reward": "word"}, {"attention": "hard", "reward": "sentence"}],
+    ids=["soft", "hard-word-reward", "hard-paper"],
+)
+def test_it_learns_the_word_and_attends_to_the_planted_cell(options):
+    assert min(shares_right(**options)) > 0.95
+
+
+@pytest.mark.parametrize("reward", ["word", "sentence"])
+def test_hard_attention_finds_the_cell_by_its_reward_alone_and_not_without(reward):
+    # Where α stands in for the sample, ordinary gradients reach it. With that off, only REINFORCE is left.
+    only_samples = {"attention": "hard", "reward": reward, "expectation_rate": 0.0}
+    assert min(shares_right(**only_samples)) > 0.95
+    assert shares_right(**only_samples, lambda_r=0.0)[1] < 0.5

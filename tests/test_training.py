@@ -14,10 +14,9 @@ from sat_model.data.datasets import load_dataset
 from sat_model.data.features import FeatureCache
 from sat_model.encoders.networks import ENCODERS, Encoder, find_weights
 from sat_model.training import loop
-from sat_model.training.trainer import Trainer
 from viz_app.cli import main
 
-from .helpers import run_python, small_recipe
+from .helpers import run_python, small_recipe, stop_at
 
 CPU = torch.device("cpu")
 NO_DROPOUT = {name: 0.0 for name in asdict(small_recipe()) if name.startswith("dropout")}
@@ -35,18 +34,6 @@ def flags(recipe):
     names = {"lam": "lambda"}
     changed = {name: value for name, value in asdict(recipe).items() if value != getattr(type(recipe), name)}
     return [f"--{names.get(name, name).replace('_', '-')}={value}" for name, value in changed.items()]
-
-
-def stop_at(step, monkeypatch):
-    update = Trainer.update
-
-    def interrupted(trainer, *arguments):
-        if trainer.step == step:
-            raise KeyboardInterrupt
-        update(trainer, *arguments)
-
-    monkeypatch.setattr(loop, "SAVE_EVERY_SECONDS", 0)
-    monkeypatch.setattr(Trainer, "update", interrupted)
 
 
 @pytest.mark.parametrize("options", [{"lam": 1.0}, {"attention": "hard", "reward": "sentence"}], ids=["soft", "hard"])
@@ -157,3 +144,14 @@ def test_two_processes_make_the_same_updates_as_one_and_resume(train, squares, t
         assert ("Resuming at step 2" in result.stderr) == (name == "resumed")
         together = load_file(tmp_path / name / "run" / loop.STATE_FILE)
         torch.testing.assert_close(together, load_file(alone), atol=2e-5, rtol=1e-3)
+
+
+def test_one_encoder_folder_serves_several_encoders(tmp_path):
+    for name in ("dinov2-small", "resnet50"):
+        (tmp_path / name).symlink_to(find_weights(name))
+    (tmp_path / "model.safetensors").write_bytes(b"")
+    assert [find_weights(name, tmp_path) for name in ENCODERS] == [
+        tmp_path / "dinov2-small",
+        tmp_path / "resnet50",
+        tmp_path,
+    ]

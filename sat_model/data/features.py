@@ -42,6 +42,10 @@ class Features:
         examples, files = [e for part in parts for e in part.examples], [f for part in parts for f in part.files]
         return cls(examples, files, parts[0].device, parts[0].colour_bins)
 
+    def only(self, numbers: Sequence[int]) -> "Features":
+        examples, files = [self.examples[n] for n in numbers], [self.files[n] for n in numbers]
+        return Features(examples, files, self.device, self.colour_bins)
+
     def __len__(self) -> int:
         return len(self.files)
 

@@ -51,6 +51,17 @@ def box_scores(maps: Maps, sentences: Sequence[Sequence[Sentence]]) -> np.ndarra
     return rows[rows[:, 2] > 0]
 
 
+def region_sizes(maps: Maps, sentences: Sequence[Sequence[Sentence]]) -> np.ndarray:
+    """Rows of (share of the photo, phrases): the fewest cells that hold half of a phrase's last word's attention."""
+    rows = np.zeros((len(sentences), 2))
+    for row, photo_maps, photo_sentences in zip(rows, maps, sentences, strict=True):
+        for alpha, sentence in zip(photo_maps, photo_sentences, strict=True):
+            for words, _ in sentence.phrases:
+                held = np.sort(alpha[words][-1])[::-1].cumsum()
+                row += (np.searchsorted(held, 0.5) + 1) / len(held), 1
+    return rows[rows[:, 1] > 0]
+
+
 def fixed_maps(kind: str, sentences: Sequence[Sequence[Sentence]]) -> Maps:
     """Controls that know nothing of the photo: 'uniform', or 'centre', a Gaussian with σ a quarter of the side."""
     squared_distance = np.square(np.indices((GRID, GRID)) - (GRID - 1) / 2).sum(0).ravel()

@@ -11,7 +11,7 @@ from .. import search
 from ..data.datasets import Example
 from ..data.features import Features
 from ..errors import SatError
-from ..model import Decoder
+from ..model import Annotations, Decoder
 from ..trace import Decoding
 from ..vocab import END, Vocabulary, tokenize
 
@@ -39,11 +39,15 @@ def write_captions(
     captions = []
     gaze = search.Gaze(hard=attention == "hard")
     for photos in batches(len(features)):
-        annotations = decoder.annotate(features.load(photos))
-        history = list(search.expand_by(decoding, decoder, vocabulary, annotations, gaze))
-        for words in search.best_captions(history).words.tolist():
-            captions.append(" ".join(vocabulary.decode(word for word in words if word != END)))
+        captions += best_texts(decoding, decoder, vocabulary, decoder.annotate(features.load(photos)), gaze)
     return captions
+
+
+def best_texts(
+    decoding: Decoding, decoder: Decoder, vocabulary: Vocabulary, annotations: Annotations, gaze: search.Gaze
+) -> list[str]:
+    numbers = search.best_captions(list(search.expand_by(decoding, decoder, vocabulary, annotations, gaze))).words
+    return [" ".join(vocabulary.decode(word for word in words if word != END)) for words in numbers.tolist()]
 
 
 @torch.inference_mode()
@@ -95,12 +99,15 @@ class MeteorScorer:
         """The score, or None without a working Java."""
         if self._meteor is None:
             return None
+        meteor = self._meteor
         try:
-            return 100 * self._meteor.compute_score(*_as_coco(captions, examples))[0]
+            return 100 * meteor.compute_score(*_as_coco(captions, examples))[0]
         except (OSError, ValueError):  # macOS has a `java` that only says to install Java.
-            self._meteor.lock.release()  # Its destructor would wait for this for ever.
             self._meteor = None
             return None
+        finally:
+            if meteor.lock.locked():  # After a failure or Ctrl-C, its destructor would wait for this for ever.
+                meteor.lock.release()
 
 
 def _as_coco(captions: Sequence[str], examples: Sequence[Example]) -> tuple[dict[int, list[str]], dict[int, list[str]]]:

@@ -13,13 +13,14 @@ from ..checkpoint import Checkpoint, load_checkpoint
 from ..data.datasets import Example, load_datasets
 from ..data.entities import Sentence, read_sentences
 from ..data.features import FeatureCache, Features
+from ..data.naming import Named, read_names
 from ..device import choose_device, explain_out_of_memory, keep_freed_memory
 from ..encoders.networks import Encoder
 from ..errors import DataError
 from ..files import sha256_of
 from ..messages import to_stderr
 from ..trace import Decoding
-from . import attention
+from . import attention, naming, removal
 from .captions import MeteorScorer, bleu, bleu_counts, cider_per_photo, require_scorers, write_captions
 
 RESAMPLES = 1000
@@ -36,6 +37,7 @@ def evaluate(
     device: str | None = None,
     encoder_dir: str | Path | None = None,
     report: Callable[[str], None] = to_stderr,
+    names: Path | None = None,
 ) -> dict[str, Any]:
     require_scorers()
     keep_freed_memory()
@@ -43,6 +45,8 @@ def evaluate(
     datasets = load_datasets(data)
     for dataset in datasets:
         report(dataset.summary())
+    splits = {dataset.name: dataset.splits[split] for dataset in datasets}
+    named = read_names(names, split) if names else []
     models = [load_checkpoint(path, where) for path in checkpoints]
     meteor, results = MeteorScorer(), []
     suites: dict[str, Suite] = {}
@@ -50,10 +54,7 @@ def evaluate(
         for path, model in zip(checkpoints, models, strict=True):
             if model.info.encoder not in suites:
                 store = FeatureCache(Encoder(model.info.encoder, where, encoder_dir), cache)
-                features = {dataset.name: store.features(dataset.splits[split], report) for dataset in datasets}
-                if empty := [name for name, photos in features.items() if not photos]:
-                    raise DataError(f"{empty[0]} has no readable photos in its {split} split.")
-                suites[model.info.encoder] = Suite(features, store.encoder.fingerprint, entities)
+                suites[model.info.encoder] = _suite(store, splits, split, entities, named, report)
             suite = suites[model.info.encoder]
             model.require_encoder(model.info.encoder, suite.fingerprint)
             report(f"Scoring {model.info.name}")
@@ -76,19 +77,45 @@ def evaluate(
     }
 
 
+def _suite(
+    store: FeatureCache,
+    splits: dict[str, list[Example]],
+    split: str,
+    entities: Path | None,
+    named: Sequence[Named],
+    report: Callable[[str], None],
+) -> "Suite":
+    features = {name: store.features(examples, report) for name, examples in splits.items()}
+    if not any(features.values()):
+        raise DataError(f"{', '.join(features)} has no readable photos in its {split} split.")
+    for name in [name for name, photos in features.items() if not photos]:
+        report(f"{name} has no readable photos in its {split} split, and is left out.")
+        del features[name]
+    to_name = store.features([photo.as_example() for photo in named], report)
+    readable = {example.photo for example in to_name.examples}
+    labels = [photo for photo in named if photo.photo in readable]
+    return Suite(features, store.encoder.fingerprint, entities, store.encoder, (to_name, labels) if labels else None)
+
+
 class Suite:
     """The photos to be scored, as one encoder sees them."""
 
-    def __init__(self, datasets: dict[str, Features], fingerprint: str, entities: Path | None) -> None:
-        self.datasets, self.fingerprint = datasets, fingerprint
-        parts = list(datasets.values())
-        examples = [example for part in parts for example in part.examples]
-        self.everything = Features(examples, [file for part in parts for file in part.files], parts[0].device)
+    def __init__(
+        self,
+        datasets: dict[str, Features],
+        fingerprint: str,
+        entities: Path | None,
+        encoder: Encoder | None = None,
+        to_name: tuple[Features, Sequence[Named]] | None = None,
+    ) -> None:
+        self.datasets, self.fingerprint, self.to_name = datasets, fingerprint, to_name
+        self.everything = Features.joined(list(datasets.values()))
         self.boxed: list[list[Sentence]] = []
         if entities:
-            self.boxed = [read_sentences(entities, example.photo) for example in examples]
+            self.boxed = [read_sentences(entities, example.photo) for example in self.everything.examples]
             if not any(self.boxed):
                 raise DataError(f"{entities} has no Sentences and Annotations for these photos.")
+        self.removal = removal.RemovalTest(encoder, self.everything, self.boxed) if encoder else None
 
     def score(self, model: Checkpoint, decoding: Decoding, meteor: MeteorScorer) -> dict[str, Any]:
         written = {
@@ -110,6 +137,21 @@ class Suite:
             words = [[sentence.words for sentence in photo] for photo in self.boxed]
             maps = attention.follow_sentences(model, self.everything, words)
             scores |= {"boxes": self._boxes(maps), "another_photo": self._boxes(attention.another_photos_maps(maps))}
+            scores |= _means(attention.region_sizes(maps, self.boxed), "region")
+        if self.removal and len(rows := self.removal.scores(model)):
+            scores["removal"] = {**_means(rows, *removal.CONDITIONS), "photos": len(rows)}
+        return scores | self._naming(model, decoding)
+
+    def _naming(self, model: Checkpoint, decoding: Decoding) -> dict[str, Any]:
+        if not self.to_name:
+            return {}
+        features, labels = self.to_name
+        captions = write_captions(model.decoder, model.vocabulary, model.info.attention, features, decoding)
+        scores: dict[str, Any] = {}
+        if len(named := naming.named_objects(captions, labels)):
+            scores["naming"] = {"objects": {**bootstrap(named, np.mean), "photos": len(named)}}
+        if portraits := naming.portrait_counts(captions, labels):
+            scores["portraits"] = portraits
         return scores
 
     def controls(self) -> dict[str, Any]:
@@ -145,5 +187,6 @@ def _caption_scores(captions: list[str], examples: list[Example], meteor: Meteor
             bootstrap(counts, partial(bleu, order=n, brevity_penalty=False)) for n in range(1, 5)
         ],
         "cider": bootstrap(cider_per_photo(captions, examples), np.mean),
+        "stutters": sum(map(naming.stutters, captions)),
         "meteor": None if meteor_score is None else {"value": round(meteor_score, 4)},
     }
