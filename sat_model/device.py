@@ -3,7 +3,7 @@
 import ctypes
 import platform
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache
 
@@ -19,7 +19,11 @@ def choose_device(name: str | torch.device | None = None) -> torch.device:
     respect_cpu_quota()
     if name is None or name == "auto":
         return torch.device("cuda" if torch.cuda.is_available() and _cuda_works() else "cpu")
-    available = {"cuda": torch.cuda.is_available, "mps": torch.backends.mps.is_available, "cpu": lambda: True}
+    available: dict[str, Callable[[], bool]] = {
+        "cuda": torch.cuda.is_available,
+        "mps": torch.backends.mps.is_available,
+        "cpu": lambda: True,
+    }
     kind, _, number = str(name).partition(":")
     if kind not in available or not (number or "0").isdecimal():
         raise SatError(f"Unknown device {str(name)!r}. Choose cpu, cuda, cuda:N or mps.")

@@ -1,5 +1,7 @@
 import json
+import os
 import shutil
+import sys
 
 import pytest
 from PIL import Image
@@ -7,6 +9,7 @@ from PIL import Image
 import sat_model
 from sat_model import CaptionTrace
 from viz_app.cli import main
+from viz_app.examples import own_examples
 
 from .helpers import CAT, DOG, MODELS
 
@@ -78,3 +81,12 @@ def test_a_figure_never_overwrites_its_photo(capsys, tmp_path):
     photo = shutil.copy(DOG, tmp_path / "dog.png")
     assert "would overwrite" in caption(capsys, photo, "--figure", photo)[2]
     assert photo.read_bytes() == DOG.read_bytes()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such a name")
+def test_an_example_with_a_latin_1_name_can_be_sent_to_the_page(tmp_path):
+    (tmp_path / os.fsdecode(b"caf\xe9.jpg")).write_bytes(DOG.read_bytes())
+    (example,), problems = own_examples([tmp_path])
+    assert not problems
+    assert example.title.encode() == rb"caf\xe9"
+    assert example.id.encode() == rb"caf\xe9.jpg"

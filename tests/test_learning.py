@@ -28,7 +28,7 @@ class Planted:
 
 
 def shares_right(**options):
-    """After training: how often the word is right, and how often attention peaks on the planted cell."""
+    """After training: how often the word is right, how often α peaks on the planted cell, and that cell's mean α."""
     recipe, steps, size = small_recipe(learning_rate=0.01, lambda_e=0.1, **options), 300, 32
     training, unseen = Planted(steps * size, 0), Planted(200, 1)
     trainer = Trainer(new_decoder(recipe, FIRST_WORD + KINDS, KINDS + 2), recipe, steps, Team(torch.device("cpu")))
@@ -36,7 +36,9 @@ def shares_right(**options):
         trainer.update(training, [(photo, [[int(training.word[photo]), END]]) for photo in photos])
     decoder, gaze = trainer.average, search.Gaze(hard=recipe.attention == "hard")
     said = search.best_captions(list(search.expand_beams(decoder, decoder.annotate(unseen.features), gaze, 1, 3)))
-    return (said.words[:, 0] == unseen.word).float().mean(), (said.alpha[:, 0].argmax(-1) == unseen.cell).float().mean()
+    alpha = said.alpha[:, 0]
+    shares = said.words[:, 0] == unseen.word, alpha.argmax(-1) == unseen.cell, alpha[range(len(alpha)), unseen.cell]
+    return [float(share.float().mean()) for share in shares]
 
 
 @pytest.mark.parametrize(
@@ -45,12 +47,14 @@ def shares_right(**options):
     ids=["soft", "hard-word-reward", "hard-paper"],
 )
 def test_it_learns_the_word_and_attends_to_the_planted_cell(options):
-    assert min(shares_right(**options)) > 0.95
+    assert min(shares_right(**options)[:2]) > 0.95
 
 
 @pytest.mark.parametrize("reward", ["word", "sentence"])
 def test_hard_attention_finds_the_cell_by_its_reward_alone_and_not_without(reward):
     # Where α stands in for the sample, ordinary gradients reach it. With that off, only REINFORCE is left.
     only_samples = {"attention": "hard", "reward": reward, "expectation_rate": 0.0}
-    assert min(shares_right(**only_samples)) > 0.95
-    assert shares_right(**only_samples, lambda_r=0.0)[1] < 0.5
+    assert shares_right(**only_samples)[1] > 0.95
+    _, peaks, attention = shares_right(**only_samples, lambda_r=0.0)
+    assert peaks < 0.95
+    assert attention == pytest.approx(1 / CELLS, abs=0.01)

@@ -14,6 +14,7 @@ from sat_model import PhotoError, SatError
 from sat_model.catalog import ASSETS
 from sat_model.files import write_atomically
 from sat_model.photos import display_copy, open_photo, photos_in
+from sat_model.text import well_formed
 from sat_model.trace import jpeg_url
 
 from .scenes import compute_scene
@@ -74,10 +75,10 @@ def own_examples(paths: Sequence[Path]) -> tuple[list[Example], list[PhotoError]
         except PhotoError as error:
             problems.append(error)
             continue
-        identifier = path.name if path.suffix else f"{path.name}."  # never a shipped example's id
+        identifier = well_formed(path.name if path.suffix else f"{path.name}.")  # never a shipped example's id
         while identifier in examples:
             identifier += "+"
-        examples[identifier] = Example(identifier, path.stem, path)
+        examples[identifier] = Example(identifier, well_formed(path.stem), path)
     return list(examples.values()), problems
 
 

@@ -62,7 +62,7 @@ class Features:
         if first.nbytes * len(self) < torch.cuda.mem_get_info(self.device)[0] * _SHARE_OF_FREE_GPU_MEMORY:
             self._resident = torch.empty(len(self), *first.shape, dtype=torch.float16, device=self.device)
             for number, file in enumerate(self.files):
-                self._resident[number] = torch.from_numpy(_read(file))
+                self._resident[number].copy_(torch.from_numpy(_read(file)))
 
 
 class FeatureCache:
