@@ -1,14 +1,39 @@
 """A light client for the app. Sixty copies of gradio_client would take the cores that are being measured."""
 
 import json
+import socket
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from http.client import HTTPConnection
 from typing import Any
+from urllib.parse import urlsplit
 from urllib.request import ProxyHandler, Request, build_opener
 
 from .harness import PATIENCE_SECONDS
 
 _OPENER = build_opener(ProxyHandler({}))
+FORM = "multipart/form-data; boundary=3f1c9a7e5b2d"
+FORM_END = b"\r\n--3f1c9a7e5b2d--\r\n"
+
+
+def form_part(file: bool = True) -> bytes:
+    """What comes before a file's or a field's bytes in a form."""
+    name = 'name="files"; filename="photo"' if file else 'name="notes"'
+    return f"\r\n--3f1c9a7e5b2d\r\nContent-Disposition: form-data; {name}\r\n\r\n".encode()
+
+
+def post(url: str, pieces: bytes | Iterable[bytes], kind: str = FORM) -> tuple[int, str]:
+    """The status and the text of the reply. Pieces are streamed with no length given, as a browser may send them."""
+    address = urlsplit(url)
+    connection = HTTPConnection(address.netloc, timeout=PATIENCE_SECONDS)
+    try:
+        with suppress(ConnectionError):  # A refusal may come before the end.
+            connection.request("POST", address.path, pieces, {"Content-Type": kind})
+        reply = connection.getresponse()
+        return reply.status, reply.read().decode()
+    finally:
+        connection.close()
 
 
 class Visitor:
@@ -20,10 +45,21 @@ class Visitor:
         return _OPENER.open(Request(self.url + path, body, {"Content-Type": kind}), timeout=PATIENCE_SECONDS)
 
     def upload(self, photo: bytes) -> str:
-        boundary = uuid.uuid4().hex
-        head = f'--{boundary}\r\nContent-Disposition: form-data; name="files"; filename="photo"\r\n\r\n'
-        body = head.encode() + photo + f"\r\n--{boundary}--\r\n".encode()
-        return json.load(self.open("/gradio_api/upload", body, f"multipart/form-data; boundary={boundary}"))[0]
+        return json.load(self.open("/gradio_api/upload", form_part() + photo + FORM_END, FORM))[0]
+
+    def send_and_stall(self, request_line: str, headers: str = "", body: bytes = b"") -> socket.socket:
+        """A connection that sends this much, and then neither sends nor reads."""
+        address, connection = urlsplit(self.url), socket.socket()
+        connection.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 4096)
+        connection.settimeout(PATIENCE_SECONDS)
+        connection.connect((address.hostname, address.port))
+        connection.sendall(f"{request_line} HTTP/1.1\r\nHost: {address.netloc}\r\n{headers}\r\n".encode() + body)
+        return connection
+
+    def start_upload(self, sent: int) -> socket.socket:
+        """Half of an upload."""
+        headers = f"Content-Type: {FORM}\r\nContent-Length: {2 * sent}\r\n"
+        return self.send_and_stall("POST /gradio_api/upload", headers, form_part() + bytes(sent))
 
     def join(self, route: str, *data: Any) -> str:
         session = uuid.uuid4().hex

@@ -3,45 +3,24 @@
 import json
 import shutil
 import threading
-from contextlib import contextmanager, suppress
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from pathlib import Path
 from urllib.error import HTTPError
 
 import pytest
-from starlette.middleware import Middleware
 
-import sat_model
 from benchmarks.client import Visitor
-from benchmarks.harness import free_port
-from viz_app.examples import shipped_examples
-from viz_app.server import ui
-from viz_app.server.guard import Guard
+from benchmarks.photos import different_photos
+from sat_model.trace import jpeg_url
+from viz_app.server import launch, ui
 from viz_app.server.service import Service
 from viz_app.server.uploads import Uploads
 
 from .helpers import DOG
+from .serving import in_this_process
 
 URL = "https://photos.invalid/dog.jpg"  # never resolved: every download is mocked
-
-
-@pytest.fixture
-def start(tmp_path, monkeypatch):
-    monkeypatch.setenv("GRADIO_TEMP_DIR", str(tmp_path / "uploads"))
-
-    @contextmanager
-    def running(guarded=True):
-        uploads = Uploads(tmp_path / "uploads")
-        service = Service(
-            sat_model.find_checkpoints(), shipped_examples(), uploads, lambda path: sat_model.load(path, device="cpu")
-        )
-        app, middleware = ui.build_app(service), [Middleware(Guard, uploads=uploads)] * guarded
-        options = {"quiet": True, "prevent_thread_lock": True, "ssr_mode": False}
-        _, url, _ = app.launch(server_port=free_port(), app_kwargs={"middleware": middleware}, **options)
-        try:
-            yield Visitor(url.rstrip("/"))
-        finally:
-            app.close()
-
-    return running
 
 
 @pytest.fixture
@@ -62,13 +41,15 @@ def as_file(path):
 
 
 @pytest.mark.parametrize("guarded", [True, False])
-def test_only_the_guard_stops_a_url_from_being_fetched(start, downloads, guarded):
-    with start(guarded) as visitor:
+def test_only_the_guard_stops_a_url_from_being_fetched_on_either_route(downloads, monkeypatch, guarded):
+    if not guarded:
+        monkeypatch.setattr(launch, "Guard", lambda app, uploads: app)
+    with in_this_process() as (visitor, _):
         with suppress(HTTPError, RuntimeError):
-            visitor.result(visitor.join("caption", as_file(URL), None, 3, None, None))
+            visitor.result(visitor.join("caption", as_file(f"{URL}?named"), None, 3, None, None))
         with suppress(HTTPError):
             visitor.open(f"/gradio_api/file={URL}")
-    assert bool(downloads) != guarded
+    assert set(downloads) == (set() if guarded else {f"{URL}?named", URL})
 
 
 def test_the_real_app_has_the_guard(app):
@@ -79,23 +60,23 @@ def test_the_real_app_has_the_guard(app):
     assert "does not serve files" in refusal.value.read().decode()
 
 
-def test_a_file_outside_the_uploads_is_not_read(start, tmp_path, monkeypatch):
+def test_a_file_outside_the_uploads_is_not_read(tmp_path, monkeypatch):
     private = shutil.copy(DOG, tmp_path / "private.jpg")
-    with start() as visitor:
-        visitor.upload(DOG.read_bytes())
-        (tmp_path / "uploads" / "link").symlink_to(private)
-        for path in (private, tmp_path / "uploads" / ".." / "private.jpg", tmp_path / "uploads" / "link"):
+    with in_this_process() as (visitor, service):
+        folder = service.uploads.folder
+        (folder / "link").symlink_to(private)
+        for path in (private, f"{folder}{'/..' * len(folder.parts)}{private}", folder / "link"):
             with pytest.raises(RuntimeError, match="Only uploaded photos"):
                 visitor.ask("scene", source={"upload": str(path)})
             with pytest.raises(HTTPError, match="403"):
                 visitor.join("caption", as_file(path), None, 3, None, None)
         with pytest.raises(RuntimeError, match="no example named"):
             visitor.ask("scene", source={"example": str(private)})
-        monkeypatch.setattr(Uploads, "find", lambda _, path: path)
+        monkeypatch.setattr(Uploads, "find", lambda _, path: Path(path))
         assert "dog" in visitor.ask("scene", source={"upload": str(private)})["own"][0]["words"]
 
 
-def test_a_full_photo_lane_shows_places_lets_cheap_questions_by_and_then_says_busy(start, monkeypatch):
+def test_a_full_photo_lane_shows_places_lets_cheap_questions_by_and_then_says_busy(monkeypatch):
     release, held = threading.Event(), threading.Semaphore(0)
 
     def scene(self, source):
@@ -104,7 +85,7 @@ def test_a_full_photo_lane_shows_places_lets_cheap_questions_by_and_then_says_bu
 
     monkeypatch.setattr(Service, "scene", scene)
     monkeypatch.setattr(ui, "MAX_QUEUE", 4)
-    with start() as visitor:
+    with in_this_process() as (visitor, _):
 
         def join():
             return visitor.join("scene", json.dumps({"source": {}}))
@@ -121,3 +102,58 @@ def test_a_full_photo_lane_shows_places_lets_cheap_questions_by_and_then_says_bu
             join()
         release.set()
         assert visitor.result(waiting[0]) == "true"
+
+
+def test_a_camera_frame_is_captioned_leaves_nothing_and_gives_way_to_a_photo(monkeypatch):
+    frame, release, held = different_photos(1, (320, 240))[0], threading.Event(), threading.Event()
+    with in_this_process() as (visitor, service):
+        captioner = service.models()["hard"]
+        captioner.photos.recent.clear()
+        answer = visitor.ask("frame", jpeg=jpeg_url(frame), model="hard")
+        assert (len(captioner.photos.recent), list(service.uploads.folder.glob("*/*"))) == (0, [])
+        assert (tuple(answer["words"]), answer["model"]["name"]) == (captioner.caption(frame, 1).words, "hard")
+        for wrong, message in (
+            (jpeg_url(frame + bytes(2**17)), "over 128 KB"),
+            (7, "is a JPEG"),
+            ("R0lG", "is a JPEG"),
+        ):
+            with pytest.raises(RuntimeError, match=message):
+                visitor.ask("frame", jpeg=wrong)
+
+        open_photo = service._photo
+        monkeypatch.setattr(service, "_photo", lambda source: held.set() or release.wait(60) and open_photo(source))
+        with ThreadPoolExecutor(1) as pool:
+            classmate = pool.submit(visitor.scene, DOG.read_bytes())
+            assert held.wait(60)
+            assert visitor.ask("frame", jpeg=jpeg_url(frame)) is None
+            release.set()
+            assert classmate.result()["own"]
+        assert visitor.ask("frame", jpeg=jpeg_url(frame))["words"]
+
+
+@pytest.mark.parametrize("device", ["mps", "cpu"])
+def test_on_mps_and_only_there_a_model_runs_while_holding_the_one_lock(captioner, trace, monkeypatch, device):
+    alone = []
+
+    def another_thread_can_run():
+        with ThreadPoolExecutor(1) as pool:
+            return device == "cpu" or pool.submit(service.turn.acquire, blocking=False).result()
+
+    def watched(method):
+        return lambda *given, **named: alone.append(not another_thread_can_run()) or method(*given, **named)
+
+    monkeypatch.setattr("sat_model.load", watched(lambda *_, **__: captioner))
+    monkeypatch.setattr(captioner.photos, "encode", watched(captioner.photos.encode))
+    source, step = {"example": "dog"}, {"trace": trace.to_dict(), "step": 1}
+    with in_this_process(device=device) as (visitor, service):
+        assert hasattr(service.turn, "acquire") == (device == "mps")
+        for ask in (
+            service.models,
+            lambda: visitor.caption(DOG.read_bytes()),
+            lambda: visitor.ask("scene", source=source),
+            lambda: visitor.ask("what_if", source=source, **step),
+            lambda: visitor.ask("frame", jpeg=jpeg_url(different_photos(1, (320, 240))[0])),
+        ):
+            alone.clear()
+            ask()
+            assert set(alone) == {device == "mps"}

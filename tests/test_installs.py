@@ -2,6 +2,7 @@
 
 import json
 import os
+import shlex
 import shutil
 import subprocess
 import sys
@@ -18,6 +19,7 @@ from benchmarks.harness import running_app
 from viz_app.cli import main
 
 from .helpers import DOG, MODELS, ROOT, run_python
+from .serving import in_this_process
 
 
 def bare_environment(folder):
@@ -87,22 +89,48 @@ def test_the_space_starts_from_its_own_root(tmp_path, capsys):
     assert "not an empty folder" in capsys.readouterr().err
 
 
-def test_the_zerogpu_encoder_falls_back_to_the_cpu_when_the_quota_is_spent(captioner, monkeypatch):
+@pytest.mark.parametrize(
+    ("kind", "free"), [("site", "--space-sdk static"), ("space", "--space-sdk gradio --flavor zero-a10g")]
+)
+def test_the_printed_commands_create_a_free_space_before_uploading(tmp_path, capsys, kind, free):
+    folder = tmp_path / "my folder"
+    assert main(["export", kind, str(folder)]) == 0
+    _, create, upload = capsys.readouterr().out.splitlines()[-3:]
+    assert create.split()[:3] == ["hf", "repos", "create"]
+    assert free in create
+    assert shlex.split(upload)[:4] == ["hf", "upload", create.split()[3], str(folder)]
+
+
+def test_on_zerogpu_the_app_declares_a_gpu_function_and_never_waits_for_one(captioner, monkeypatch):
+    declared, network = [], captioner.photos.encoder.network
+    monkeypatch.setattr("spaces.GPU", lambda duration: lambda function: declared.append(function) or pytest.fail)
+    monkeypatch.setenv("SPACES_ZERO_GPU", "true")
+    with in_this_process(device="cuda") as (visitor, service):
+        assert visitor.caption(DOG.read_bytes())["words"]
+        assert service.models()["soft-0"].photos.encoder.network is network
+    assert len(declared) == 1
+
+
+@pytest.mark.parametrize("failure", [None, "quota", "scheduler"])
+def test_a_zerogpu_encoder_falls_back_to_the_cpu_and_leaves_the_shared_one_alone(captioner, monkeypatch, failure):
     import gradio as gr
 
-    from viz_app.server.zerogpu import encode_on_zerogpu
+    from viz_app.server.zerogpu import encode_on_zerogpu, with_zerogpu
 
-    def no_quota(_):
-        raise gr.Error("quota exceeded")
+    def refuse(_):
+        raise gr.Error("quota exceeded") if failure == "quota" else RuntimeError("the scheduler is down")
 
-    encoder, pixels = captioner.photos.encoder, [torch.rand(3, 196, 196)]
-    network, expected = encoder.network, {False: encoder.module(pixels[0][None]), True: encoder(pixels)}
-    for spent in (False, True):
-        monkeypatch.setattr(encoder, "network", network)
-        if spent:
-            monkeypatch.setattr("spaces.GPU", lambda duration: lambda function: no_quota)
-        encode_on_zerogpu(encoder, device="cpu")
-        torch.testing.assert_close(encoder(pixels), expected[spent])
+    shared, pixels = captioner.photos.encoder, [torch.rand(3, 196, 196)]
+    network, expected = shared.network, shared(pixels) if failure else shared.module(pixels[0][None])
+    if failure:
+        monkeypatch.setattr("spaces.GPU", lambda duration: lambda function: refuse)
+    torch.testing.assert_close(with_zerogpu(shared, device="cpu")(pixels), expected)
+    assert shared.network is network
+
+    own = shared.with_network(network)
+    encode_on_zerogpu(own, device="cpu")
+    assert own.network is not network
+    torch.testing.assert_close(own(pixels), expected)
 
 
 def test_after_preparing_it_runs_with_the_network_off(tmp_path):

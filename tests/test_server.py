@@ -1,9 +1,8 @@
 """The running app, as a program that calls it sees it."""
 
 import json
-import os
+import signal
 import socket
-import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from types import SimpleNamespace
@@ -13,14 +12,19 @@ import psutil
 import pytest
 from gradio_client import Client, handle_file
 from gradio_client.exceptions import AppError
+from safetensors import safe_open
+from safetensors.numpy import save_file
 
 from benchmarks.client import Visitor
+from benchmarks.harness import running_app
 from benchmarks.photos import different_photos
-from sat_model import CaptionTrace, SatError
+from sat_model import CaptionTrace, SatError, find_checkpoints
 from viz_app.cli import main
-from viz_app.server import network, uploads
+from viz_app.server import network
+from viz_app.server.models import Models
 
 from .helpers import DOG
+from .serving import in_this_process
 
 
 def test_caption_through_gradio_client(app, trace, tmp_path):
@@ -69,7 +73,7 @@ def test_a_busy_port_gives_a_clear_message(capsys):
     assert "already in use" in capsys.readouterr().err
 
 
-def test_auth_and_share_are_passed_to_gradio(monkeypatch):
+def test_auth_and_share_are_passed_to_gradio(monkeypatch, tmp_path):
     passed = {}
 
     def launch(_, **options):
@@ -77,34 +81,96 @@ def test_auth_and_share_are_passed_to_gradio(monkeypatch):
         raise KeyboardInterrupt
 
     monkeypatch.setattr("gradio.Blocks.launch", launch)
-    monkeypatch.setattr("signal.signal", lambda *_: None)
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
     monkeypatch.setenv("GRADIO_TEMP_DIR", "")
     main(["serve", "--auth", "class:pass:word", "--share"])
     assert (passed["auth"], passed["share"]) == (("class", "pass:word"), True)
 
 
-def test_the_class_is_given_the_lan_address_and_a_qr_code(monkeypatch, capsys):
-    found = {"lo": "127.0.0.1", "docker0": "172.17.0.1", "wlan0": "192.168.1.20", "unplugged": "10.0.0.9"}
+@pytest.mark.parametrize(
+    ("real", "others"),
+    [
+        ("wlan0", {"docker0": ("172.17.0.1", "containers"), "tailscale0": ("100.101.1.2", "Tailscale")}),
+        ("en0", {"utun4": ("100.101.1.2", "a VPN"), "en5": ("169.254.3.4", "a direct link")}),
+        ("Wi-Fi", {"VMware Network Adapter VMnet8": ("192.168.10.2", "virtual machines")}),
+        ("Ethernet", {"Ethernet 2": ("192.168.56.1", None)}),
+        ("wlp2s0", {"enp3s0": ("10.0.0.5", None)}),
+    ],
+)
+def test_the_qr_code_is_for_the_real_network_and_the_others_are_labelled(monkeypatch, capsys, real, others):
+    found = {"lo": "127.0.0.1", "unplugged": "10.0.0.9", **{name: ip for name, (ip, _) in others.items()}}
+    found[real] = "192.168.77.20"
     addresses = {name: [SimpleNamespace(family=socket.AF_INET, address=ip)] for name, ip in found.items()}
     monkeypatch.setattr("psutil.net_if_addrs", lambda: addresses)
     monkeypatch.setattr("psutil.net_if_stats", lambda: {n: SimpleNamespace(isup=n != "unplugged") for n in found})
+    encoded, make_qr = [], network.segno.make_qr
+    monkeypatch.setattr("segno.make_qr", lambda text: encoded.append(text) or make_qr(text))
     network.announce_to_class(7860)
-    first, *code = capsys.readouterr().out.splitlines()
-    assert first == "On this network, open http://192.168.1.20:7860 or http://172.17.0.1:7860"
-    assert len(code) >= 12
+    first, *rest = capsys.readouterr().out.splitlines()
+    assert (first, encoded) == (
+        f"On this network, open http://192.168.77.20:7860 ({real})",
+        ["http://192.168.77.20:7860"],
+    )
+    assert len(rest) >= 12 + len(others)
+    assert set(rest[-len(others) :]) == {
+        f"Also at http://{ip}:7860 ({name}{f', for {kind} only' if kind else ''})"
+        for name, (ip, kind) in others.items()
+    }
 
 
-def test_uploads_go_when_old_or_too_many_but_not_while_in_use(tmp_path, monkeypatch):
-    folder = uploads.Uploads(tmp_path)
-    for name, minutes in {"old": 61, "in-use": 61, "a": 3, "b": 2, "c": 1}.items():
-        (tmp_path / name).mkdir()
-        (tmp_path / name / "photo").write_text(name)
-        os.utime(tmp_path / name / "photo", (time.time() - 60 * minutes,) * 2)
-    folder.find(str(tmp_path / "in-use" / "photo"))
-    folder.sweep()
-    assert {path.name for path in tmp_path.iterdir()} == {"in-use", "a", "b", "c"}
-    monkeypatch.setattr(uploads, "MAX_FILES", 2)
-    folder.sweep()
-    assert {path.name for path in tmp_path.iterdir()} == {"in-use", "c"}
-    with pytest.raises(SatError, match="expired"):
-        folder.find(str(tmp_path / "a" / "photo"))
+def test_the_start_up_line_names_the_device(app):
+    app.wait_for("The models are ready")
+    assert "They run on the CPU." in app.log
+
+
+def test_threads_follow_the_cores_that_a_container_allows(monkeypatch):
+    counts = []
+    monkeypatch.setattr("viz_app.server.launch.usable_cores", lambda: 6)
+    monkeypatch.setattr("os.cpu_count", lambda: 64)
+    monkeypatch.setattr("sat_model.device.use_cpu_threads", counts.append)
+    with in_this_process() as (_, service):
+        service.models()
+    assert set(counts) == {3}
+
+
+def test_one_bad_model_fails_alone(tmp_path, capsys):
+    with safe_open(find_checkpoints()["soft-0"], "numpy") as file:
+        weights = {name: file.get_tensor(name) for name in list(file.keys())}
+        header = json.loads(file.metadata()["sat"])
+    save_file(
+        {name: value * np.nan for name, value in weights.items()},
+        tmp_path / "diverged.safetensors",
+        {"sat": json.dumps(header)},
+    )
+    header["recipe"]["encoder"] = "no-such-encoder"
+    save_file(weights, tmp_path / "stranger.safetensors", {"sat": json.dumps(header)})
+    with in_this_process(checkpoints=[tmp_path]) as (visitor, _):
+        assert [trace["model"]["name"] for trace in visitor.scene(DOG.read_bytes())["own"]] == list(find_checkpoints())
+        for name in ("diverged", "stranger"):
+            with pytest.raises(RuntimeError, match=f"The model {name} could not be loaded"):
+                visitor.ask("follow", source={"example": "dog"}, sentence="a dog", model=name)
+    assert capsys.readouterr().err.count("left out the model") == 2
+
+
+def test_when_no_model_loads_the_next_question_tries_again():
+    online = False
+
+    def load(path):
+        if not online:
+            raise SatError("No network.")
+        return path
+
+    catalogue = Models({"a": "first", "b": "second"}, load)
+    with pytest.raises(SatError, match="No network"):
+        catalogue.working()
+    online = True
+    assert catalogue.named("b") == "second"
+
+
+def test_closing_the_terminal_deletes_the_uploads():
+    with running_app("--device", "cpu") as server:
+        Visitor(server.url).upload(DOG.read_bytes())
+        assert len(server.uploads()) == 1
+        server.process.send_signal(signal.SIGHUP)
+        server.process.wait(120)
+        assert list(server.folder.glob("sat-uploads-*")) == []

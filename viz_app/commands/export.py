@@ -1,6 +1,9 @@
 """Write a Hugging Face Space, or a static site."""
 
 import argparse
+import os
+import shlex
+import subprocess
 import sys
 from pathlib import Path
 
@@ -27,6 +30,19 @@ def run(options: argparse.Namespace) -> int:
     if options.kind == "space":
         deploy.write_space(options.folder)
     else:
-        deploy.write_site(options.folder, added, options.device, options.encoder_dir)
-    print(f"Wrote {options.folder}. To publish it: hf upload USER/SPACE {options.folder} . --repo-type space")
+        deploy.write_site(options.folder, added, options.device, options.encoder_dir, options.fast)
+    print(f"Wrote {options.folder}. To publish it on a free Hugging Face account, put your name for USER and run:")
+    for command in _publishing_commands(options.kind, options.folder):
+        print(" ", subprocess.list2cmdline(command) if os.name == "nt" else shlex.join(command))
     return 1 if problems else 0
+
+
+def _publishing_commands(kind: str, folder: Path) -> list[list[str]]:
+    # Left to itself, `hf upload` would create a Gradio Space on CPU hardware, which needs a paid plan.
+    free = ["--space-sdk", "static"] if kind == "site" else ["--space-sdk", "gradio", "--flavor", "zero-a10g"]
+    space = "USER/show-attend-tell"
+    return [
+        ["hf", "auth", "login"],
+        ["hf", "repos", "create", space, "--repo-type", "space", *free, "--exist-ok"],
+        ["hf", "upload", space, str(folder), ".", "--repo-type", "space"],
+    ]

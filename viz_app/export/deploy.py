@@ -66,12 +66,17 @@ def write_space(folder: Path) -> None:
     _write(folder, files)
 
 
-def write_site(folder: Path, added: Sequence[Example], device: str | None, encoder_dir: Path | None) -> None:
+def write_site(
+    folder: Path, added: Sequence[Example], device: str | None, encoder_dir: Path | None, fast: bool = True
+) -> None:
     """The lesson needs the shipped examples, so `added` photos join them."""
     _require_empty(folder)
     scenes = {}
     for example in tqdm(added, "Captioning", unit="photo", delay=2):
-        models = [sat_model.load(name, device=device, encoder_dir=encoder_dir) for name in sat_model.find_checkpoints()]
+        models = [
+            sat_model.load(name, device=device, encoder_dir=encoder_dir, fast=fast)
+            for name in sat_model.find_checkpoints()
+        ]
         scenes[example.id] = compute_scene(example.path, models).to_dict()
     shipped = shipped_examples()
     stored = {example.id: example.stored_scene() for example in shipped}

@@ -1,78 +1,172 @@
-"""Keeps callers from making the server read its own files or fetch a URL.
+"""Checks every request before Gradio sees it.
 
-Gradio downloads any URL that is named as a file before a handler runs, and relays files and URLs on its
-file routes. No setting turns that off, so requests are checked before they reach it.
+Gradio downloads any URL that is named as a file, relays files and URLs on its file routes, reads forms of any size,
+and leaves half an upload on disk. No setting changes that, so the guard refuses those requests, and takes the
+uploads itself.
 """
 
+import asyncio
+import errno
 import json
 import re
-from collections.abc import Iterator
+import sys
+from collections.abc import AsyncGenerator, Iterator
+from contextlib import ExitStack
+from itertools import islice
 from typing import Any
 
+from starlette.concurrency import run_in_threadpool
+from starlette.datastructures import UploadFile
+from starlette.formparsers import MultiPartException, MultiPartParser
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from sat_model import SatError
+from sat_model.photos import MAX_BYTES
 
+from .backlog import Deliveries, LargeRequests
 from .uploads import Uploads
 
 MAX_JSON_BYTES = 8 * 2**20
-_FILE_ROUTES = re.compile(r"/(file[=/]|proxy=)")
-_FORM_ROUTES = re.compile(r"(/gradio_api/upload|/login/?)")
+MAX_LOGIN_BYTES = 16 * 2**10
+STALL_SECONDS = 60  # A phone that leaves the network never says that its upload is over.
+_FORM_WRAPPING_BYTES = 16 * 2**10
+# Parsed, an empty list takes twenty times its text. The largest scene has fewer than half as many as this.
+_MAX_BRACKETS = 150_000
+_MAX_VALUES = 1000  # outside the question's own text; Gradio visits each while everybody waits
+
+_FILE_ROUTES = re.compile(r"/(file[=/]|proxy=|deep_link)")
+_LOGIN_ROUTE = re.compile(r"/login/?")
+_UPLOAD_ROUTE = "/gradio_api/upload"
 _JSON_ROUTES = re.compile(r"/gradio_api/(queue/join|cancel|reset/?|call/.+)")
+_ANSWER_ROUTES = re.compile(r"/gradio_api/(queue/data|call/.+)")
+
+
+class Refusal(SatError):
+    def __init__(self, status: int, message: str) -> None:
+        super().__init__(message)
+        self.status = status
 
 
 class Guard:
     def __init__(self, app: ASGIApp, uploads: Uploads) -> None:
         self.app, self.uploads = app, uploads
+        self._large_requests, self._deliveries = LargeRequests(), Deliveries()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["type"] == "http":
+        if scope["type"] != "http":
+            return await self.app(scope, receive, send)
+        with ExitStack() as until_answered:
             try:
-                receive = await self._checked(Request(scope, receive))
+                answer, receive = await self._admit(Request(scope, receive), until_answered)
             except ClientDisconnect:
-                return
+                return None
             except SatError as error:
-                await JSONResponse({"detail": str(error)}, 403)(scope, receive, send)
-                return
-        await self.app(scope, receive, send)
+                answer = JSONResponse({"detail": str(error)}, error.status if isinstance(error, Refusal) else 403)
+            if _ANSWER_ROUTES.fullmatch(_route(scope)):
+                send = self._deliveries.watched(send)
+            return await answer(scope, receive, send)
 
-    async def _checked(self, request: Request) -> Receive:
-        """Raises if the request is refused; otherwise returns a channel that still delivers its body."""
-        path = request.scope["path"]
-        if _FILE_ROUTES.search(path):
+    async def _admit(self, request: Request, until_answered: ExitStack) -> tuple[ASGIApp, Receive]:
+        """Raises if the request is refused. Returns what answers it, and a channel that still delivers its body."""
+        route = _route(request.scope)
+        if _FILE_ROUTES.search(route):
             raise SatError("This server does not serve files or URLs.")
-        if request.method != "POST" or _FORM_ROUTES.fullmatch(path):
-            return request.receive
-        if not _JSON_ROUTES.fullmatch(path):
+        if request.method != "POST":
+            return self.app, request.receive
+        if _LOGIN_ROUTE.fullmatch(route):
+            return self.app, _replay(request, b"".join([chunk async for chunk in _chunks(request, MAX_LOGIN_BYTES)]))
+        if route != _UPLOAD_ROUTE and not _JSON_ROUTES.fullmatch(route):
             raise SatError("This server does not use that route.")
+        if (request.app.auth or request.app.auth_dependency) and await request.app.get_current_user(request) is None:
+            raise Refusal(401, "You are not signed in, perhaps because the server restarted. Sign in again.")
+        if route == _UPLOAD_ROUTE:
+            return JSONResponse([await self._store_upload(request)]), request.receive
 
         body = bytearray()
-        async for chunk in request.stream():
+        make_room = until_answered.enter_context(self._large_requests.arriving(request))
+        async for chunk in _chunks(request, MAX_JSON_BYTES):
             body += chunk
-            if len(body) > MAX_JSON_BYTES:
-                raise SatError(f"The request is larger than {MAX_JSON_BYTES // 2**20} MB.")
-        try:
-            files = list(_named_files(json.loads(body)))
-        except (ValueError, RecursionError):
-            raise SatError("The request is not valid JSON.") from None
-        for file in files:
+            if not make_room(len(body)):
+                raise Refusal(503, "The server is busy with other large requests. Try again in a minute.")
+        for file in _named_files(body):
             self.uploads.find(file)
+        return self.app, _replay(request, bytes(body))
 
-        unread: list[Message] = [{"type": "http.request", "body": bytes(body)}]
+    async def _store_upload(self, request: Request) -> str:
+        """Until it is complete, the file has no name on disk, so an upload that is cut off leaves nothing."""
+        one_file = Refusal(400, "Upload one file in each request, as a form whose only field is `files`.")
+        if not request.headers.get("content-type", "").lower().startswith("multipart/form-data"):
+            raise one_file
+        chunks = _chunks(request, MAX_BYTES + _FORM_WRAPPING_BYTES)
+        try:
+            form = await MultiPartParser(request.headers, chunks, max_files=1, max_fields=0).parse()
+            try:
+                if not isinstance(upload := form.get("files"), UploadFile):
+                    raise one_file
+                sender = request.client.host if request.client else ""
+                return str(await run_in_threadpool(self.uploads.store, upload.file, sender))
+            finally:
+                await form.close()
+        except SatError:
+            raise
+        except (MultiPartException, ValueError):
+            raise one_file from None
+        except OSError as error:
+            print(f"sat: an upload could not be stored in {self.uploads.folder}: {error.strerror}.", file=sys.stderr)
+            cause = "its disk is full" if error.errno in (errno.ENOSPC, errno.EDQUOT) else error.strerror
+            message = f"The server could not store the photo: {cause}. Tell whoever runs it. The examples still work."
+            raise Refusal(507, message) from None
 
-        async def replay() -> Message:
-            return unread.pop() if unread else await request.receive()
 
-        return replay
+def _route(scope: Scope) -> str:
+    """The path as the router reads it. Under GRADIO_ROOT_PATH, a proxy may or may not have removed the prefix."""
+    path, root = scope["path"], scope.get("root_path", "")
+    return path.removeprefix(root) if path.startswith(f"{root}/") else path
 
 
-def _named_files(value: Any) -> Iterator[object]:
-    if isinstance(value, dict):
-        if "path" in value:
-            yield value["path"]
-        value = list(value.values())
-    if isinstance(value, list):
-        for item in value:
-            yield from _named_files(item)
+async def _chunks(request: Request, limit: int) -> AsyncGenerator[bytes, None]:
+    """The body as it arrives, refused as soon as it is known to pass `limit`."""
+    amount = f"{limit // 2**20} MB" if limit >= 2**20 else f"{limit // 2**10} KB"
+    too_large = Refusal(413, f"The request is larger than {amount}.")
+    if int(request.headers.get("content-length", 0)) > limit:
+        raise too_large
+    stream, size = request.stream(), 0
+    try:
+        while chunk := await asyncio.wait_for(anext(stream), STALL_SECONDS):
+            size += len(chunk)
+            if size > limit:
+                raise too_large
+            yield chunk
+    except asyncio.TimeoutError:
+        raise Refusal(408, "The request stopped half way. Check the connection and try again.") from None
+
+
+def _replay(request: Request, body: bytes) -> Receive:
+    unread: list[Message] = [{"type": "http.request", "body": body}]
+
+    async def receive() -> Message:
+        return unread.pop() if unread else await request.receive()
+
+    return receive
+
+
+def _named_files(body: bytearray) -> list[object]:
+    too_intricate = Refusal(413, "The request holds more lists and values than any question needs.")
+    if body.count(b"[") + body.count(b"{") > _MAX_BRACKETS:
+        raise too_intricate
+    try:
+        values = list(islice(_values(json.loads(body)), _MAX_VALUES + 1))
+    except (ValueError, RecursionError):
+        raise SatError("The request is not valid JSON.") from None
+    if len(values) > _MAX_VALUES:
+        raise too_intricate
+    return [value["path"] for value in values if isinstance(value, dict) and "path" in value]
+
+
+def _values(value: Any) -> Iterator[Any]:
+    yield value
+    if isinstance(value, dict | list):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from _values(item)

@@ -3,31 +3,40 @@
 import os
 import signal
 import sys
-import tempfile
 import threading
 import time
-from collections.abc import Callable, Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 from pathlib import Path
 from typing import NoReturn
 from urllib.parse import urlsplit
 
 import sat_model
 from sat_model import SatError
+from sat_model.cores import usable_cores
 from sat_model.photos import MAX_BYTES
 
 from ..examples import own_examples, shipped_examples
 from ..pages import STATIC, viewer_head
+from .backlog import dropping_unread_answers
 from .guard import Guard
+from .models import loader
 from .network import announce_to_class, require_free_port
 from .service import Service
-from .uploads import Uploads
+from .uploads import temporary_uploads
 
 # Importing torch would slow the first page, which needs no model. A request that needs one does not wait for this.
 WARM_UP_DELAY_SECONDS = 3
 SWEEP_SECONDS = 5
-# Gradio keeps each request's input with its session. The page uses a new session for every request.
-SESSIONS_KEPT = 100
+# Gradio keeps each session's last question and answer, which nothing here reads again.
+SESSIONS_KEPT = 2
+
+
+@dataclass(frozen=True)
+class RunningApp:
+    url: str
+    service: Service
 
 
 def serve(
@@ -40,35 +49,72 @@ def serve(
     share: bool = False,
     device: str | None = None,
     encoder_dir: Path | None = None,
+    fast: bool = True,
 ) -> None:
+    """Run the app until the process is told to stop."""
+    app = launched(
+        host,
+        port,
+        examples=examples,
+        checkpoints=checkpoints,
+        auth=auth,
+        share=share,
+        device=device,
+        encoder_dir=encoder_dir,
+        fast=fast,
+    )
+    with suppress(KeyboardInterrupt), _stopping_cleanly(), app as running:
+        if host == "0.0.0.0" and "SPACE_ID" not in os.environ:
+            announce_to_class(urlsplit(running.url).port or 80)
+        sys.stdout.flush()
+        threading.Thread(target=_warm_up, args=[running.service], daemon=True).start()
+        while True:
+            time.sleep(SWEEP_SECONDS)
+            running.service.uploads.sweep()
+
+
+@contextmanager
+def launched(
+    host: str = "127.0.0.1",
+    port: int | None = None,
+    *,
+    examples: Sequence[Path] = (),
+    checkpoints: Sequence[Path] = (),
+    auth: tuple[str, str] | None = None,
+    share: bool = False,
+    device: str | None = None,
+    encoder_dir: Path | None = None,
+    fast: bool = True,
+) -> Iterator[RunningApp]:
+    """The app, listening in the background. Leaving the block stops it and deletes its uploads."""
     if port is not None:
         require_free_port(host, port)
     added, problems = own_examples(examples)
     for problem in problems:
         print(f"sat: left out: {problem}", file=sys.stderr)
+    if os.environ.get("SPACES_ZERO_GPU", "").lower() in ("1", "t", "true"):
+        from .zerogpu import start_without_a_gpu
 
-    with tempfile.TemporaryDirectory(prefix="sat-uploads-") as folder, suppress(KeyboardInterrupt):
-        os.environ["GRADIO_TEMP_DIR"] = folder  # Its own folder, so that sweeping touches no other app's files.
+        start_without_a_gpu()
+        device = "cpu"
+
+    with temporary_uploads() as uploads:
+        os.environ["GRADIO_TEMP_DIR"] = str(uploads.folder)  # Gradio accepts files from this folder only.
         os.environ.setdefault("GRADIO_ANALYTICS_ENABLED", "False")
         # Gradio would otherwise summarise every past request with pandas after each new one.
         os.environ.setdefault("GRADIO_ANALYTICS_CACHE_FREQUENCY", str(sys.maxsize))
-        signal.signal(signal.SIGTERM, _interrupt)  # so that uploads are deleted on this way out too
         import gradio as gr
         from starlette.middleware import Middleware
 
         from .ui import PHOTO_WORKERS, build_app
 
-        uploads = Uploads(Path(folder))
-        zerogpu = os.environ.get("SPACES_ZERO_GPU", "").lower() in ("1", "t", "true")
-        load = _loader("cpu" if zerogpu else device, encoder_dir, max(1, _cpu_cores() // PHOTO_WORKERS))
-        service = Service(sat_model.find_checkpoints(checkpoints), [*added, *shipped_examples()], uploads, load)
-        if zerogpu:
-            from .zerogpu import encode_on_zerogpu
-
-            for encoder in {model.photos.encoder for model in service.models().values()}:
-                encode_on_zerogpu(encoder)
-
-        _, url, _ = build_app(service).launch(
+        # Photos side by side use the cores better than one photo spread over all.
+        load = loader(device, encoder_dir, max(1, usable_cores() // PHOTO_WORKERS), fast)
+        on_mps = str(device).startswith("mps")  # Two threads on it at once abort the process.
+        models = sat_model.find_checkpoints(checkpoints)
+        service = Service(models, [*added, *shipped_examples()], uploads, load, one_at_a_time=on_mps)
+        blocks = build_app(service)
+        _, url, _ = blocks.launch(
             server_name=host,
             server_port=port,
             auth=auth,
@@ -77,7 +123,7 @@ def serve(
             theme=gr.themes.Base(font=["system-ui"], font_mono=["monospace"]),
             favicon_path=STATIC / "icon.svg",
             footer_links=["api"],
-            app_kwargs={"middleware": [Middleware(Guard, uploads=uploads)]},
+            app_kwargs={"middleware": [Middleware(Guard, uploads=uploads)], "lifespan": dropping_unread_answers},
             max_file_size=MAX_BYTES,
             state_session_capacity=SESSIONS_KEPT,
             run_history=False,
@@ -85,38 +131,35 @@ def serve(
             enable_monitoring=False,
             prevent_thread_lock=True,
         )
-        if host == "0.0.0.0" and "SPACE_ID" not in os.environ:
-            announce_to_class(urlsplit(url).port or 80)
-        sys.stdout.flush()
-        threading.Thread(target=_warm_up, args=[service], daemon=True).start()
-        while True:
-            time.sleep(SWEEP_SECONDS)
-            uploads.sweep()
-
-
-def _loader(device: str | None, encoder_dir: Path | None, threads: int) -> Callable[[Path], "sat_model.Captioner"]:
-    def load(path: Path) -> "sat_model.Captioner":
-        from sat_model.device import use_cpu_threads
-
-        use_cpu_threads(threads)  # Photos side by side use the cores better than one photo spread over all.
-        return sat_model.load(path, device=device, encoder_dir=encoder_dir)
-
-    return load
-
-
-def _cpu_cores() -> int:
-    # A Space sees all of its host's cores, but may use only CPU_CORES of them.
-    return int(float(os.environ.get("CPU_CORES") or os.cpu_count() or 1))
+        try:
+            yield RunningApp(url.rstrip("/"), service)
+        finally:
+            blocks.close(verbose=False)
 
 
 def _warm_up(service: Service) -> None:
     time.sleep(WARM_UP_DELAY_SECONDS)
     try:
-        service.models()
-        print("The models are ready.", flush=True)
+        device = next(iter(service.models().values())).device
+        print(f"The models are ready. They run on {'the CPU' if device.type == 'cpu' else device}.", flush=True)
     except SatError as error:
         print(f"sat: {error} Until then, only the stored examples work.", file=sys.stderr, flush=True)
 
 
-def _interrupt(*_: object) -> NoReturn:
-    raise KeyboardInterrupt
+@contextmanager
+def _stopping_cleanly() -> Iterator[None]:
+    """`kill` and a closed terminal act like Ctrl-C, so that uploads are deleted on those ways out too."""
+    numbers = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP", "SIGBREAK") if hasattr(signal, name)]
+    numbers = [number for number in numbers if signal.getsignal(number) != signal.SIG_IGN]  # as under nohup
+
+    def interrupt(*_: object) -> NoReturn:
+        for number in numbers:  # A closing terminal signals twice, and the second must not stop the deleting.
+            signal.signal(number, signal.SIG_IGN)
+        raise KeyboardInterrupt
+
+    before = {number: signal.signal(number, interrupt) for number in numbers}
+    try:
+        yield
+    finally:
+        for number, handler in before.items():
+            signal.signal(number, handler)

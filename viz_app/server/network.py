@@ -3,6 +3,7 @@
 import errno
 import ipaddress
 import os
+import re
 import socket
 import sys
 
@@ -10,6 +11,15 @@ import psutil
 import segno
 
 from sat_model import SatError
+
+# Interfaces that a class cannot usually reach, by the names that Linux, macOS and Windows give them.
+_SIDE_NETWORKS = {
+    "Tailscale": r"tailscale",
+    "a VPN": r"^(u?tun|tap|wg|ppp|zt|ipsec|feth|gpd|cscotun)|vpn|wireguard|zerotier|nordlynx|warp",
+    "virtual machines": r"^(virbr|vmnet|vmenet|vnic|bridge\d)|vmware|vbox|virtualbox|vethernet",
+    "containers": r"^(docker|br-|veth|podman|cni|lx[cd]br|flannel)",
+}
+_WIFI = r"^(wl|wi-?fi|en0$)"
 
 
 def require_free_port(host: str, port: int) -> None:
@@ -27,21 +37,44 @@ def require_free_port(host: str, port: int) -> None:
 
 
 def lan_addresses() -> list[str]:
-    """This machine's IPv4 addresses, read from its interfaces. Container bridges come last."""
+    """This machine's IPv4 addresses, read from its interfaces. The one that a class most likely shares is first."""
+    return [address for _, address in _interfaces()]
+
+
+def announce_to_class(port: int) -> None:
+    if not (interfaces := _interfaces()):
+        print("This machine is on no network, so only it can open the app.")
+        return
+    first, *others = (f"http://{address}:{port} ({_label(name, address)})" for name, address in interfaces)
+    print(f"On this network, open {first}")
+    code = segno.make_qr(f"http://{interfaces[0][1]}:{port}")
+    code.terminal(compact=(sys.stdout.encoding or "").lower().startswith("utf"), border=2)
+    for other in others:
+        print(f"Also at {other}")
+
+
+def _interfaces() -> list[tuple[str, str]]:
+    def unlikeliness(interface: tuple[str, str]) -> tuple[bool, bool, bool]:
+        name, address = interface
+        # A machine is number 1 on the networks that it makes itself, such as VirtualBox's "Ethernet 2".
+        return bool(_side_network(name, address)), address.endswith(".1"), not re.search(_WIFI, name, re.IGNORECASE)
+
     running = {name for name, status in psutil.net_if_stats().items() if status.isup}
     found = [
-        (name.startswith(("docker", "br-", "veth", "virbr", "vmnet", "vEthernet")), entry.address)
+        (name, entry.address)
         for name, entries in psutil.net_if_addrs().items()
         for entry in entries
         if name in running and entry.family == socket.AF_INET and not ipaddress.ip_address(entry.address).is_loopback
     ]
-    return [address for _, address in sorted(found)]
+    return sorted(found, key=unlikeliness)
 
 
-def announce_to_class(port: int) -> None:
-    urls = [f"http://{address}:{port}" for address in lan_addresses()]
-    if not urls:
-        print("This machine is on no network, so only it can open the app.")
-        return
-    print(f"On this network, open {' or '.join(urls)}")
-    segno.make_qr(urls[0]).terminal(compact=(sys.stdout.encoding or "").lower().startswith("utf"), border=2)
+def _side_network(name: str, address: str) -> str | None:
+    if ipaddress.ip_address(address).is_link_local:
+        return "a direct link"
+    return next((kind for kind, names in _SIDE_NETWORKS.items() if re.search(names, name, re.IGNORECASE)), None)
+
+
+def _label(name: str, address: str) -> str:
+    kind = _side_network(name, address)
+    return f"{name}, for {kind} only" if kind else name

@@ -5,7 +5,8 @@ A request names its photo (`source`) and carries its trace, so the server rememb
 
 import base64
 import threading
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +21,8 @@ from sat_model.trace import Decoding, require_whole_number, rounded
 from ..examples import Example
 from ..export.files import render
 from ..scenes import PAGE_DIGITS, Scene, compute_scene
+from .inputs import camera_frame, short_sentence, uploaded_photo, with_screen_sized_photo
+from .models import Loader, Models
 from .uploads import Uploads
 
 Json = dict[str, Any]
@@ -32,40 +35,56 @@ class Service:
         checkpoints: Mapping[str, Path],
         examples: Sequence[Example],
         uploads: Uploads,
-        load: Callable[[Path], "sat_model.Captioner"],
+        load: Loader,
+        *,
+        one_at_a_time: bool = False,
     ) -> None:
         self.checkpoints, self.uploads = checkpoints, uploads
         self.examples = {example.id: example for example in examples}
-        self._load = load
-        self._models: dict[str, sat_model.Captioner] = {}
-        self._loading = threading.Lock()
+        self._models = Models(checkpoints, load, one_at_a_time)
+        self.turn = self._models.turn
+        self._photos_under_way: list[Json] = []
+        self._camera = threading.Lock()
 
     def models(self) -> dict[str, "sat_model.Captioner"]:
-        """Loaded on first use. After a failure, such as no network, the next request tries again."""
-        with self._loading:
-            if not self._models:
-                self._models = {name: self._load(path) for name, path in self.checkpoints.items()}
-            return self._models
+        """Those that work. They are loaded on first use."""
+        return self._models.working()
 
     def caption(self, source: Json, model: str | None, beam: int, sentence: str | None, seed: int | None) -> Json:
-        photo, captioner = self._photo(source), self._model(model or DEFAULT_MODEL)
-        if sentence is None:
-            return captioner.caption(photo, beam, seed=seed).to_dict()
-        return captioner.follow(photo, sentence, seed=seed).to_dict()
+        with self._captioning(source) as photo:
+            captioner = self._model(model or DEFAULT_MODEL)
+            if sentence is None:
+                return captioner.caption(photo, beam, seed=seed).to_dict()
+            return captioner.follow(photo, short_sentence(sentence), seed=seed).to_dict()
+
+    def frame(self, jpeg: str, model: str | None = None, beam: int = 1) -> Json | None:
+        """Caption a camera's frame, given as a data URL, and keep nothing of it.
+
+        A frame never waits. While a photo or another frame is being captioned, the answer is None: send a newer one.
+        """
+        if self._photos_under_way or not self._camera.acquire(blocking=False):
+            return None
+        try:
+            with self.turn:
+                captioner = self._model(model or DEFAULT_MODEL)
+                encoded = captioner.photos.encode(camera_frame(jpeg), remember=False)
+                return captioner.caption(encoded, beam).to_dict(digits=PAGE_DIGITS)
+        finally:
+            self._camera.release()
 
     def stored(self, example: str) -> Json | None:
         return self._example(example).stored_scene()
 
     def scene(self, source: Json, beam: int = Decoding.beam) -> Json:
-        photo = self._photo(source)
-        return compute_scene(photo, list(self.models().values()), beam).to_dict()
+        with self._captioning(source) as photo:
+            return compute_scene(photo, list(self.models().values()), beam).to_dict()
 
     def open_trace(self, text: str, name: str) -> Json:
-        return Scene.from_trace_file(text, name).to_dict()
+        return with_screen_sized_photo(Scene.from_trace_file(text, str(name)[:255])).to_dict()
 
     def follow(self, source: Json, sentence: str, model: str | None = None, seed: int | None = None) -> list[Json]:
         models = [self._model(model)] if model else list(self.models().values())
-        traces = sat_model.compare(self._photo(source), sentence or "", models=models, seed=seed)
+        traces = sat_model.compare(self._photo(source), short_sentence(sentence or ""), models=models, seed=seed)
         return [trace.to_dict(digits=PAGE_DIGITS) for trace in traces]
 
     def steer(self, source: Json, trace: Json, step: int, painted: list[bool], only: bool, seed: int) -> Json:
@@ -96,12 +115,11 @@ class Service:
         }
 
     def export(self, scene: Json, model: str, suffix: str, compare: str | None = None) -> str:
-        return base64.b64encode(render(Scene.from_dict(scene), suffix, model, compare)).decode()
+        drawn = with_screen_sized_photo(Scene.from_dict(scene))
+        return base64.b64encode(render(drawn, suffix, model, compare)).decode()
 
     def _model(self, name: str) -> "sat_model.Captioner":
-        if name not in self.checkpoints:
-            raise SatError(f"There is no model named {name!r}. Choose from: {', '.join(self.checkpoints)}.")
-        return self.models()[name]
+        return self._models.named(name)
 
     def _example(self, identifier: str) -> Example:
         if identifier not in self.examples:
@@ -111,7 +129,17 @@ class Service:
     def _photo(self, source: Json) -> Photo:
         if "example" in source:
             return open_photo(self._example(source["example"]).path)
-        return open_photo(self.uploads.find(source["upload"]), str(source.get("name") or "photo")[:255])
+        return uploaded_photo(self.uploads.find(source["upload"]), source.get("name"))
+
+    @contextmanager
+    def _captioning(self, source: Json) -> Iterator[Photo]:
+        """Camera frames give way meanwhile. An upload that gets its caption is from then on kept apart from junk."""
+        self._photos_under_way.append(source)
+        try:
+            yield self._photo(source)
+            self.uploads.mark_captioned(source.get("upload"))
+        finally:
+            self._photos_under_way.remove(source)
 
     def _question(self, source: Json, document: Json) -> tuple["sat_model.Captioner", Photo, CaptionTrace]:
         trace = CaptionTrace.from_dict(document)

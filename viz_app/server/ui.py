@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import Any
 
 import gradio as gr
@@ -13,13 +13,15 @@ from sat_model.trace import MAX_WORDS, Decoding
 
 from ..examples import shipped_examples
 from ..pages import TITLE, course_data
+from .inputs import MAX_FRAME_BYTES
 from .service import Service
 from .uploads import KEEP_MINUTES
 
 MAX_QUEUE = 300
 PHOTO_WORKERS = 2
 # Each lane is a queue of its own, so that cheap questions never wait behind uploads. Name: workers.
-_LANES = {"photos": PHOTO_WORKERS, "experiments": 2, "stored": 2, "exports": 1}
+_LANES = {"photos": PHOTO_WORKERS, "experiments": 2, "stored": 2, "exports": 1, "frames": 2}
+_LANES_THAT_TAKE_TURNS = ("photos", "experiments")  # on a device that one thread may use at a time
 
 
 def build_app(service: Service) -> gr.Blocks:
@@ -31,7 +33,7 @@ def build_app(service: Service) -> gr.Blocks:
         seed: int | None = None,
     ) -> dict:
         """Caption a photo, or follow `sentence` on it. Returns the trace: words, attention maps and more."""
-        with _errors_for_the_caller():
+        with _errors_for_the_caller(), service.turn:
             if not isinstance(photo, dict):
                 raise SatError("Send the photo as a file: with gradio_client, use handle_file(path).")
             source = {"upload": photo.get("path"), "name": photo.get("orig_name")}
@@ -42,12 +44,13 @@ def build_app(service: Service) -> gr.Blocks:
         "experiments": [service.follow, service.steer, service.open_step, service.what_if],
         "stored": [service.stored, service.open_trace],
         "exports": [service.export],
+        "frames": [service.frame],  # One worker captions, and the other turns frames away, so they never pile up.
     }
     with gr.Blocks(title=TITLE, analytics_enabled=False, fill_width=True) as app:
         gr.api(caption, api_name="caption", concurrency_id="photos", concurrency_limit=PHOTO_WORKERS)
         routes = {
             question.__name__: gr.api(
-                _as_text(question),
+                _as_text(question, service.turn if lane in _LANES_THAT_TAKE_TURNS else nullcontext()),
                 api_name=question.__name__,
                 api_visibility="private",
                 concurrency_id=lane,
@@ -75,17 +78,18 @@ def _page_data(service: Service, routes: dict[str, int]) -> dict[str, Any]:
             "routes": routes,
             "models": list(service.checkpoints),
             "maxBytes": MAX_BYTES,
+            "maxFrameBytes": MAX_FRAME_BYTES,
             "maxWords": MAX_WORDS,
             "keepMinutes": KEEP_MINUTES,
         },
     }
 
 
-def _as_text(question: Callable[..., Any]) -> Callable[[str], str]:
+def _as_text(question: Callable[..., Any], turn: AbstractContextManager[object]) -> Callable[[str], str]:
     """Gradio searches every list it is handed for files, number by number. Text it leaves alone."""
 
     def answer(request: str) -> str:
-        with _errors_for_the_caller():
+        with _errors_for_the_caller(), turn:
             return json.dumps(question(**json.loads(request)), separators=(",", ":"))
 
     return answer

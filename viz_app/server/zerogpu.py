@@ -1,9 +1,8 @@
-"""On a ZeroGPU Space the encoder borrows the GPU. The decoders are small, and stay on the CPU."""
+"""ZeroGPU Spaces. The app stays on their CPU: a photo takes less time there than a turn on the GPU can take to come."""
 
 import copy
 from typing import TYPE_CHECKING, Any
 
-import gradio as gr
 import spaces
 
 if TYPE_CHECKING:
@@ -13,8 +12,16 @@ if TYPE_CHECKING:
 GPU_SECONDS = 5
 
 
-def encode_on_zerogpu(encoder: "Encoder", device: str = "cuda") -> None:
-    """Call before the app launches: ZeroGPU collects its functions and weights then."""
+def start_without_a_gpu() -> None:
+    """ZeroGPU stops a Space that declares no GPU function, so declare one that is never called."""
+    spaces.GPU(duration=GPU_SECONDS)(lambda: None)
+
+
+def with_zerogpu(encoder: "Encoder", device: str = "cuda") -> "Encoder":
+    """A new encoder that waits for a turn on the GPU, for a Space of your own whose encoder is too slow on the CPU.
+
+    Call it before the app launches: ZeroGPU collects its functions and weights then.
+    """
     on_cpu = encoder.network
     on_gpu = copy.deepcopy(encoder.module).to(device)
 
@@ -25,7 +32,12 @@ def encode_on_zerogpu(encoder: "Encoder", device: str = "cuda") -> None:
     def encode(pixels: Any) -> Any:
         try:
             return borrow_gpu(pixels)
-        except gr.Error:  # The visitor's quota is spent, or no GPU is free.
+        except Exception:  # A spent quota, a failing scheduler and its HTTP client each raise their own kind.
             return on_cpu(pixels)
 
-    encoder.network = encode
+    return encoder.with_network(encode)
+
+
+def encode_on_zerogpu(encoder: "Encoder", device: str = "cuda") -> None:
+    """`with_zerogpu` for programs that want their own encoder changed in place. The app never calls it."""
+    encoder.network = with_zerogpu(encoder, device).network

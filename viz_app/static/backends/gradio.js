@@ -6,9 +6,29 @@ import { Refusal } from "../core/errors.js";
 
 /** @typedef {{routes: Record<string, number>, models: string[], maxBytes: number, maxWords: number, keepMinutes: number}} Server */
 
+const LOST = "The connection to the server was lost. Try again.";
+
+/** Behind a proxy, Gradio may be wrong about its own scheme and port. The page's address is right about both. */
+function apiRoot() {
+  const root = new URL(/** @type {any} */ (window).gradio_config?.root ?? "/", location.href);
+  const origin = root.hostname === location.hostname ? location.origin : root.origin;
+  return `${origin}${root.pathname.replace(/\/$/, "")}/gradio_api`;
+}
+
+/** @type {(response: Response) => Promise<Error>} */
+async function failure(response) {
+  const { status } = response;
+  if (status === 401) return new Refusal("The server has restarted or signed you out. Sign in again: reload the page.");
+  if (status === 503) return new Error("The server is busy. Try again in a minute.");
+  const detail = (await response.json().catch(() => null))?.detail; // A proxy answers with a page of HTML.
+  if (typeof detail === "string") return status < 500 && status !== 408 ? new Refusal(detail) : new Error(detail);
+  if (status === 413) return new Refusal("That is too large for a proxy in front of the server. Use a smaller file.");
+  return new Error(`The server did not answer (error ${status}). It may be restarting, so try again in a minute.`);
+}
+
 /** @type {(server: Server) => Backend} */
 export function gradioBackend(server) {
-  const root = `${(/** @type {any} */ (window).gradio_config?.root ?? location.origin).replace(/\/$/, "")}/gradio_api`;
+  const root = apiRoot();
 
   /** @type {(path: string, options: RequestInit) => Promise<Response>} */
   async function request(path, options) {
@@ -18,22 +38,15 @@ export function gradioBackend(server) {
         : new Error("The server cannot be reached. Check the connection and try again.");
     });
     if (response.ok) return response;
-    if (response.status === 503) throw new Error("The server is busy: its queue is full. Try again in a minute.");
-    const text = await response.text();
-    let detail = text;
-    try {
-      detail = JSON.parse(text).detail;
-    } catch {
-      // Gradio sends some refusals as bare text.
-    }
-    throw new Error(`The server refused that (${response.status}): ${String(detail).slice(0, 300)}`);
+    throw await failure(response);
   }
 
   /** @type {(response: Response) => AsyncGenerator<any>} */
   async function* events(response) {
     const reader = /** @type {ReadableStream} */ (response.body).pipeThrough(new TextDecoderStream()).getReader();
+    const read = () => reader.read().catch(() => Promise.reject(new Error(LOST)));
     let unfinished = "";
-    for (let chunk = await reader.read(); !chunk.done; chunk = await reader.read()) {
+    for (let chunk = await read(); !chunk.done; chunk = await read()) {
       const lines = (unfinished + chunk.value).split("\n");
       unfinished = lines.pop() ?? "";
       for (const line of lines) if (line.startsWith("data:")) yield JSON.parse(line.slice(5));
@@ -56,8 +69,9 @@ export function gradioBackend(server) {
       if (event.msg === "process_starts") onPlace(null);
       if (event.msg === "process_completed") outcome = event;
     }
-    if (outcome?.success) return JSON.parse(outcome.output.data[0]);
-    const reason = outcome?.output?.error;
+    if (!outcome) throw new Error(LOST);
+    if (outcome.success) return JSON.parse(outcome.output.data[0]);
+    const reason = outcome.output?.error;
     if (reason && !/try again/i.test(reason)) throw new Refusal(reason);
     throw new Error(reason ?? "The server could not answer. Its console says why.");
   }

@@ -1,0 +1,149 @@
+"""The worst that one visitor can send, two at once, to a server that is killed if it passes 2 GB. Linux only."""
+
+import json
+import re
+import sys
+import threading
+import time
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager, suppress
+from functools import partial
+from http.client import HTTPException
+from itertools import chain, repeat
+from pathlib import Path
+from typing import Any
+from urllib.error import HTTPError
+
+import numpy as np
+from PIL import Image
+
+from sat_model.photos import display_copy
+from sat_model.trace import MAX_WORDS, jpeg_url
+from viz_app.examples import shipped_examples
+from viz_app.server.launch import SWEEP_SECONDS
+
+from .client import FORM_END, Visitor, form_part, post
+from .harness import Server, running_app
+from .photos import blank_photo, blank_png, different_photos
+
+CAP_BYTES = 2 * 10**9
+PHOTOS_BEFORE = 250  # enough to fill the cache of encoded photos, so that the server is at its working size
+MB = 2**20
+Attempt = Callable[[], object]
+
+
+def measure() -> Iterator[tuple[str, str]]:
+    if sys.platform != "linux":
+        yield "Skipped", "it reads a process's peak memory from /proc"
+        return
+    with running_app("--device", "cpu") as server, _capped(server), ThreadPoolExecutor(2) as pool:
+        visitor = Visitor(server.url)
+        list(pool.map(visitor.scene, different_photos(PHOTOS_BEFORE)))
+        classmate = {"upload": visitor.upload(shipped_examples()[0].path.read_bytes())}
+        scene = visitor.ask("scene", source=classmate)
+        visitor.ask("export", scene=scene, model="soft-0", suffix="png")
+        peaks = [_peak_bytes(server)]
+        yield f"An ordinary class, after {PHOTOS_BEFORE} photos", f"{peaks[0] / 1e9:.2f} GB"
+        for label, *attempts in _pairs(visitor, scene):
+            Path(f"/proc/{server.process.pid}/clear_refs").write_text("5")  # Starts the peak afresh.
+            start = time.perf_counter()
+            outcomes = dict.fromkeys(pool.map(_outcome, (attempts * 2)[:2]))
+            seconds = time.perf_counter() - start
+            if server.process.poll() is not None:
+                raise SystemExit(f"The server died, or passed the cap, on: {label}")
+            peaks.append(_peak_bytes(server))
+            yield label, f"{peaks[-1] / 1e9:.2f} GB, {seconds:.1f} s, {' and '.join(outcomes)}"
+        time.sleep(SWEEP_SECONDS + 1)
+        yield "Highest", f"{max(peaks) / CAP_BYTES:.2f} × the cap, {max(peaks) / peaks[0]:.2f} × an ordinary class"
+        yield "A classmate's photo from before all this", _outcome(partial(visitor.ask, "scene", source=classmate))
+
+
+def _pairs(visitor: Visitor, scene: dict[str, Any]) -> Iterator[tuple[Any, ...]]:
+    """A label, and one attempt to make twice at once or two to make together."""
+
+    def photo(content: bytes) -> Attempt:
+        return partial(visitor.scene, content)
+
+    def fields(route: str) -> Attempt:
+        return lambda: post(visitor.url + route, chain([form_part(file=False)], repeat(bytes(MB), 600)))[0]
+
+    def figure(words: int) -> Attempt:
+        longer = scene | {"own": [_lengthened(scene["own"][0], words)], "shared": []}
+        return partial(visitor.ask, "export", scene=longer, model="soft-0", suffix="png")
+
+    huge = (9950, 9950)
+    largest = photo(blank_png(*huge))
+    yield "99-megapixel RGBA PNG", largest
+    yield "99-megapixel RGBA WebP", photo(blank_photo("WEBP", "RGBA", huge, lossless=True, method=0, quality=0))
+    yield "99-megapixel RGBA TIFF", photo(blank_photo("TIFF", "RGBA", huge, compression="packbits"))
+    yield "99-megapixel transparent GIF", photo(blank_photo("GIF", "P", huge, transparency=0, optimize=False))
+    yield "249-megapixel progressive JPEG", photo(blank_photo("JPEG", "L", (15800, 15800), progressive=True))
+    yield "1×20,000,000 PNG", photo(blank_png(1, 20_000_000))
+    yield "A figure of 2,000 words", figure(2000)
+    yield f"A figure of {MAX_WORDS} words, the most allowed", figure(MAX_WORDS)
+    yield "600 MB of fields to /login", fields("/login")
+    yield "600 MB of fields to /upload", fields("/gradio_api/upload")
+    yield "An upload cut off after 30 MB", lambda: visitor.start_upload(30 * MB).close()
+    many = (form_part() + b"x") * 400 + FORM_END
+    yield "400 files in one request", lambda: post(f"{visitor.url}/gradio_api/upload", many)[0]
+    yield "400 files, one at a time", lambda: [visitor.upload(b"x") for _ in range(400)]
+    unread = partial(_never_read, visitor, scene)
+    yield "30 large answers, never read", unread
+    yield "The 99-megapixel PNG beside the longest figure", photo(blank_png(9950, 9949)), figure(MAX_WORDS)
+    yield "The 99-megapixel PNG beside unread answers", photo(blank_png(9950, 9948)), unread
+
+
+def _lengthened(trace: dict[str, Any], words: int) -> dict[str, Any]:
+    per_word = ("words", "alpha", "beta", "log_prob", "unknown", "alternatives")
+    return trace | {name: trace[name][:1] * words for name in per_word}
+
+
+def _never_read(visitor: Visitor, scene: dict[str, Any]) -> None:
+    """Half are never asked for, and half are asked for on a connection that is never read."""
+    noise = Image.fromarray(np.random.default_rng(0).integers(0, 256, (1024, 1024, 3), dtype=np.uint8))
+    heavy = scene | {"photo": jpeg_url(display_copy(noise))}  # Every trace in the answer carries it.
+    question = json.dumps({"scene": heavy, "model": "soft-0", "suffix": "json", "compare": "all"})
+    with ExitStack() as connections:
+        for number in range(30):
+            with suppress(HTTPError):
+                request = f"GET /gradio_api/queue/data?session_hash={visitor.join('export', question)}"
+                if number % 2:
+                    connections.enter_context(visitor.send_and_stall(request))
+            # Exports are made in order, so this waits for the one before, and keeps the queue from saying "busy".
+            visitor.ask("export", scene=scene | {"own": scene["own"][:1], "shared": []}, model="soft-0", suffix="json")
+
+
+def _outcome(attempt: Attempt) -> str:
+    try:
+        result = attempt()
+    except (RuntimeError, HTTPError):
+        return "refused"
+    except (OSError, ValueError, HTTPException):  # The connection, or the stream of events, broke off.
+        return "no reply"
+    return "refused" if isinstance(result, int) and result >= 400 else "done"
+
+
+def _peak_bytes(server: Server) -> int:
+    found = re.search(r"VmHWM:\s*(\d+) kB", Path(f"/proc/{server.process.pid}/status").read_text())
+    return 1024 * int(found[1]) if found else 0
+
+
+@contextmanager
+def _capped(server: Server) -> Iterator[None]:
+    """Does what a container's limit would. The kernel keeps the peak, so none is missed between two looks."""
+    finished = threading.Event()
+
+    def watch() -> None:
+        while not finished.wait(0.05) and server.process.poll() is None:
+            if _peak_bytes(server) > CAP_BYTES:
+                server.process.kill()
+                server.process.wait()
+
+    watcher = threading.Thread(target=watch)
+    watcher.start()
+    try:
+        yield
+    finally:
+        finished.set()
+        watcher.join()
