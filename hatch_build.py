@@ -1,15 +1,17 @@
 """Copies the assets into a wheel. An editable install reads them from the checkout, so it gets no copy."""
 
+from pathlib import Path
 from typing import Any
 
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 
-ASSETS = ("checkpoints", "examples", "lesson.json", "scores.json")
+ASSETS = ("checkpoints", "examples", "lab", "lesson.json", "scores.json")
 NEEDED_BY_SPACE_EXPORT = ("requirements.txt", "LICENSE")
 
 
 class IncludeAssets(BuildHookInterface):
     def initialize(self, version: str, build_data: dict[str, Any]) -> None:
         if version != "editable":
-            build_data["force_include"] |= {f"assets/{name}": f"sat_model/assets/{name}" for name in ASSETS}
+            present = [name for name in ASSETS if Path(self.root, "assets", name).exists()]
+            build_data["force_include"] |= {f"assets/{name}": f"sat_model/assets/{name}" for name in present}
             build_data["force_include"] |= {name: f"sat_model/assets/{name}" for name in NEEDED_BY_SPACE_EXPORT}

@@ -9,6 +9,7 @@ from typing import Any
 
 from safetensors import SafetensorError, safe_open
 
+from .comparisons import line_up
 from .errors import CheckpointError
 from .files import check_format
 
@@ -64,13 +65,13 @@ def find_checkpoints(extra_folders: Iterable[Path] = ()) -> dict[str, Path]:
     for folder in [ASSETS / "checkpoints", *extra_folders]:
         if not folder.is_dir():
             raise CheckpointError(f"{folder} is not a folder.")
-        models = {path: describe(path) for path in sorted(folder.glob(f"[!.]*{SUFFIX}"))}
-        if not models:
+        paths = {path.stem: path for path in sorted(folder.glob(f"[!.]*{SUFFIX}"))}
+        if not paths:
             raise CheckpointError(f"{folder} holds no {SUFFIX} checkpoints.")
-        for path, model in sorted(models.items(), key=lambda item: (item[1].attention == "hard", item[1].lam)):
-            if model.name in found:
-                raise CheckpointError(f"{path} has the same name as {found[model.name]}. Rename it.")
-            found[model.name] = path
+        for name in line_up(map(describe, paths.values())).order:
+            if name in found:
+                raise CheckpointError(f"{paths[name]} has the same name as {found[name]}. Rename it.")
+            found[name] = paths[name]
     return found
 
 

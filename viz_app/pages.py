@@ -2,17 +2,18 @@
 
 import html
 import json
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import asdict, dataclass, field
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 from sat_model import CaptionTrace
-from sat_model.catalog import ASSETS, DEFAULT_MODEL, SCORES_FORMAT, SCORES_VERSION
-from sat_model.files import check_format
+from sat_model.catalog import ASSETS, DEFAULT_MODEL, describe, find_checkpoints
+from sat_model.comparisons import line_up
 
 from .scenes import Scene
+from .scoreboard import added_scores, shipped_scores
 
 TITLE = "Show, Attend and Tell"
 STATIC = Path(__file__).with_name("static")
@@ -25,17 +26,24 @@ def viewer_head() -> str:
     return f"<style>{style}</style><script>{script}</script>"
 
 
-def course_data(cards: Sequence[Mapping[str, str]], scenes: Mapping[str, Any]) -> dict[str, Any]:
-    """What the whole app shows around its scenes. `scenes` need no server, and it opens on the first."""
-    scores = json.loads((ASSETS / "scores.json").read_bytes())
-    check_format(scores, SCORES_FORMAT, SCORES_VERSION, "scores.json")
+def course_data(
+    cards: Sequence[Mapping[str, str]], scenes: Mapping[str, Any], checkpoints: Iterable[Path] = ()
+) -> dict[str, Any]:
+    """What the whole app shows around its scenes. `scenes` need no server, and it opens on the first.
+
+    `checkpoints` are those that the app runs: the shipped ones, unless given.
+    """
+    paths = list(checkpoints or find_checkpoints().values())
     return {
         "defaultModel": DEFAULT_MODEL,
         "examples": cards,
         "opening": next(iter(scenes)),
         "scenes": scenes,
-        "scores": scores,
+        "lineup": asdict(line_up(map(describe, paths))),
+        "scores": shipped_scores(),
+        "addedScores": added_scores(paths),
         "lesson": json.loads((ASSETS / "lesson.json").read_bytes()),
+        "lab": {file.stem: json.loads(file.read_bytes()) for file in sorted((ASSETS / "lab").glob("*.json"))},
     }
 
 
@@ -52,8 +60,10 @@ def standalone_page(data: Mapping[str, Any], title: str = TITLE) -> str:
     )
 
 
-def scene_page(scene: Scene, model: str = DEFAULT_MODEL) -> str:
-    return standalone_page({"defaultModel": model, "scene": scene.to_dict()}, f"{scene.own[0].image} · {TITLE}")
+def scene_page(scene: Scene, model: str = DEFAULT_MODEL, screen: Mapping[str, str] | None = None) -> str:
+    """`screen` is what it opens on, in the keys of the page's address."""
+    data = {"defaultModel": model, "scene": scene.to_dict(), "screen": screen}
+    return standalone_page(data, f"{scene.own[0].image} · {TITLE}")
 
 
 @dataclass(frozen=True)

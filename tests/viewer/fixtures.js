@@ -22,9 +22,11 @@ export function trace(name, sentence = "a cat sits", decoding = {}) {
 
 export const MODELS = ["soft-0", "soft-1", "hard"];
 
+const lineup = { soft: MODELS.slice(0, 2), hard: ["hard"], lambdas: MODELS.slice(0, 2), labels: {} };
+
 export function scene(name, decoding) {
   const own = MODELS.map((model) => trace(model, undefined, decoding));
-  return { name, photo: null, own, shared: own };
+  return { name, photo: null, own, shared: own, lineup };
 }
 
 /** `asked` lists the questions so far, each with `resolve` and `reject`. */

@@ -17,8 +17,11 @@ import { acceptDropAndPaste } from "./widgets/sources.js";
 /** @import { PageData } from "./core/types.js" */
 
 import "./styles/frame.css";
+import "./styles/controls.css";
 import "./styles/views.css";
+import "./styles/scores.css";
 import "./views/lab/lab.css";
+import "./styles/modes.css";
 
 /** @param {HTMLElement} root */
 function fitNotebookFrame(root) {

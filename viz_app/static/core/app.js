@@ -6,7 +6,6 @@ import { asScreen, initialSettings, lookState, screenOf, stateFor } from "./scre
 import { wholeNumber } from "./settings.js";
 import { INITIAL_STATE, PER_PHOTO } from "./state.js";
 import { createStore } from "./store.js";
-import { choosingModel } from "./traces.js";
 
 /** @import { Ask, Asking, Backend, Host, View } from "./contracts.js" */
 /** @import { State } from "./state.js" */
@@ -70,14 +69,12 @@ export function createApp({ data, backend, views, host }) {
     const work = async (ask, options) => {
       const found = await find(ask, options);
       const { source } = found;
-      // Stored traces cover the shipped models. A screen that names one of a lecturer's own waits for it.
-      const lacks = (/** @type {string} */ name) =>
-        backend.models.includes(name) && !found.scene.own.some(({ model }) => model.name === name);
-      if (source && "word" in screen && Object.values(screen).some(lacks))
+      // Stored traces cover the shipped models. A screen that needs one of a lecturer's own waits for them to run.
+      if (source && needsAddedModels(screen, lineUp(found.scene)))
         found.scene = await liveScene(ask, source, found.beam ?? null);
       const { sentence } = screen;
       const followed = sentence && source && backend.can("follow") ? await ask("follow", { source, sentence }) : null;
-      return { ...found, followed, scene: await host.withImage(found.scene) };
+      return { ...found, followed, scene: await host.withImage(lineUp(found.scene)) };
     };
     return jobs.run("scene", label, work, (found) => {
       jobs.cancel("sentence");
@@ -86,23 +83,30 @@ export function createApp({ data, backend, views, host }) {
       const wanted = viewNamed(screen.view ?? loaded.view);
       const next = stateFor(screen, offers(wanted, loaded) ? wanted : views[0], { ...loaded, ...patch(loaded) });
       store.set(next);
-      runAddedModels(screen.model ?? loaded.model);
+      runAddedModels();
     });
   }
 
-  /** @param {string} wanted the model to choose once it has run, unless the visitor has chosen another meanwhile */
-  function runAddedModels(wanted) {
-    const { source, scene, beam, model } = store.state;
+  /** @type {(scene: Scene) => Scene} */
+  const lineUp = (scene) => ({ ...scene, lineup: scene.lineup ?? data.lineup });
+
+  /** @type {(screen: Screen, scene: Scene) => boolean} */
+  function needsAddedModels(screen, scene) {
+    const lacking = backend.models.filter((name) => !scene.own.some(({ model }) => model.name === name));
+    const named = Object.values({ model: store.state.model, ...screen });
+    const available =
+      viewNamed(screen.view ?? store.state.view).available?.({ ...store.state, ...PER_PHOTO, scene }, data) ?? true;
+    return lacking.length > 0 && (!available || lacking.some((name) => named.includes(name)));
+  }
+
+  function runAddedModels() {
+    const { source, scene, beam } = store.state;
     if (!source || scene.own.length >= backend.models.length) return;
     jobs.run(
       "models",
       "Running the added models",
-      async (ask) => host.withImage(await liveScene(ask, source, beam)),
-      (scene) =>
-        store.set({
-          scene,
-          ...choosingModel({ ...store.state, scene }, store.state.model === model ? wanted : store.state.model),
-        }),
+      async (ask) => host.withImage(lineUp(await liveScene(ask, source, beam))),
+      (scene) => store.set({ scene }),
     );
   }
 
@@ -117,7 +121,12 @@ export function createApp({ data, backend, views, host }) {
       "Opening",
       whole,
       (ask) => findPhoto(screen, ask),
-      (state) => ({ lastSoft: data.defaultModel, ...initialSettings(viewNamed(screen.view), state), ...patch(state) }),
+      (state) => ({
+        lastSoft: data.defaultModel,
+        lastHard: "",
+        ...initialSettings(viewNamed(screen.view), state),
+        ...patch(state),
+      }),
     );
   }
 

@@ -60,7 +60,10 @@
  * @property {number} top the top of the scale on screen
  * @property {string[]} [labels] what the screen calls each row, such as "Before"
  * @property {boolean} [coverage] adds each row's coverage map
- * @property {Trace[]} [own] the captions of a saved viewer; the scene's unless given
+ * @property {boolean} [glimpses] a hard model's row shows the cell that it read, and not its α
+ * @property {boolean} [perWord] each map has its own scale; for a single row, the look decides unless this does
+ * @property {Trace[]} [own] the captions of a saved viewer. A view with `needs` is saved as one only if it gives them.
+ * @property {Trace[]} [shared] a saved viewer's traces on one sentence; those on screen unless given
  */
 
 /**

@@ -59,6 +59,16 @@ export const TERMS = {
     meaning:
       "A dozen words cannot give 196 cells one unit of attention each, so part of the penalty can never be removed. That part is the floor. What is left is 0 when the coverage is even.",
   },
+  scale: {
+    name: "Shared scale",
+    meaning:
+      "On the shared scale, a colour means the same amount of attention for every word and model. Per word, each map is stretched to its own peak, so even a flat map looks focused.",
+  },
+  context: {
+    name: "ẑ, the context",
+    meaning:
+      "What the decoder is told of the photo for this word. Each cell i has a vector of features, a. Soft attention adds them up, weighted by α. Hard attention takes that of one cell, s. The gate β then scales the result.",
+  },
   distance: {
     name: "Distance",
     meaning: "The total variation between two distributions: 0 when they are the same, and 1 when they do not overlap.",

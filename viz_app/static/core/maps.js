@@ -1,8 +1,8 @@
 // Arithmetic on attention maps. A map is a flat, row-major array in units of "× uniform".
 
-import { ascending, remembered, sum } from "./numbers.js";
+import { ascending, range, remembered, sum } from "./numbers.js";
 
-/** @import { Trace } from "./types.js" */
+/** @import { Draw, Trace } from "./types.js" */
 
 /** @type {(map: number[]) => number} */
 export const peakOf = (map) => Math.max(...map);
@@ -53,20 +53,31 @@ export function excessPenalty(trace, step) {
 }
 
 /**
- * The first `count` draws from a map. More draws add to the same ones, so the histogram grows and does not jump.
- * @type {(map: number[], count: number, seed: number) => number[]}
+ * The first `count` draws from a map. More draws add to the same ones, so that the picture grows and does not jump.
+ * @type {(map: number[], count: number, seed: number) => Draw[]}
  */
-export function histogramOf(map, count, seed) {
-  const histogram = map.map(() => 0);
+export function drawCells(map, count, seed) {
   const total = sum(map);
-  let random = ((Math.imul(seed + 1, 0x9e3779b1) >>> 0) % 2147483646) + 1;
-  for (let draw = 0; draw < count; draw++) {
-    random = (random * 48271) % 2147483647; // Lehmer's generator: JavaScript's own takes no seed.
-    let left = (random / 2147483647) * total;
+  let state = ((Math.imul(seed + 1, 0x9e3779b1) >>> 0) % 2147483646) + 1;
+  const random = () => {
+    state = (state * 48271) % 2147483647; // Lehmer's generator: JavaScript's own takes no seed.
+    return state / 2147483647;
+  };
+  return range(count).map(() => {
+    let left = random() * total;
     let cell = 0;
     while (cell < map.length - 1 && left > map[cell]) left -= map[cell++];
-    histogram[cell] += map.length / count;
-  }
+    return { cell, across: random(), down: random() };
+  });
+}
+
+/**
+ * Draws counted into a map of `cells` cells.
+ * @type {(draws: Draw[], cells: number) => number[]}
+ */
+export function histogramOf(draws, cells) {
+  const histogram = Array(cells).fill(0);
+  for (const { cell } of draws) histogram[cell] += cells / draws.length;
   return histogram;
 }
 

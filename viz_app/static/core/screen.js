@@ -10,7 +10,7 @@ import { choosingModel } from "./traces.js";
 
 /** @type {Record<string, Setting>} */
 const LOOK_SETTINGS = {
-  colours: choiceSetting("colours", ["heat", "spotlight"]),
+  colours: choiceSetting("colours", ["heat", "photo", "spotlight"]),
   smooth: flagSetting("smooth"),
   opacity: choiceSetting(
     "opacity",

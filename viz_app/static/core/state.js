@@ -7,7 +7,7 @@ import { LAB_PER_PHOTO, LAB_STATE } from "../views/lab/state.js";
 /** How maps are drawn. */
 export const INITIAL_LOOK = {
   smooth: true,
-  colours: /** @type {"heat" | "spotlight"} */ ("spotlight"),
+  colours: /** @type {"heat" | "photo" | "spotlight"} */ ("heat"),
   opacity: 0.8,
   scale: /** @type {"shared" | "word"} */ ("shared"),
 };
@@ -30,6 +30,8 @@ export const PER_PHOTO = {
   /** Soft vs hard: the seed that the hard model samples with, and what it then read. */
   seed: /** @type {number | null} */ (null),
   sampled: /** @type {Trace | null} */ (null),
+  /** Compare models: every model on the first chosen one's caption, where that is not the shared sentence. */
+  comparedTraces: /** @type {Trace[] | null} */ (null),
   ...LAB_PER_PHOTO,
 };
 
@@ -38,8 +40,11 @@ export const INITIAL_STATE = {
   /** Nothing that reads the scene is built before the first has loaded. */
   scene: /** @type {Scene} */ (/** @type {unknown} */ (null)),
   model: "",
-  /** The soft model to go back to from a hard one. */
+  /** The model of each kind that was chosen last. */
   lastSoft: "",
+  lastHard: "",
+  /** Compare models: the names of those that the visitor chose. */
+  compared: /** @type {string[]} */ ([]),
   /** Null until the visitor chooses a width. */
   beam: /** @type {number | null} */ (null),
   samples: 30,
@@ -56,9 +61,12 @@ export const INITIAL_STATE = {
   revealed: false,
   presenting: false,
   embedded: false,
+  /** Whether the fold of display settings is open. */
+  unfolded: false,
 
   /** Channel → what it is waiting for. */
   status: /** @type {Record<string, string | null>} */ ({}),
+  notice: /** @type {string | null} */ (null),
   error: /** @type {string | null} */ (null),
   /** Asks again for what failed. */
   retry: /** @type {(() => unknown) | null} */ (null),

@@ -1,7 +1,7 @@
-// Which trace and which word the state points at.
+// Which trace and which word the state points at. Python has decided which models form a comparison.
 
 /** @import { State } from "./state.js" */
-/** @import { Trace } from "./types.js" */
+/** @import { Ranking, Trace } from "./types.js" */
 
 /** @type {(trace: Trace) => boolean} */
 export const isHard = (trace) => trace.model.attention === "hard";
@@ -9,8 +9,12 @@ export const isHard = (trace) => trace.model.attention === "hard";
 /** @type {(trace: Trace) => boolean} */
 export const isSoft = (trace) => !isHard(trace);
 
-/** @type {(traces: Trace[]) => Trace[]} */
-export const byLambda = (traces) => traces.filter(isSoft).sort((a, b) => a.model.lam - b.model.lam);
+/**
+ * Those of `traces` that `names` lists, in the order of the names.
+ * @type {(traces: Trace[], names: string[]) => Trace[]}
+ */
+export const tracesNamed = (traces, names) =>
+  names.flatMap((name) => traces.find((trace) => trace.model.name === name) ?? []);
 
 /** @type {(traces: Trace[], name: string) => Trace} */
 export const traceOf = (traces, name) => traces.find((trace) => trace.model.name === name) ?? traces[0];
@@ -30,8 +34,26 @@ export const shownStep = (state, trace) => Math.min(state.preview ?? state.step,
 /** @type {(state: State) => number} */
 export const gridSide = (state) => state.scene.own[0].alpha[0].length;
 
-/** @type {(state: State, name: string) => {model: string, lastSoft: string}} */
+/** @type {(state: State, name: string) => Partial<State>} */
 export function choosingModel(state, name) {
   const trace = traceOf(state.scene.own, name);
-  return { model: trace.model.name, lastSoft: isSoft(trace) ? trace.model.name : state.lastSoft };
+  return { model: trace.model.name, [isHard(trace) ? "lastHard" : "lastSoft"]: trace.model.name };
 }
+
+/**
+ * The likeliest words at a step, with the caption's own among them.
+ * @type {(trace: Trace, step: number) => {ranking: Ranking, said: string}}
+ */
+export function likeliestWords(trace, step) {
+  const said = trace.unknown[step] ? "<unk>" : trace.words[step];
+  const ranking = trace.alternatives[step].slice(0, 4);
+  if (!ranking.some(([word]) => word === said)) ranking.splice(-1, 1, [said, Math.exp(trace.log_prob[step])]);
+  return { ranking, said };
+}
+
+/**
+ * The cells that a steered trace could look at for a word, or null if it was free.
+ * @type {(trace: Trace, step: number) => number[] | null}
+ */
+export const allowedCells = (trace, step) =>
+  trace.decoding.steering.findLast((steering) => steering.step <= step)?.cells ?? null;

@@ -36,6 +36,7 @@
  * @property {string | null} photo a data: address
  * @property {Trace[]} own each model's own caption
  * @property {Trace[]} shared every model on one sentence
+ * @property {Lineup} lineup a back end may leave it out, and the page's own then serves
  * @property {HTMLImageElement} [image] the photo, once the page has decoded it
  */
 
@@ -65,10 +66,55 @@
  * @property {{id: string, title: string, credit: string, thumbnail: string}[]} [examples]
  * @property {string} [opening]
  * @property {Record<string, Scene>} [scenes]
- * @property {any} [scores]
+ * @property {Lineup} [lineup] of all the models that the app runs
+ * @property {Report} [scores] of the shipped models
+ * @property {Report[]} [addedScores] one for each folder of other models
  * @property {LessonStep[]} [lesson]
  * @property {any} [server] for the Gradio back end alone
  * @property {Record<string, any>} [lab] stored data for the Lab's views
+ */
+
+/**
+ * `comparisons.line_up()`: which models form a comparison, by name.
+ * @typedef {{soft: string[], hard: string[], lambdas: string[], labels: Record<string, string>}} Lineup
+ */
+
+/**
+ * A sampled cell, and a place within it for its dot.
+ * @typedef {{cell: number, across: number, down: number}} Draw
+ */
+
+/** @typedef {{value: number, low?: number, high?: number}} Estimate */
+/** @typedef {{correctness: Estimate, pointing: Estimate, phrases: number}} BoxScores */
+/** @typedef {{epoch: number, train_loss: number, val_cider: number | null}} Epoch */
+
+/**
+ * What `sat evaluate` writes, with the models lined up.
+ * @typedef {object} Report
+ * @property {ModelScores[]} models
+ * @property {Lineup} lineup
+ * @property {{uniform?: BoxScores, centre?: BoxScores}} controls
+ * @property {string} [split]
+ * @property {number} [beam]
+ * @property {number} [blocked_cells]
+ */
+
+/**
+ * @typedef {object} ModelScores
+ * @property {string} name
+ * @property {number} [lam]
+ * @property {string} [weights]
+ * @property {{curve?: Epoch[], best_epoch?: number, started_from?: {name: string, weights: string} | null}} [training]
+ * @property {Record<string, {photos?: number, bleu_no_brevity_penalty: Estimate[], meteor: Estimate | null, cider?: Estimate}>} [captions]
+ * @property {Estimate} [entropy]
+ * @property {Estimate} [penalty]
+ * @property {Estimate} [region]
+ * @property {BoxScores} [boxes]
+ * @property {BoxScores} [another_photo]
+ * @property {Record<"probability" | "attended" | "random", Estimate>} [deletion]
+ * @property {Record<"steered" | "hidden" | "steered_control" | "hidden_control", Estimate> & {photos: number}} [removal]
+ * @property {Record<string, Estimate & {photos: number}>} [naming]
+ * @property {Record<string, {right: number, wrong: number, photos: number}>} [portraits]
  */
 
 export {};

@@ -1,8 +1,11 @@
 // Numbers and traces in words.
 
 import { mapsOf, peakOf, sideOf } from "./maps.js";
+import { halfRegion } from "./outline.js";
+import { isHard } from "./traces.js";
 
-/** @import { Trace } from "./types.js" */
+/** @import { State } from "./state.js" */
+/** @import { Lineup, PageData, Trace } from "./types.js" */
 
 /** @type {(share: number) => string} */
 export function percent(share) {
@@ -16,16 +19,41 @@ export const times = (value) => `${value.toFixed(value < 9.95 ? 1 : 0)}×`;
 /** @type {(cell: number, side: number) => string} */
 export const cellName = (cell, side) => `row ${Math.floor(cell / side) + 1}, column ${(cell % side) + 1}`;
 
-/** @type {(trace: Trace) => string} */
-export function describeTrace({ model, decoding, truncated }) {
+/**
+ * The share of the photo that holds half of a map's attention.
+ * @type {(map: number[]) => string}
+ */
+export const halfSize = (map) => `${Math.max(1, Math.round(100 * halfRegion(map).share))}%`;
+
+/** @type {(map: number[]) => string} */
+export const describeHalf = (map) => `Half of its attention is on ${halfSize(map)} of the photo`;
+
+/**
+ * The odds that a hard model gave the cell that it read.
+ * @type {(trace: Trace, step: number) => string}
+ */
+export const glimpseOdds = (trace, step) =>
+  percent(mapsOf(trace)[step][trace.location?.[step] ?? 0] / mapsOf(trace)[step].length);
+
+/** @type {(top: number) => string} */
+export const scaleEnd = (top) => `${Number(top.toFixed(1))}${Number.isInteger(top) ? "+" : ""}`;
+
+/** @type {(lineup: Lineup, name: string) => string} */
+export const modelTitle = ({ labels }, name) =>
+  Object.hasOwn(labels, name) && labels[name] !== `${name} attention` ? `${name} (${labels[name]})` : name;
+
+/**
+ * The model, and anything that was done to it.
+ * @type {(trace: Trace, lineup: Lineup) => string}
+ */
+export function describeTrace(trace, lineup) {
+  const { model, decoding, truncated } = trace;
   const steering = decoding.steering[0];
   return [
-    model.name,
-    model.attention === "soft" && `soft attention, trained with λ = ${model.lam}`,
-    model.attention === "hard" &&
-      (decoding.seed === null ? "reads its most attended cell" : `samples with seed ${decoding.seed}`),
+    modelTitle(lineup, model.name),
+    isHard(trace) && (decoding.seed === null ? "reads its most attended cell" : `samples with seed ${decoding.seed}`),
     decoding.sentence !== null && "following a given sentence",
-    steering && `steered from word ${steering.step + 1}`,
+    steering && `steered from word ${steering.step + 1}, to look inside the yellow line`,
     truncated && `cut short at ${decoding.max_words} words`,
   ]
     .filter(Boolean)
@@ -37,3 +65,23 @@ export function describeStep(trace, step) {
   const map = mapsOf(trace)[step];
   return `Attention of ${trace.model.name} for “${trace.words[step]}”: strongest at ${cellName(map.indexOf(peakOf(map)), sideOf(map))}`;
 }
+
+/** @type {(state: State, data: PageData) => string} */
+export const creditOf = ({ example, scene }, data) =>
+  data.examples?.find(({ id }) => id === example)?.credit ||
+  scene.name + (scene.photo ? "" : " (this trace holds no photo)");
+
+/**
+ * A file's name from its parts, in letters that every file system takes.
+ * @type {(parts: (string | false | undefined)[], suffix: string) => string}
+ */
+export const fileName = (parts, suffix) =>
+  `${parts
+    .map((part) =>
+      [...(part || "").replace(/[^\p{L}\p{N}.]+/gu, "-")]
+        .slice(0, 30)
+        .join("")
+        .replace(/^[-.]+|[-.]+$/g, ""),
+    )
+    .filter(Boolean)
+    .join("_")}.${suffix}`;

@@ -1,19 +1,52 @@
-// Maps over the photo.
+// Maps over the photo. Each function takes a canvas on which `paintPhoto` has just drawn.
 
-import { mapsOf, sideOf } from "../core/maps.js";
+import { histogramOf, mapsOf, sideOf } from "../core/maps.js";
+import { halfOutline, halfRegion } from "../core/outline.js";
 import { smoothed } from "../core/smoothing.js";
-import { paintValues } from "./canvas.js";
-import { markCell, markPath } from "./marks.js";
-import { attentionPalette, DIVERGING_PALETTE } from "./palettes.js";
+import { allowedCells } from "../core/traces.js";
+import { mutePhoto, paintValues, restorePhoto } from "./canvas.js";
+import { borderOf, cellBox, markCell, markDots, markPath, strokeOutlined } from "./marks.js";
+import { attentionPalette, DIVERGING_PALETTE, REGION } from "./palettes.js";
 
 /** @import { Context } from "../core/contracts.js" */
 /** @import { Look } from "../core/state.js" */
-/** @import { Trace } from "../core/types.js" */
+/** @import { Draw, Trace } from "../core/types.js" */
 
-/** @type {(context: Context, map: number[], top: number, look: Look) => void} */
-export function paintAttention(context, map, top, { smooth, colours, opacity }) {
+/** Above this many, sampled glimpses are counted into a map. */
+export const MOST_DOTS = 50;
+
+/**
+ * The colours of a map, without its outline.
+ * @type {(context: Context, map: number[], top: number, look: Look) => void}
+ */
+function paintLevels(context, map, top, { smooth, colours, opacity }) {
+  if (colours === "photo") return;
+  if (colours === "heat") mutePhoto(context);
   const values = smooth ? smoothed(map) : map;
   paintValues(context, values, sideOf(values), top, attentionPalette(colours, opacity), smooth);
+}
+
+/**
+ * The line round half of a map's attention.
+ * @type {(context: Context, map: number[], look: Look) => void}
+ */
+export function paintOutline(context, map, { smooth }) {
+  const { cells } = halfRegion(map);
+  if (cells.length === map.length) return; // A flat map has no half that stands out.
+  const path = smooth ? new Path2D() : borderOf(context, cells, sideOf(map));
+  const { width, height } = context.canvas;
+  for (const loop of smooth ? halfOutline(map) : []) {
+    path.moveTo(loop[0][0] * width, loop[0][1] * height);
+    for (let point = 2; point < loop.length; point += 2) path.lineTo(loop[point][0] * width, loop[point][1] * height);
+    path.closePath();
+  }
+  strokeOutlined(context, path, "#fff", 0.85);
+}
+
+/** @type {(context: Context, map: number[], top: number, look: Look) => void} */
+export function paintAttention(context, map, top, look) {
+  paintLevels(context, map, top, look);
+  paintOutline(context, map, look);
 }
 
 /**
@@ -25,11 +58,45 @@ export function paintCoverage(context, coverage) {
   paintValues(context, levels, sideOf(coverage), 1, DIVERGING_PALETTE);
 }
 
-/** @type {(context: Context, trace: Trace, step: number, top: number, look: Look, path?: boolean) => void} */
-export function paintStep(context, trace, step, top, look, path = false) {
+/** @type {(context: Context, trace: Trace, step: number, top: number, look: Look) => void} */
+export function paintStep(context, trace, step, top, look) {
   const map = mapsOf(trace)[step];
   paintAttention(context, map, top, look);
-  if (!trace.location) return;
-  if (path) markPath(context, trace.location.slice(0, step + 1), sideOf(map));
-  markCell(context, trace.location[step], sideOf(map));
+  if (trace.location) markCell(context, trace.location[step], sideOf(map));
+}
+
+/**
+ * `paintStep`, with the line round where a steered trace was allowed to look.
+ * @type {typeof paintStep}
+ */
+export function paintSteeredStep(context, trace, step, top, look) {
+  paintStep(context, trace, step, top, look);
+  const allowed = allowedCells(trace, step);
+  if (allowed) strokeOutlined(context, borderOf(context, allowed, trace.alpha[0].length), REGION, 0.8);
+}
+
+const NO_ATTENTION = [0];
+
+/**
+ * The one cell that hard attention read, lit in its own colours. `path` adds the cells of the earlier words.
+ * @type {(context: Context, trace: Trace, step: number, look: Look, path?: boolean) => void}
+ */
+export function paintGlimpse(context, { location, alpha }, step, look, path = false) {
+  if (!location) return;
+  const side = alpha[0].length;
+  paintLevels(context, NO_ATTENTION, 1, look);
+  if (path) markPath(context, location.slice(0, step + 1), side);
+  restorePhoto(context, cellBox(context, location[step], side));
+  markCell(context, location[step], side);
+}
+
+/**
+ * Cells drawn from `map`: a dot for each while they are few, and then their counts. The outline is that of `map`.
+ * @type {(context: Context, map: number[], draws: Draw[], top: number, look: Look) => void}
+ */
+export function paintSamples(context, map, draws, top, look) {
+  const dotted = draws.length <= MOST_DOTS || look.colours === "photo";
+  paintLevels(context, dotted ? NO_ATTENTION : histogramOf(draws, map.length), top, look);
+  paintOutline(context, map, look);
+  if (dotted) markDots(context, draws, sideOf(map));
 }

@@ -1,6 +1,7 @@
 // Canvases, the photo, and grids of values.
 
 import { remembered } from "../core/numbers.js";
+import { MUTED } from "./palettes.js";
 
 /** @import { Context } from "../core/contracts.js" */
 /** @import { Scene } from "../core/types.js" */
@@ -34,32 +35,81 @@ export function paintValues(context, values, columns, top, palette, smooth = fal
   context.drawImage(scratch, 0, 0, context.canvas.width, context.canvas.height);
 }
 
-/** @type {(scene: Scene) => Map<number, any>} */
+/** @type {(scene: Scene) => Map<number, HTMLCanvasElement>} */
 const scaledPhotos = remembered(() => new Map());
+/**
+ * The photo that each canvas was last given.
+ * @type {WeakMap<HTMLCanvasElement, HTMLCanvasElement>}
+ */
+const photos = new WeakMap();
+
+/** @type {(scene: Scene) => number} */
+export const aspectOf = ({ image }) => (image ? image.width / image.height : 1);
+
+/** @type {(scene: Scene, longSide: number) => HTMLCanvasElement} */
+function scaledPhoto(scene, longSide) {
+  const known = scaledPhotos(scene).get(longSide);
+  if (known) return known;
+  const [width, height] = [aspectOf(scene), 1 / aspectOf(scene)].map((share) =>
+    Math.max(1, Math.round(longSide * Math.min(1, share))),
+  );
+  const context = contextOf(newCanvas(width, height));
+  context.fillStyle = "#dcdcdc";
+  context.fillRect(0, 0, width, height);
+  context.imageSmoothingQuality = "high";
+  if (scene.image) context.drawImage(scene.image, 0, 0, width, height);
+  scaledPhotos(scene).set(longSide, context.canvas);
+  return context.canvas;
+}
 
 /**
  * Sizes the canvas to the photo's own shape, and draws the photo. A scene without one gets grey.
  * @type {(canvas: HTMLCanvasElement, scene: Scene, longSide: number) => Context}
  */
 export function paintPhoto(canvas, scene, longSide) {
-  const sizes = scaledPhotos(scene);
-  if (!sizes.has(longSide)) {
-    const { width, height } = scene.image ?? { width: 1, height: 1 };
-    /** @type {(length: number) => number} */
-    const fit = (length) => Math.max(1, Math.round((length * longSide) / Math.max(width, height)));
-    const context = contextOf(newCanvas(fit(width), fit(height)));
-    context.fillStyle = "#dcdcdc";
-    context.fillRect(0, 0, longSide, longSide);
-    context.imageSmoothingQuality = "high";
-    if (scene.image) context.drawImage(scene.image, 0, 0, fit(width), fit(height));
-    sizes.set(longSide, context.canvas);
-  }
-  const photo = sizes.get(longSide);
-  if (canvas.width !== photo.width || canvas.height !== photo.height || !canvas.style.getPropertyValue("--aspect")) {
+  const photo = scaledPhoto(scene, longSide);
+  if (photos.get(canvas) !== photo) {
     Object.assign(canvas, { width: photo.width, height: photo.height });
     canvas.style.setProperty("--aspect", String(photo.width / photo.height));
+    photos.set(canvas, photo);
   }
-  const context = contextOf(canvas);
+  const context = /** @type {Context} */ (canvas.getContext("2d", { alpha: false }));
   context.drawImage(photo, 0, 0);
   return context;
+}
+
+/** @type {(photo: HTMLCanvasElement) => HTMLCanvasElement} */
+const mutedCopy = remembered((photo) => {
+  // Blending, where reading the pixels would be refused or blurred by a browser that guards against fingerprinting.
+  const context = contextOf(newCanvas(photo.width, photo.height));
+  const [dark, light] = MUTED;
+  context.drawImage(photo, 0, 0);
+  for (const [operation, grey] of /** @type {const} */ ([
+    ["color", 128],
+    ["multiply", light - dark],
+    ["lighter", dark],
+  ])) {
+    context.globalCompositeOperation = operation;
+    context.fillStyle = `rgb(${grey} ${grey} ${grey})`;
+    context.fillRect(0, 0, photo.width, photo.height);
+  }
+  return context.canvas;
+});
+
+/**
+ * Turns the photo that `paintPhoto` drew a dim grey.
+ * @param {Context} context
+ */
+export function mutePhoto(context) {
+  const photo = photos.get(context.canvas);
+  if (photo) context.drawImage(mutedCopy(photo), 0, 0);
+}
+
+/**
+ * Puts the photo's own colours back in one box.
+ * @type {(context: Context, box: [number, number, number, number]) => void}
+ */
+export function restorePhoto(context, box) {
+  const photo = photos.get(context.canvas);
+  if (photo) context.drawImage(photo, ...box, ...box);
 }

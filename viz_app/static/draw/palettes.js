@@ -10,18 +10,19 @@ export const REGION = "#ffc53d";
 /** Okabe and Ito's colours, which colour-blind viewers can tell apart. */
 export const SERIES_COLOURS = ["#0072b2", "#e69f00", "#009e73", "#cc79a7", "#d55e00", "#56b4e9", "#f0e442"];
 
-const GAMMA = 0.7;
+/** The muted photo's darkest and lightest greys. Heat is brighter and has colour, so the two cannot be confused. */
+export const MUTED = [30, 150];
 
-/** Stops along matplotlib's inferno and PuOr, both safe for colour-blind viewers. */
+const GAMMA = 0.7;
+const FULL_COVER = 0.6; // From this far up the scale, heat covers the photo as much as the opacity allows.
+// Stops along matplotlib's inferno, less its black end, and PuOr. Both are safe for colour-blind viewers.
 const HEAT = [
-  [0, 0, 4],
   [66, 10, 104],
   [147, 38, 103],
   [221, 81, 58],
   [252, 165, 10],
   [252, 255, 164],
 ];
-
 const DIVERGING = [
   [84, 39, 136],
   [178, 171, 210],
@@ -54,16 +55,22 @@ export function attentionPalette(colours, opacity) {
     palettes.set(
       key,
       makePalette((level) =>
-        colours === "heat"
-          ? [...between(HEAT, level ** GAMMA), 200 * opacity]
-          : [0, 0, 0, 255 * opacity * (1 - level ** GAMMA)],
+        colours === "spotlight"
+          ? [0, 0, 0, 255 * opacity * (1 - level ** GAMMA)]
+          : [...between(HEAT, level ** GAMMA), 255 * opacity * Math.min(1, level ** GAMMA / FULL_COVER)],
       ),
     );
   }
   return palettes.get(key);
 }
 
+/**
+ * What a legend's colours lie on, in place of the photo.
+ * @type {(colours: Look["colours"]) => string}
+ */
+export const legendGround = (colours) => (colours === "spotlight" ? "#fff" : "#5a5a5a");
+
 export const DIVERGING_PALETTE = makePalette((level) => [...between(DIVERGING, level), 255]);
 
 /** Opaque heat, for values that are not attention. */
-export const HEAT_PALETTE = makePalette((level) => [...between(HEAT, level), 255]);
+export const HEAT_PALETTE = makePalette((level) => [...between([[0, 0, 4], ...HEAT], level), 255]);

@@ -3,10 +3,11 @@
 import { exploreView } from "./explore.js";
 import { LAB_VIEWS } from "./lab/index.js";
 import { lambdaView } from "./lambda.js";
-import { scoresView } from "./scores.js";
+import { modelsView } from "./models.js";
+import { scoresView } from "./scores/index.js";
 import { softHardView } from "./softhard.js";
 
 /** @import { View } from "../core/contracts.js" */
 
 /** @type {View[]} */
-export const VIEWS = [exploreView, softHardView, lambdaView, ...LAB_VIEWS, scoresView];
+export const VIEWS = [exploreView, softHardView, lambdaView, modelsView, ...LAB_VIEWS, scoresView];

@@ -1,7 +1,10 @@
 // Controls that several views share. `scope` keeps them in step with the state.
 
-import { byLambda, choosingModel, isHard, ownTrace, traceOf } from "../core/traces.js";
-import { bound, button, el } from "./dom.js";
+import { TERMS } from "../core/glossary.js";
+import { choosingModel, isHard, ownTrace, traceOf, tracesNamed } from "../core/traces.js";
+import { modelTitle } from "../core/wording.js";
+import { bound, button, control, el } from "./dom.js";
+import { explained } from "./terms.js";
 
 /** @import { App, Content, Scope } from "../core/contracts.js" */
 /** @import { State } from "../core/state.js" */
@@ -18,7 +21,8 @@ export function choice(scope, label, options, selected, choose) {
   scope.watch(
     (state) => [selected(state)],
     (value) => {
-      for (const [index, element] of buttons.entries()) element.ariaPressed = String(options[index].value === value);
+      for (const [index, element] of buttons.entries())
+        element.setAttribute("aria-pressed", String(options[index].value === value));
     },
   );
   return el("div.choice", { role: "group", "aria-label": label }, buttons);
@@ -39,58 +43,94 @@ export function setting(app, scope, label, key, labels) {
 /** @type {(label: Content, ...controls: Content[]) => HTMLElement} */
 export const field = (label, ...controls) => el("div.field", el("span.label", label), controls);
 
-/** @type {(model: Trace["model"]) => string} */
-export const lambdaLabel = ({ name, lam }) => (name === `soft-${lam}` ? `${lam}` : `${lam} (${name})`);
+/**
+ * Chooses among one kind of model: those of the λ series by their λ, and any others by name.
+ * @type {(app: App, scope: Scope, kind: "soft" | "hard", selected: (state: State) => string) => {lambdas: HTMLElement | false, named: HTMLElement | false}}
+ */
+export function modelChoices(app, scope, kind, selected) {
+  const { own, lineup } = app.state.scene;
+  const all = tracesNamed(own, lineup[kind]);
+  const series = tracesNamed(all, lineup.lambdas);
+  const others = all.filter((trace) => !series.includes(trace));
+  /** @type {(label: string, traces: Trace[], text: (model: Trace["model"]) => Content) => HTMLElement} */
+  const among = (label, traces, text) =>
+    choice(
+      scope,
+      label,
+      traces.map(({ model }) => ({ label: text(model), value: model.name, title: modelTitle(lineup, model.name) })),
+      selected,
+      (name) => app.set(choosingModel(app.state, name)),
+    );
+  const label = kind === "hard" ? "Hard model" : series.length ? "Other models" : "Model";
+  return {
+    lambdas:
+      series.length > 0 &&
+      field(
+        explained(TERMS.lambda, "λ"),
+        among("λ", series, (model) => model.lam),
+      ),
+    named:
+      all.length > 1 &&
+      others.length > 0 &&
+      field(
+        label,
+        among(label, others, (model) => model.name),
+      ),
+  };
+}
 
 /**
  * Every position is a checkpoint, so the options come from the scene's models.
  * @type {(app: App, scope: Scope) => HTMLElement}
  */
 export function modelControls(app, scope) {
-  const [soft, hard] = [byLambda(app.state.scene.own), app.state.scene.own.filter(isHard)];
-  /** @type {(name: string) => void} */
-  const choose = (name) => app.set(choosingModel(app.state, name));
-  /** @type {(label: string, traces: Trace[], name: (model: Trace["model"]) => string) => HTMLElement} */
-  const among = (label, traces, name) =>
-    choice(
-      scope,
-      label,
-      traces.map(({ model }) => ({ label: name(model), value: model.name, title: model.name })),
-      (state) => state.model,
-      choose,
-    );
+  const { own, lineup } = app.state.scene;
+  const [soft, hard] = [tracesNamed(own, lineup.soft), tracesNamed(own, lineup.hard)];
   const kinds =
     soft.length > 0 &&
     hard.length > 0 &&
-    choice(
-      scope,
-      "Attention",
-      [
-        { label: "Soft", value: "soft" },
-        { label: "Hard", value: "hard" },
-      ],
-      (state) => ownTrace(state).model.attention,
-      (kind) => choose(traceOf(kind === "soft" ? soft : hard, app.state.lastSoft).model.name),
+    field(
+      explained(TERMS.kinds, "Attention"),
+      choice(
+        scope,
+        "Attention",
+        [
+          { label: "Soft", value: "soft" },
+          { label: "Hard", value: "hard" },
+        ],
+        (state) => ownTrace(state).model.attention,
+        (kind) =>
+          app.set(
+            choosingModel(
+              app.state,
+              (kind === "soft" ? traceOf(soft, app.state.lastSoft) : traceOf(hard, app.state.lastHard)).model.name,
+            ),
+          ),
+      ),
     );
-  const lambdas = soft.length > 1 && among("λ", soft, lambdaLabel);
+  const { lambdas, named } = modelChoices(app, scope, "soft", (state) => state.model);
   const reason = el("span.note", "λ is part of the soft loss only");
-  scope.watch(
-    (state) => [isHard(ownTrace(state))],
-    (off) => {
-      reason.hidden = !off;
-      for (const element of lambdas ? lambdas.querySelectorAll("button") : []) element.disabled = off;
-    },
-  );
-  return el(
-    "div.row",
-    kinds,
-    hard.length > 1 && among("Hard model", hard, (model) => model.name),
-    lambdas && field("λ", lambdas, reason),
+  if (lambdas) {
+    lambdas.append(reason);
+    scope.watch(
+      (state) => [isHard(ownTrace(state))],
+      (off) => {
+        reason.hidden = !off;
+        for (const element of lambdas.querySelectorAll(".sat-choice button")) element.toggleAttribute("disabled", off);
+      },
+    );
+  }
+  return control(
+    "model",
+    el("div.row", kinds, lambdas, named, modelChoices(app, scope, "hard", (state) => state.model).named),
   );
 }
 
-/** @type {(app: App, scope: Scope, options?: {scale?: boolean}) => HTMLElement} */
-export function displayControls(app, scope, { scale = false } = {}) {
+/**
+ * The choice of colours, and a fold with the other settings. `more` joins them there.
+ * @type {(app: App, scope: Scope, options?: {scale?: boolean, more?: Content}) => HTMLElement}
+ */
+export function displayControls(app, scope, { scale = false, more } = {}) {
   const opacity = el("input", {
     type: "range",
     min: 0,
@@ -100,26 +140,44 @@ export function displayControls(app, scope, { scale = false } = {}) {
     oninput: () => app.set({ opacity: opacity.valueAsNumber }),
   });
   scope.watch(
-    (state) => [state.opacity],
-    (value) => (opacity.value = String(value)),
+    (state) => [state.opacity, state.colours],
+    (value, colours) => Object.assign(opacity, { value, disabled: colours === "photo" }),
   );
-  return el(
-    "div.row.small",
+  const folded = el(
+    "div.row",
     setting(app, scope, "Cells", "smooth", [
       [true, "Smooth"],
       [false, "Raw cells"],
     ]),
-    setting(app, scope, "Colours", "colours", [
-      ["spotlight", "Spotlight"],
-      ["heat", "Heat"],
-    ]),
     scale &&
-      setting(app, scope, "Scale", "scale", [
-        ["shared", "Shared scale", "One scale for every word and model"],
-        ["word", "Per word", "Each map is stretched to its own peak, so a flat map looks focused"],
-      ]),
+      field(
+        explained(TERMS.scale, "Scale"),
+        setting(app, scope, "Scale", "scale", [
+          ["shared", "Shared"],
+          ["word", "Per word"],
+        ]),
+      ),
     field("Opacity", opacity),
+    more,
   );
+  const fold = el(
+    "button.fold",
+    { type: "button", onclick: () => app.set({ unfolded: !app.state.unfolded }) },
+    more ? "Display and search" : "Display",
+  );
+  scope.watch(
+    (state) => [state.unfolded],
+    (unfolded) => {
+      fold.setAttribute("aria-expanded", String(unfolded));
+      folded.hidden = !unfolded;
+    },
+  );
+  const colours = setting(app, scope, "Colours", "colours", [
+    ["heat", "Heat"],
+    ["photo", "True colours"],
+    ["spotlight", "Spotlight"],
+  ]);
+  return control("display", el("div.row.small.display", colours, fold, folded));
 }
 
 /** @type {(app: App, scope: Scope) => HTMLElement} */
@@ -130,7 +188,13 @@ export function sentenceNote(app, scope) {
     (state) => [state.followed],
     (followed) =>
       followed
-        ? ["All follow your sentence. ", button("Use the model’s", () => app.set({ followed: null }))]
+        ? [
+            "All follow your sentence. ",
+            control(
+              "sentence",
+              button("Use the model’s", () => app.set({ followed: null })),
+            ),
+          ]
         : "Every model follows this one sentence.",
   );
 }

@@ -2,8 +2,8 @@
 
 import { clamp } from "../core/numbers.js";
 import { gridSide, shownStep } from "../core/traces.js";
-import { describeStep } from "../core/wording.js";
-import { paintStep } from "../draw/attention.js";
+import { creditOf, describeStep } from "../core/wording.js";
+import { paintSteeredStep } from "../draw/attention.js";
 import { paintPhoto } from "../draw/canvas.js";
 import { markCell } from "../draw/marks.js";
 import { REGION } from "../draw/palettes.js";
@@ -15,7 +15,7 @@ import { bound, el } from "./dom.js";
 
 export const LARGE = 960; // a canvas's long side, in its own pixels
 export const MEDIUM = 560;
-export const SMALL = 340;
+export const SMALL = 420;
 export const THUMBNAIL = 160;
 
 /** @type {(state: State) => unknown[]} */
@@ -39,13 +39,13 @@ export function photoPanel(app, scope, { name, size, label }, select, draw) {
 
 /**
  * The map of the word being shown. Pointing at it picks a cell, which lights up the words that looked there.
- * @type {(app: App, scope: Scope, panel: {name: string, size: number, traceAt: (state: State) => Trace, top: (state: State) => number, path?: boolean}) => HTMLCanvasElement}
+ * @type {(app: App, scope: Scope, panel: {name: string, size: number, traceAt: (state: State) => Trace, top: (state: State) => number}) => HTMLCanvasElement}
  */
-export function attentionPanel(app, scope, { name, size, traceAt, top, path = false }) {
+export function attentionPanel(app, scope, { name, size, traceAt, top }) {
   /** @type {(state: State) => [Trace, number, number, number | null]} */
   const select = (state) => [traceAt(state), shownStep(state, traceAt(state)), top(state), state.cell];
   const canvas = photoPanel(app, scope, { name, size }, select, (context, trace, step, scaleTop, cell) => {
-    paintStep(context, trace, step, scaleTop, app.state, path);
+    paintSteeredStep(context, trace, step, scaleTop, app.state);
     if (cell !== null) markCell(context, cell, trace.alpha[0].length, REGION);
     context.canvas.setAttribute("aria-label", describeStep(trace, step));
   });
@@ -72,16 +72,13 @@ export function pointable(app, canvas) {
 }
 
 /** @type {(app: App, scope: Scope) => HTMLElement} */
-export function credit(app, scope) {
-  return bound(
+export const credit = (app, scope) =>
+  bound(
     scope,
     el("span.note.clip"),
-    (state) => [state.example, state.scene],
-    (id, scene) =>
-      app.data.examples?.find((example) => example.id === id)?.credit ||
-      scene.name + (scene.photo ? "" : " (this trace holds no photo)"),
+    (state) => [creditOf(state, app.data)],
+    (text) => text,
   );
-}
 
 /**
  * The layout of the views with one large photo: it stands on the left, over its legend and credit.

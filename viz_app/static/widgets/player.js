@@ -3,7 +3,7 @@
 import { mapsOf } from "../core/maps.js";
 import { clamp } from "../core/numbers.js";
 import { shownStep } from "../core/traces.js";
-import { paintStep } from "../draw/attention.js";
+import { paintSteeredStep } from "../draw/attention.js";
 import { paintPhoto } from "../draw/canvas.js";
 import { el, fill, svg } from "./dom.js";
 import { lookOf, THUMBNAIL } from "./panels.js";
@@ -46,6 +46,7 @@ export function caption(app, scope, traceAt, { main = true, decorate = () => {},
         );
         element.classList.toggle("sat-end", word === "<end>");
         element.classList.toggle("sat-unknown", trace.unknown[step]);
+        element.classList.toggle("sat-joined", /^['’]/.test(word));
         if (trace.unknown[step]) element.title = "Outside the vocabulary: the model sees <unk>";
         decorate(element, trace, step);
         return element;
@@ -112,7 +113,7 @@ export function transport(app, scope, traceAt) {
  * @type {(app: App, scope: Scope, traceAt: (state: State) => Trace, top: (state: State, map: number[]) => number) => HTMLElement}
  */
 export function filmstrip(app, scope, traceAt, top) {
-  const strip = el("div.filmstrip", { role: "group", "aria-label": "One map per word" });
+  const strip = el("div.filmstrip", { role: "group", tabindex: 0, "aria-label": "One map per word" });
   scope.watch(
     (state) => [traceAt(state), state.scale, ...lookOf(state)],
     (trace) => {
@@ -120,7 +121,7 @@ export function filmstrip(app, scope, traceAt, top) {
         strip,
         trace.words.map((word, step) => {
           const canvas = el("canvas.photo", { "aria-hidden": "true" });
-          paintStep(
+          paintSteeredStep(
             paintPhoto(canvas, app.state.scene, THUMBNAIL),
             trace,
             step,
@@ -135,7 +136,8 @@ export function filmstrip(app, scope, traceAt, top) {
   scope.watch(
     (state) => [shownStep(state, traceAt(state)), traceAt(state), state.scale, ...lookOf(state)],
     (shown) => {
-      for (const [step, frame] of [...strip.children].entries()) frame.ariaCurrent = String(step === shown);
+      for (const [step, frame] of [...strip.children].entries())
+        frame.setAttribute("aria-current", String(step === shown));
       // Reading the layout forces it, so that waits for the frame that would do it anyway.
       if (app.state.preview === null) requestAnimationFrame(() => scrollToFrame(strip, strip.children[shown]));
     },
@@ -151,9 +153,4 @@ function scrollToFrame(strip, frame) {
       frame.offsetLeft + frame.offsetWidth - strip.clientWidth,
       frame.offsetLeft,
     );
-}
-
-/** @type {(app: App, scope: Scope, traceAt: (state: State) => Trace) => HTMLElement} */
-export function comparisonPlayer(app, scope, traceAt) {
-  return el("div.player", caption(app, scope, traceAt), transport(app, scope, traceAt));
 }

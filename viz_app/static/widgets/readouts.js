@@ -1,22 +1,23 @@
 // Legends, bars and numbers that several views share.
 
 import { TERMS } from "../core/glossary.js";
-import { entropyOf, mapsOf, peakOf, sideOf } from "../core/maps.js";
+import { entropyOf, mapsOf, peakOf } from "../core/maps.js";
 import { range } from "../core/numbers.js";
-import { shownStep, traceOf } from "../core/traces.js";
-import { cellName, percent, times } from "../core/wording.js";
+import { likeliestWords, shownStep, traceOf } from "../core/traces.js";
+import { halfSize, percent, scaleEnd, times } from "../core/wording.js";
 import { contextOf, paintValues } from "../draw/canvas.js";
-import { attentionPalette } from "../draw/palettes.js";
-import { bound, el } from "./dom.js";
-import { figure } from "./terms.js";
+import { attentionPalette, legendGround } from "../draw/palettes.js";
+import { bound, control, el } from "./dom.js";
+import { explained, figure } from "./terms.js";
 
-/** @import { Content, Scope } from "../core/contracts.js" */
+/** @import { Content, Scope, Term } from "../core/contracts.js" */
 /** @import { State } from "../core/state.js" */
 /** @import { Ranking, Trace } from "../core/types.js" */
 
-/** @type {(palette: Uint32Array) => HTMLElement} */
-export function ramp(palette) {
+/** @type {(palette: Uint32Array, ground?: string) => HTMLElement} */
+export function ramp(palette, ground = "#fff") {
   const canvas = el("canvas.ramp", { width: 256, height: 1, "aria-hidden": "true" });
+  canvas.style.background = ground;
   paintValues(contextOf(canvas), range(256), 256, 255, palette);
   return canvas;
 }
@@ -28,9 +29,15 @@ export function legend(scope, top) {
     el("div.legend"),
     (state) => [top(state), state.colours, state.opacity],
     (value, colours, opacity) => [
-      "0",
-      ramp(attentionPalette(colours, opacity)),
-      `${Number(value.toFixed(1))}${Number.isInteger(value) ? "+" : ""} × uniform`,
+      colours !== "photo" &&
+        el(
+          "span.scale",
+          "0",
+          ramp(attentionPalette(colours, opacity), legendGround(colours)),
+          `${scaleEnd(value)} `,
+          explained(TERMS.uniform),
+        ),
+      el("span.scale", el("span.ring"), explained(TERMS.half, "half of the attention")),
     ],
   );
 }
@@ -55,41 +62,54 @@ export function wordBars(ranking, said) {
   );
 }
 
-/**
- * The likeliest words at a step. The caption's own word is always among them.
- * @type {(scope: Scope, traceAt: (state: State) => Trace) => HTMLElement}
- */
+/** @type {(traceAt: (state: State) => Trace) => (state: State) => [Trace, number]} */
+export const shownWord = (traceAt) => (state) => [traceAt(state), shownStep(state, traceAt(state))];
+
+/** @type {(scope: Scope, traceAt: (state: State) => Trace) => HTMLElement} */
 export function alternatives(scope, traceAt) {
-  return bound(
-    scope,
-    el("div", { "aria-label": "Likeliest words", role: "group" }),
-    (state) => [traceAt(state), shownStep(state, traceAt(state))],
-    (trace, step) => {
-      const said = trace.unknown[step] ? "<unk>" : trace.words[step];
-      const ranking = trace.alternatives[step].slice(0, 4);
-      if (!ranking.some(([word]) => word === said)) ranking.splice(-1, 1, [said, Math.exp(trace.log_prob[step])]);
-      return wordBars(ranking, said);
-    },
+  const bars = bound(scope, el("div"), shownWord(traceAt), (trace, step) => {
+    const { ranking, said } = likeliestWords(trace, step);
+    return wordBars(ranking, said);
+  });
+  return control(
+    "words",
+    el("div", el("h2.subheading", "The likeliest words here, by ", explained(TERMS.probability, "probability")), bars),
   );
 }
 
+/**
+ * A label that stays, and its number for the word being shown.
+ * @type {(scope: Scope, label: string, term: Term, traceAt: (state: State) => Trace, value: (trace: Trace, step: number) => string) => HTMLElement}
+ */
+export const wordFigure = (scope, label, term, traceAt, value) =>
+  figure(label, bound(scope, el("span"), shownWord(traceAt), value), term);
+
 /** @type {(scope: Scope, traceAt: (state: State) => Trace) => HTMLElement} */
 export function stepFigures(scope, traceAt) {
-  return bound(
-    scope,
-    el("p.figures"),
-    (state) => [traceAt(state), shownStep(state, traceAt(state))],
-    (trace, step) => {
-      const map = mapsOf(trace)[step];
-      return [
-        figure("gate β", trace.beta[step].toFixed(2), TERMS.beta),
-        figure("peak", `${times(peakOf(map))} uniform`),
-        trace.location
-          ? figure("read", cellName(trace.location[step], sideOf(map)))
-          : figure("entropy", entropyOf(map).toFixed(2), TERMS.entropy),
-      ];
-    },
+  return control(
+    "figures",
+    el(
+      "p.figures",
+      wordFigure(scope, "gate β", TERMS.beta, traceAt, (trace, step) => trace.beta[step].toFixed(2)),
+      wordFigure(
+        scope,
+        "peak α",
+        TERMS.alpha,
+        traceAt,
+        (trace, step) => `${times(peakOf(mapsOf(trace)[step]))} uniform`,
+      ),
+      wordFigure(scope, "entropy", TERMS.entropy, traceAt, (trace, step) => entropyOf(mapsOf(trace)[step]).toFixed(2)),
+    ),
   );
+}
+
+/**
+ * The outline's size, in words.
+ * @type {(scope: Scope, traceAt: (state: State) => Trace) => HTMLElement}
+ */
+export function halfReadout(scope, traceAt) {
+  const size = bound(scope, el("b"), shownWord(traceAt), (trace, step) => halfSize(mapsOf(trace)[step]));
+  return el("p.half", "Half of its attention is on ", el("span.whole", size, " of the photo"));
 }
 
 /**
@@ -97,12 +117,15 @@ export function stepFigures(scope, traceAt) {
  * @type {(scope: Scope, traceAt: (state: State) => Trace) => HTMLElement}
  */
 export function ownCaption(scope, traceAt) {
-  return bound(
-    scope,
-    el("p.own"),
-    (state) => [traceOf(state.scene.own, traceAt(state).model.name)],
-    (trace) =>
-      trace.decoding.sentence === null && [el("span.note", "Own caption: "), trace.text, trace.truncated && " …"],
+  return control(
+    "captions",
+    bound(
+      scope,
+      el("p.own"),
+      (state) => [traceOf(state.scene.own, traceAt(state).model.name)],
+      (trace) =>
+        trace.decoding.sentence === null && [el("span.note", "Own caption: "), trace.text, trace.truncated && " …"],
+    ),
   );
 }
 
@@ -113,26 +136,24 @@ export function swatch(colour, label) {
   return el("span.key", square, label);
 }
 
-/** @type {(headings: Content[], rows: Content[][]) => HTMLElement} */
-export function table(headings, rows) {
+/**
+ * On a phone, a `stacking` table puts each row's cells under its name, so that it needs no sideways scrolling.
+ * @type {(headings: Content[], rows: Content[][], stacking?: boolean) => HTMLElement}
+ */
+export function table(headings, rows, stacking = headings.length > 4) {
+  const heads = headings.map((heading) => (heading ? el("th", { scope: "col" }, heading) : el("td")));
   return el(
-    "div.table",
+    stacking ? "div.table.stacking" : "div.table",
     el(
       "table",
-      el(
-        "thead",
-        el(
-          "tr",
-          headings.map((heading) => el("th", { scope: "col" }, heading)),
-        ),
-      ),
+      el("thead", el("tr", heads)),
       el(
         "tbody",
         rows.map(([name, ...cells]) =>
           el(
             "tr",
             el("th", { scope: "row" }, name),
-            cells.map((cell) => el("td", cell)),
+            cells.map((cell, index) => el("td", { "data-label": heads[index + 1].textContent }, cell)),
           ),
         ),
       ),

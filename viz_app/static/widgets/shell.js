@@ -1,14 +1,21 @@
-// The frame round the views: the header, the tabs and the messages.
+// The frame round the views: the header and the tabs.
 
-import { isVeiled, lessonSteps, openLessonStep } from "../core/lesson.js";
-import { gridSide, sharedTraces } from "../core/traces.js";
-import { bound, button, el, fill } from "./dom.js";
-import { guessingStage, lessonBar } from "./lesson.js";
+import { isGuessing, lessonSteps, openLessonStep } from "../core/lesson.js";
+import { remembered } from "../core/numbers.js";
+import { sharedTraces } from "../core/traces.js";
+import { button, el, fill } from "./dom.js";
+import { guessingStage, lessonBar, waitingStage } from "./lesson.js";
+import { messages } from "./messages.js";
+import { keepModes, measureRoom, setPresenting } from "./modes.js";
 import { saveMenu } from "./saving.js";
 import { sourceBar } from "./sources.js";
+import { glossary, termBubble } from "./terms.js";
 
 /** @import { App, Scope, View } from "../core/contracts.js" */
 /** @import { State } from "../core/state.js" */
+/** @import { Scene } from "../core/types.js" */
+
+const PAPER = "https://arxiv.org/abs/1502.03044";
 
 /** @typedef {{text: string, present: (state: State) => boolean, current: (state: State) => boolean, open: () => unknown}} Tab */
 
@@ -50,22 +57,34 @@ function header(app, scope) {
     current: (state) => Boolean(app.viewNamed(state.view).inLab) && state.lesson === null,
     open: () => app.goTo(firstOffered()?.name ?? app.state.view),
   };
+  const hasLesson = lessonSteps(app).length > 0;
   /** @type {Tab} */
   const lesson = {
     text: "Lesson",
-    present: () => lessonSteps(app).length > 0,
+    present: () => hasLesson,
     current: (state) => state.lesson !== null,
-    open: () => openLessonStep(app, app.state.lessonPlace),
+    open: () => app.state.lesson === null && openLessonStep(app, app.state.lessonPlace),
   };
   const entries = app.views.flatMap((view) =>
     view === experiments[0] ? [lab] : view.inLab ? [] : [viewTab(app, view)],
   );
+  const present = button("", () => setPresenting(app, !app.state.presenting), { "data-present": true });
+  scope.watch(
+    (state) => [state.presenting],
+    (presenting) => fill(present, presenting ? "Stop presenting" : "Present"),
+  );
   return el(
     "header.header",
     el("h1", "Show, Attend and Tell"),
+    el(
+      "p.tagline",
+      "See where a neural network looks as it captions a photo. ",
+      el("a", { href: PAPER, target: "_blank", rel: "noopener" }, "The paper"),
+    ),
     tabs(scope, "Views", [...entries, lesson]),
     el(
       "div.row.tools",
+      present,
       saveMenu(app, scope),
       button("◐", () => document.body.classList.toggle("dark"), {
         "aria-label": "Light or dark",
@@ -75,57 +94,42 @@ function header(app, scope) {
   );
 }
 
-/** @type {(app: App, scope: Scope) => HTMLElement} */
-function messages(app, scope) {
-  return el(
-    "div.messages",
-    bound(
-      scope,
-      el("p.status", { role: "status" }),
-      (state) => [Object.values(state.status).find(Boolean)],
-      (text) => text && `${text}…`,
-    ),
-    bound(
-      scope,
-      el("p.error", { role: "alert" }),
-      (state) => [state.error, state.retry],
-      (error, retry) =>
-        error && [
-          el("span", error),
-          retry && button("Try again", retry, { "data-primary": true }),
-          button("Close", () => app.fail(null)),
-        ],
-    ),
-  );
-}
-
 /**
  * A view is built again only when its controls would differ, so that focus stays where it is.
  * @type {(app: App, scope: Scope) => HTMLElement}
  */
 function currentView(app, scope) {
-  const element = el("main.view");
-  /** @type {(state: State) => string} */
-  const shape = (state) =>
-    JSON.stringify([
-      state.scene.own.map((trace) => trace.model),
-      sharedTraces(state).length,
-      Boolean(state.source),
-      gridSide(state),
-    ]);
+  // Gradio's page has a main landmark already.
+  const element = el(document.querySelector("main") ? "div.view" : "main.view");
+  const models = remembered((/** @type {Scene} */ scene) =>
+    JSON.stringify([scene.own.map((trace) => trace.model), scene.lineup, scene.own[0].alpha[0].length]),
+  );
+  /** @type {(state: State) => View["build"]} */
+  const builder = (state) =>
+    state.lesson !== null && !state.lessonLoaded
+      ? waitingStage
+      : isGuessing(state)
+        ? guessingStage
+        : app.viewNamed(state.view).build;
   let viewScope = app.scope();
   scope.watch(
-    (state) => [state.view, isVeiled(state), state.lesson !== null && !state.lessonLoaded, shape(state)],
-    (view, veiled, loading) => {
+    (state) => [
+      app.viewNamed(state.view),
+      builder(state),
+      models(state.scene),
+      sharedTraces(state).length,
+      Boolean(state.source),
+    ],
+    (view, build) => {
       viewScope.end();
       viewScope = app.scope();
-      element.dataset.name = view;
-      fill(element, !loading && (veiled ? guessingStage(app, viewScope) : app.viewNamed(view).build(app, viewScope)));
+      element.dataset.name = view.name;
+      fill(element, build.call(view, app, viewScope));
     },
   );
   scope.watch(
     (state) => [Boolean(state.status.scene)],
-    (busy) => (element.ariaBusy = String(busy)),
+    (busy) => element.setAttribute("aria-busy", String(busy)),
   );
   return element;
 }
@@ -139,13 +143,22 @@ export function buildShell(app, scope, root) {
     "Experiments",
     app.views.filter(({ inLab }) => inLab).map((each) => viewTab(app, each)),
   );
-  fill(root, header(app, scope), sources, lessonBar(app, scope), labTabs, view, messages(app, scope));
+  const above = el("div.above", header(app, scope), sources, lessonBar(app, scope), labTabs);
+  fill(
+    root,
+    above,
+    view,
+    glossary(app, scope),
+    messages(app, scope),
+    termBubble(app, scope, root),
+    keepModes(app, scope, root),
+  );
   scope.watch(
     (state) => [state.lesson !== null, app.viewNamed(state.view)],
     (inLesson, { photoless, inLab }) => {
       if (sources) sources.hidden = inLesson || Boolean(photoless);
       labTabs.hidden = inLesson || !inLab;
-      root.classList.toggle("sat-crowded", inLesson || !labTabs.hidden);
     },
   );
+  measureRoom(root, above);
 }

@@ -1,12 +1,15 @@
 // One model on one caption: the layout and the slide of Explore and of Follow.
 
 import { mapsOf, peakOf, sharedTop } from "../core/maps.js";
-import { shownStep } from "../core/traces.js";
-import { paintStep } from "../draw/attention.js";
+import { likeliestWords, shownStep } from "../core/traces.js";
+import { cellName, describeHalf, describeTrace } from "../core/wording.js";
+import { paintSteeredStep } from "../draw/attention.js";
+import { MARKER } from "../draw/palettes.js";
 import { displayControls, modelControls } from "./controls.js";
+import { bound, control, el } from "./dom.js";
 import { attentionPanel, LARGE, stage } from "./panels.js";
 import { caption, filmstrip, transport } from "./player.js";
-import { alternatives, legend, stepFigures } from "./readouts.js";
+import { alternatives, halfReadout, legend, shownWord, stepFigures, swatch } from "./readouts.js";
 
 /** @import { App, Content, Scope, Slide } from "../core/contracts.js" */
 /** @import { State } from "../core/state.js" */
@@ -21,12 +24,29 @@ export const topFor = (state, peers, map) => (state.scale === "word" ? peakOf(ma
 /**
  * @param {App} app
  * @param {Scope} scope
- * @param {{traceAt: (state: State) => Trace, peers: (state: State) => Trace[], above?: Content, below?: Content, decorate?: import("./player.js").Decorate}} parts
+ * @param {object} parts
+ * @param {(state: State) => Trace} parts.traceAt
+ * @param {(state: State) => Trace[]} parts.peers the traces that share its scale
+ * @param {Content} [parts.above]
+ * @param {Content} [parts.below]
+ * @param {Content} [parts.underWords] says what `decorate` puts under each word
+ * @param {Content} [parts.more] settings that join those in the fold
+ * @param {import("./player.js").Decorate} [parts.decorate]
  */
-export function singleModelView(app, scope, { traceAt, peers, above, below, decorate }) {
+export function singleModelView(app, scope, { traceAt, peers, above, below, underWords, more, decorate }) {
   /** @type {(state: State, map?: number[]) => number} */
   const top = (state, map = mapsOf(traceAt(state))[shownStep(state, traceAt(state))]) =>
     topFor(state, peers(state), map);
+  const reading = bound(
+    scope,
+    el("p.reading"),
+    shownWord(traceAt),
+    (trace, step) =>
+      trace.location && [
+        swatch(MARKER, "It read only "),
+        `${cellName(trace.location[step], trace.alpha[0].length)}. The map shows each cell’s odds.`,
+      ],
+  );
   return [
     stage(
       app,
@@ -36,25 +56,43 @@ export function singleModelView(app, scope, { traceAt, peers, above, below, deco
       above,
       modelControls(app, scope),
       caption(app, scope, traceAt, { decorate }),
+      underWords,
       transport(app, scope, traceAt),
+      el("div.finding", halfReadout(scope, traceAt), reading),
       alternatives(scope, traceAt),
       stepFigures(scope, traceAt),
       below,
-      displayControls(app, scope, { scale: true }),
+      displayControls(app, scope, { scale: true, more }),
     ),
-    filmstrip(app, scope, traceAt, top),
+    control("filmstrip", filmstrip(app, scope, traceAt, top)),
   ];
 }
 
 /** @type {(state: State, trace: Trace, peers: Trace[], under?: string[]) => Slide} */
 export function singleModelSlide(state, trace, peers, under) {
   const step = shownStep(state, trace);
-  const top = topFor(state, peers, mapsOf(trace)[step]);
+  const map = mapsOf(trace)[step];
+  const top = topFor(state, peers, map);
+  const { ranking, said } = likeliestWords(trace, step);
   return {
     title: `Where the model looks for “${trace.words[step]}”`,
-    subject: trace.model.name,
+    subject: `${trace.model.name}-${trace.words[step]}`,
     caption: { trace, step, under },
-    panels: [{ overPhoto: (context) => paintStep(context, trace, step, top, state) }],
+    panels: [
+      { weight: 1.7, overPhoto: (context) => paintSteeredStep(context, trace, step, top, state) },
+      {
+        title: "The likeliest words here",
+        bars: ranking,
+        marked: said,
+        lines: [
+          "",
+          `${describeHalf(map)}.`,
+          `The gate β is ${trace.beta[step].toFixed(2)}.`,
+          "",
+          describeTrace(trace, state.scene.lineup),
+        ],
+      },
+    ],
     top,
   };
 }

@@ -2,6 +2,7 @@
 
 import { contextOf, newCanvas } from "../draw/canvas.js";
 import { button, el } from "./dom.js";
+import { bringIntoSight } from "./modes.js";
 
 /** @import { App, Scope } from "../core/contracts.js" */
 
@@ -100,6 +101,7 @@ async function openCamera(app, parent) {
   video.srcObject = stream;
   parent.append(dialog);
   dialog.showModal();
+  bringIntoSight(dialog);
 }
 
 /** @type {(app: App, root: HTMLElement) => void} */

@@ -1,8 +1,10 @@
 // Symbols and scores that explain themselves on a tap.
 
-import { el } from "./dom.js";
+import { isVeiled } from "../core/lesson.js";
+import { clamp } from "../core/numbers.js";
+import { el, fill } from "./dom.js";
 
-/** @import { Content, Term } from "../core/contracts.js" */
+/** @import { App, Content, Scope, Term } from "../core/contracts.js" */
 
 /** @type {(term: Term, label?: Content) => HTMLElement} */
 export const explained = ({ name, meaning }, label = name) =>
@@ -14,3 +16,43 @@ export const explained = ({ name, meaning }, label = name) =>
  */
 export const figure = (label, value, term) =>
   el("span.figure", term ? explained(term, label) : label, " ", el("b", value));
+
+/**
+ * The one bubble that all terms open. It outlives them, because read-outs are rebuilt with every word.
+ * @type {(app: App, scope: Scope, root: HTMLElement) => HTMLElement}
+ */
+export function termBubble(app, scope, root) {
+  const bubble = el("div.bubble", { "aria-live": "polite" });
+  const close = () => fill(bubble);
+  document.addEventListener("click", ({ target }) => {
+    const term = target instanceof Element && target.closest("[data-term]");
+    if (!(term instanceof HTMLElement) || bubble.firstChild?.textContent === term.dataset.term) return close();
+    const [anchor, frame] = [term.getBoundingClientRect(), root.getBoundingClientRect()];
+    fill(bubble, el("b", term.dataset.term), el("p", term.title));
+    const { offsetWidth: width, offsetHeight: height } = bubble;
+    const below = anchor.top < height + 16;
+    bubble.style.left = `${clamp(anchor.left - frame.left, 8, Math.max(8, frame.width - width - 8))}px`;
+    bubble.style.top = `${(below ? anchor.bottom + 6 : anchor.top - height - 6) - frame.top}px`;
+    app.set({ playing: false });
+  });
+  document.addEventListener("keydown", (event) => event.key === "Escape" && close());
+  scope.watch((state) => [state.view, state.lesson, state.presenting], close);
+  return bubble;
+}
+
+/** @type {(app: App, scope: Scope) => HTMLElement} */
+export function glossary(app, scope) {
+  const list = el("dl");
+  const element = el("details.glossary", el("summary", "What the symbols mean"), list);
+  scope.watch(
+    (state) => [app.viewNamed(state.view).terms, isVeiled(state)],
+    (terms = [], veiled) => {
+      element.hidden = veiled || terms.length === 0;
+      fill(
+        list,
+        terms.map(({ name, meaning }) => el("div", el("dt", name), el("dd", meaning))),
+      );
+    },
+  );
+  return element;
+}

@@ -1,0 +1,111 @@
+// The three findings that open Scores, put into words from the numbers. A difference is called one only when the
+// two intervals do not overlap.
+
+/** @import { Epoch, Estimate, ModelScores, Report } from "./types.js" */
+
+/** @typedef {{question: string, answer: string, detail: string}} Finding */
+
+/** @type {(a: Estimate, b: Estimate) => boolean} */
+const exceeds = (a, b) => (a.low ?? a.value) > (b.high ?? b.value);
+
+/** @type {(estimate: Estimate) => string} */
+const share = ({ value }) => `${Math.round(100 * value)}%`;
+
+/**
+ * The data set whose captions are reported first.
+ * @type {(report: Report) => string}
+ */
+export const mainDataSet = (report) => Object.keys(report.models.find((model) => model.captions)?.captions ?? {})[0];
+
+/** @type {(report: Report) => ModelScores[]} */
+export const lambdaSeries = ({ lineup, models }) =>
+  lineup.lambdas.flatMap((name) => models.find((model) => model.name === name && model.captions) ?? []);
+
+/** @type {(report: Report) => Finding | null} */
+export function lookingFinding({ models: [{ name, boxes, another_photo }], controls: { uniform, centre } }) {
+  if (!boxes || !another_photo || !uniform || !centre) return null;
+  const beaten = [uniform, centre, another_photo].every((control) => exceeds(boxes.correctness, control.correctness));
+  return {
+    question: "Does it look at what it names?",
+    answer: beaten ? "It looks at what it names." : "It looks at what it names no more than a control does.",
+    detail: `When ${name} says a phrase, ${share(boxes.correctness)} of its attention is inside that object’s box. An even map scores ${share(uniform.correctness)}, and another photo’s maps ${share(another_photo.correctness)}.`,
+  };
+}
+
+/** @type {(report: Report) => Finding | null} */
+export function lambdaFinding(report) {
+  const series = lambdaSeries(report);
+  const [first, last] = [series[0], series[series.length - 1]];
+  if (series.length < 2 || !first.entropy || !last.entropy) return null;
+  /** @type {(model: ModelScores) => Estimate} */
+  const cider = (model) => model.captions?.[mainDataSet(report)].cider ?? { value: 0 };
+  const best = series.reduce((a, b) => (cider(b).value > cider(a).value ? b : a));
+  const [before, after] = first.region && last.region ? [first.region, last.region] : [first.entropy, last.entropy];
+  const maps = exceeds(after, before)
+    ? "spreads attention"
+    : exceeds(before, after)
+      ? "narrows attention"
+      : "leaves the maps as they were";
+  const captions = exceeds(cider(best), cider(first))
+    ? `improves captions at λ = ${best.lam}`
+    : exceeds(cider(first), cider(last))
+      ? `harms captions at λ = ${last.lam}`
+      : "does not clearly change the captions’ score";
+  const spread =
+    first.region && last.region
+      ? `the region that holds half of a phrase’s attention goes from ${share(before)} to ${share(after)} of the photo`
+      : `a map’s entropy goes from ${before.value.toFixed(2)} to ${after.value.toFixed(2)}`;
+  return {
+    question: "What does λ do?",
+    answer: `The penalty ${maps}, and ${captions}.`,
+    detail: `From λ = ${first.lam} to ${last.lam}, ${spread}, and CIDEr from ${cider(first).value.toFixed(1)} to ${cider(last).value.toFixed(1)}. It is highest at λ = ${best.lam}. The paper reports that the penalty helps.`,
+  };
+}
+
+/** @type {(report: Report) => Finding | null} */
+export function explanationFinding({ models: [{ name, deletion, removal }], blocked_cells: cells }) {
+  if (!deletion) return null;
+  const { probability, attended, random } = deletion;
+  const extent =
+    attended.value < probability.value / 2
+      ? "The map explains a word only in part."
+      : "The map explains most of a word.";
+  /** @type {(fall: Estimate) => string} */
+  const left = (fall) => `${(100 * (probability.value - fall.value)).toFixed(1)}%`;
+  return {
+    question: "Is the map an explanation?",
+    answer: exceeds(attended, random) ? extent : "The map explains a word no better than chance.",
+    detail:
+      `Without its top ${cells} cells, a word of ${name} falls from ${left({ value: 0 })} to ${left(attended)} likely, and without random cells to ${left(random)}.` +
+      (removal
+        ? ` Blocking an object removes its noun ${share(removal.steered)} of the time, and hiding it from the encoder too ${share(removal.hidden)}.`
+        : ""),
+  };
+}
+
+/**
+ * A model's curve on one axis of epochs. One that began with another's weights starts at the epoch that they came from.
+ * @type {(model: ModelScores, models: ModelScores[]) => Epoch[]}
+ */
+export function placedCurve({ training, weights }, models) {
+  const others = models.filter((model) => model.weights !== weights);
+  const parent = others.find((model) => model.weights === training?.started_from?.weights);
+  const curve = training?.curve ?? [];
+  if (!parent?.training?.curve?.length) return curve;
+  const { curve: own, best_epoch: kept = own[own.length - 1].epoch } = parent.training;
+  const inherited = placedCurve(parent, others);
+  const start = inherited[inherited.length - own.length + own.findIndex(({ epoch }) => epoch === kept)];
+  return start ? [start, ...curve.map((point) => ({ ...point, epoch: start.epoch + point.epoch }))] : curve;
+}
+
+/**
+ * For how many epochs at the start all these models' losses are the same.
+ * @type {(models: ModelScores[]) => number}
+ */
+export function sharedEpochs(models) {
+  const [first = [], ...rest] = models.map((model) => model.training?.curve ?? []);
+  const parting = first.findIndex((point, index) =>
+    rest.some((curve) => curve[index]?.train_loss !== point.train_loss),
+  );
+  return rest.length === 0 ? 0 : parting < 0 ? first.length : parting;
+}

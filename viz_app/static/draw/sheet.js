@@ -1,0 +1,93 @@
+// Text and legends on a white sheet: what the slide and the per-word grid share.
+
+import { range } from "../core/numbers.js";
+import { scaleEnd } from "../core/wording.js";
+import { aspectOf, contextOf, newCanvas, paintPhoto, paintValues } from "./canvas.js";
+import { attentionPalette, legendGround } from "./palettes.js";
+
+/** @import { Context } from "../core/contracts.js" */
+/** @import { Look } from "../core/state.js" */
+/** @import { Scene } from "../core/types.js" */
+
+export const INK = "#1b1a2e";
+export const FAINT_INK = "#5c5b72";
+export const ACCENT = "#4338ca";
+
+/** @typedef {{size: number, bold?: boolean, colour?: string, align?: CanvasTextAlign}} Lettering */
+
+/** @type {(width: number, height: number) => Context} */
+export function newSheet(width, height) {
+  const context = contextOf(newCanvas(width, height));
+  context.fillStyle = "#fff";
+  context.fillRect(0, 0, width, height);
+  return context;
+}
+
+/** @type {(context: Context, text: string, lettering: Lettering) => number} */
+export function textWidth(context, text, { size, bold }) {
+  context.font = `${bold ? 650 : 400} ${size}px system-ui, sans-serif`;
+  return context.measureText(text).width;
+}
+
+/**
+ * One line, with its middle at `y`. It is cut short at `most` pixels.
+ * @type {(context: Context, text: string, x: number, y: number, lettering: Lettering, most?: number) => void}
+ */
+export function writeLine(context, text, x, y, lettering, most = Infinity) {
+  let shown = text;
+  for (const letters = [...text].slice(0, 400); textWidth(context, shown, lettering) > most && letters.pop(); )
+    shown = `${letters.join("")}…`;
+  Object.assign(context, {
+    fillStyle: lettering.colour ?? INK,
+    textAlign: lettering.align ?? "left",
+    textBaseline: "middle",
+  });
+  context.fillText(shown, x, y);
+}
+
+/** @type {(context: Context, text: string, width: number, lettering: Lettering) => string[]} */
+export function wrapText(context, text, width, lettering) {
+  /** @type {string[]} */
+  const lines = [];
+  for (const word of text.split(" ")) {
+    const longer = `${lines.at(-1)} ${word}`;
+    if (lines.length && textWidth(context, longer, lettering) <= width) lines[lines.length - 1] = longer;
+    else lines.push(word);
+  }
+  return lines;
+}
+
+/**
+ * The scale and the outline's meaning, in one line. `top` is null when each map has its own.
+ * @type {(context: Context, x: number, y: number, size: number, top: number | null, look: Look) => void}
+ */
+export function drawLegend(context, x, y, size, top, { colours, opacity }) {
+  const lettering = { size, colour: FAINT_INK };
+  const outline = "The white line holds half of the attention.";
+  if (colours === "photo") return writeLine(context, outline, x, y, lettering);
+  const ramp = contextOf(newCanvas(256, 1));
+  ramp.fillStyle = legendGround(colours);
+  ramp.fillRect(0, 0, 256, 1);
+  paintValues(ramp, range(256), 256, 255, attentionPalette(colours, opacity));
+  writeLine(context, "0", x, y, lettering);
+  context.drawImage(ramp.canvas, x + size, y - size / 2, 7 * size, size);
+  writeLine(
+    context,
+    `${top === null ? "each map’s own peak" : `${scaleEnd(top)} × uniform`}. ${outline}`,
+    x + 8.4 * size,
+    y,
+    lettering,
+  );
+}
+
+/**
+ * The photo with something drawn over it, as large as fits in the box, centred at its top.
+ * @type {(context: Context, scene: Scene, box: [number, number, number, number], over: (context: Context) => void) => void}
+ */
+export function drawPhoto(context, scene, [x, y, width, height], over) {
+  const aspect = aspectOf(scene);
+  const fitted = Math.min(width, height * aspect);
+  const photo = paintPhoto(newCanvas(1, 1), scene, Math.max(1, Math.round(Math.max(fitted, fitted / aspect))));
+  over(photo);
+  context.drawImage(photo.canvas, Math.round(x + (width - photo.canvas.width) / 2), Math.round(y));
+}

@@ -1,0 +1,54 @@
+// What the page is waiting for, what it has done, and what went wrong.
+
+import { bound, button, el } from "./dom.js";
+import { bringIntoSight } from "./modes.js";
+
+/** @import { App, Scope } from "../core/contracts.js" */
+/** @import { State } from "../core/state.js" */
+
+const NOTICE_MILLISECONDS = 4000;
+
+/** @type {(app: App, scope: Scope) => HTMLElement[]} */
+export function messages(app, scope) {
+  /** @type {(state: State) => string | null | undefined} */
+  const waiting = (state) => Object.values(state.status).find(Boolean);
+  const element = el(
+    "div.messages",
+    bound(
+      scope,
+      el("p.status", { role: "status" }),
+      (state) => [waiting(state)],
+      (text) => text && `${text}…`,
+    ),
+    bound(
+      scope,
+      el("p.notice", { "aria-live": "polite" }),
+      (state) => [state.notice],
+      (notice) => notice,
+    ),
+    bound(
+      scope,
+      el("p.error", { role: "alert" }),
+      (state) => [state.error, state.retry],
+      (error, retry) =>
+        error && [
+          el("span", error),
+          retry && button("Try again", retry, { "data-primary": true }),
+          button("Close", () => app.fail(null)),
+        ],
+    ),
+  );
+  let timer = 0;
+  scope.watch(
+    (state) => [state.notice],
+    (notice) => {
+      clearTimeout(timer);
+      if (notice) timer = setTimeout(() => app.set({ notice: null }), NOTICE_MILLISECONDS);
+    },
+  );
+  scope.watch(
+    (state) => [waiting(state), state.notice, state.error],
+    () => bringIntoSight(element),
+  );
+  return [element, el("div.probe")];
+}

@@ -1,0 +1,80 @@
+// Presenter mode, embed mode, and how much height there is for pictures.
+
+import { lessonSteps } from "../core/lesson.js";
+import { el } from "./dom.js";
+
+/** @import { App, Scope } from "../core/contracts.js" */
+
+// Outside the lesson there is no step to say what is needed, and these go.
+const NOT_FOR_A_PROJECTOR = ["display", "filmstrip", "figures", "about"];
+const BROWSER_BARS = 130; // about what a browser's own bars take of the screen
+
+/** @type {(app: App, presenting: boolean) => void} */
+export function setPresenting(app, presenting) {
+  app.set({ presenting });
+  // An iPhone has no full screen, and a frame may be denied it. The large text is of use even so.
+  if (presenting) document.documentElement.requestFullscreen?.().catch(() => {});
+  else if (document.fullscreenElement) document.exitFullscreen();
+}
+
+/**
+ * Returns the style that hides the controls that a presenter does not need.
+ * @type {(app: App, scope: Scope, root: HTMLElement) => HTMLElement}
+ */
+export function keepModes(app, scope, root) {
+  const style = el("style");
+  /** @param {string[]} names */
+  const controls = (names) => names.map((name) => `[data-control="${CSS.escape(name)}"]`).join(",");
+  scope.watch(
+    (state) => [state.presenting, state.embedded, state.lesson],
+    (presenting, embedded, lesson) => {
+      root.classList.toggle("sat-presenting", presenting);
+      root.classList.toggle("sat-embedded", embedded);
+      root.classList.toggle("sat-teaching", lesson !== null);
+      const hidden =
+        lesson === null
+          ? `:is(${controls(NOT_FOR_A_PROJECTOR)})`
+          : `[data-control]:not(:is(${controls(lessonSteps(app)[lesson].controls ?? [])}))`;
+      style.textContent = presenting ? `.sat-presenting ${hidden} { display: none !important; }` : "";
+    },
+  );
+  const stop = () => app.state.presenting && app.set({ presenting: false });
+  document.addEventListener("fullscreenchange", () => document.fullscreenElement || stop());
+  document.addEventListener(
+    "keydown",
+    (event) => event.key === "Escape" && app.state.presenting && setPresenting(app, false),
+  );
+  return style;
+}
+
+/**
+ * Tells the style how much of the window is taken by what stands above the view.
+ * @type {(root: HTMLElement, above: HTMLElement) => void}
+ */
+export function measureRoom(root, above) {
+  // The change waits for the next frame, because it resizes what is being observed.
+  const measure = () => {
+    root.style.setProperty("--above", `${above.offsetHeight}px`);
+    // A frame may grow to fit its content, and then its own height says nothing of what can be seen.
+    const framed = window.parent !== window && !document.fullscreenElement;
+    root.style.setProperty("--window", framed ? `min(100vh, ${screen.height - BROWSER_BARS}px)` : "100vh");
+  };
+  new ResizeObserver(() => requestAnimationFrame(measure)).observe(above);
+  measure();
+}
+
+/**
+ * Keeps a fixed element at the foot of what can be seen. In a frame that is taller than the screen, the frame's own
+ * foot is out of sight.
+ * @param {HTMLElement} element
+ */
+export function bringIntoSight(element) {
+  if (window.parent === window) return;
+  const observer = new IntersectionObserver(([{ intersectionRect, isIntersecting }]) => {
+    observer.disconnect();
+    if (isIntersecting)
+      element.style.setProperty("--unseen", `${Math.max(0, innerHeight - intersectionRect.bottom)}px`);
+  });
+  const probe = document.querySelector(".sat-probe");
+  if (probe) observer.observe(probe);
+}
