@@ -1,6 +1,6 @@
 """The page in Chromium: how soon it can be scrubbed, and how fast it redraws."""
 
-import shutil
+import json
 import statistics
 import sys
 import tempfile
@@ -9,8 +9,9 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from playwright.sync_api import Browser, ViewportSize
+from safetensors.numpy import load_file, save_file
 
-from sat_model.catalog import locate
+from sat_model.catalog import locate, read_header
 
 from .harness import chromium, running_app
 
@@ -63,13 +64,20 @@ def _start_up(browser: Browser, command: Sequence[str], ready: str) -> float:
             return time.perf_counter() - start
 
 
+def _write_fifth_lambda(path: Path) -> None:
+    """Four values of λ are shipped. A copy of one under another value gives the page five panels to draw."""
+    header = read_header(locate("soft-1"))
+    header["recipe"]["lam"] = 3.0
+    save_file(load_file(locate("soft-1")), path, {"sat": json.dumps(header)})
+
+
 def _redraws(browser: Browser) -> Iterator[tuple[str, str]]:
     with tempfile.TemporaryDirectory() as folder:
-        shutil.copy(locate("soft-1"), Path(folder) / "fifth.safetensors")  # The λ view ships with four panels.
+        _write_fifth_lambda(Path(folder) / "fifth.safetensors")
         with running_app("--checkpoints", folder) as server, browser.new_page(viewport=PROJECTOR) as page:
             page.goto(server.url)
             for tab, panel, label in (
-                ("λ", "fifth", "five panels and their coverage maps"),
+                ("Compare λ", "fifth", "five panels and their coverage maps"),
                 ("Explore", "main", "Explore"),
             ):
                 page.get_by_role("button", name=tab, exact=True).click()

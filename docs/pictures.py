@@ -14,7 +14,7 @@ WIDTH = 960
 
 def screenshot(page: Page) -> Image.Image:
     page.mouse.move(0, 0)
-    image = Image.open(io.BytesIO(page.screenshot(clip={"x": 0, "y": 0, "width": 1366, "height": 740}))).convert("RGB")
+    image = Image.open(io.BytesIO(page.screenshot(clip={"x": 0, "y": 0, "width": 1366, "height": 750}))).convert("RGB")
     return image.resize((WIDTH, image.height * WIDTH // image.width), Image.Resampling.LANCZOS)
 
 
@@ -23,7 +23,7 @@ def record() -> None:
     with running_app() as server, chromium() as browser:
         page = browser.new_page(viewport=PROJECTOR, reduced_motion="reduce")
         page.goto(server.url)
-        for view in ("Explore", "Soft vs hard", "λ"):
+        for view in ("Explore", "Soft vs hard", "Compare λ"):
             page.get_by_role("button", name=view, exact=True).click()
             for word in page.locator("button[data-step]").all()[:-1]:
                 word.click()

@@ -5,14 +5,25 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 from matplotlib.backends.backend_agg import FigureCanvasAgg
-from PIL import Image
+from PIL import Image, ImageColor, ImageSequence
+from skimage.color import rgb2xyz
 
-from sat_model import CaptionTrace
+from sat_model import CaptionTrace, SatError
+from sat_model.trace import Decoding, Steering
 from viz_app.export import figures, heatmap
-from viz_app.export.files import render
+from viz_app.export.files import render, render_view
+from viz_app.export.look import Look
 from viz_app.scenes import Scene
 
-from .helpers import HOSTILE, bright_spot, hot_cell_trace
+from .helpers import CAT, HOSTILE, bright_spot, hot_cell_trace
+
+
+def luminance(colour):
+    return rgb2xyz(np.asarray(colour, dtype=np.uint8))[1]
+
+
+def contrast(lighter, darker):
+    return (luminance(lighter) + 0.05) / (luminance(darker) + 0.05)
 
 
 @pytest.mark.parametrize("size", [(560, 280), (280, 420)])
@@ -26,9 +37,50 @@ def test_a_hot_cell_lands_on_its_place_in_the_figure(size):
     assert bright_spot(panel) == pytest.approx((10.5 / 14, 2.5 / 14), abs=0.015)
 
 
-def test_a_flat_map_does_not_look_focused():
-    trace = hot_cell_trace(2, 10)
-    assert heatmap.spotlight(np.full((28, 28, 3), 255), trace.alpha[1], heatmap.shared_top([trace])).max() < 255 / 2 + 2
+@pytest.mark.parametrize("colours", ["heat", "spotlight"])
+def test_a_flat_map_is_drawn_flat_and_a_focused_one_stands_out_from_it(colours):
+    trace, photo = hot_cell_trace(2, 10), np.full((140, 140, 3), 255)
+    focused, flat = (heatmap.overlay(photo, alpha, heatmap.shared_top([trace]), Look(colours)) for alpha in trace.alpha)
+    assert len(np.unique(flat.reshape(-1, 3), axis=0)) == 1
+    assert contrast(focused[25, 105], flat[25, 105]) >= 3  # what WCAG asks of a graphic
+    assert heatmap.half_region(trace.alpha[1])[0].all(), "no half of a flat map is singled out"
+
+
+def test_heat_on_a_black_horse_is_brighter_than_no_attention_on_a_white_cat():
+    alpha, look = hot_cell_trace(2, 10).alpha[0], Look()
+    black, white = (heatmap.overlay(np.full((140, 140, 3), shade), alpha, 4, look) for shade in (0, 255))
+    assert luminance(black[25, 105]) > luminance(white[120, 20])
+    assert np.ptp(white[120, 20]) == 0 < np.ptp(black[25, 105]), "only attention has colour"
+
+
+def test_the_half_region_is_the_smallest_that_holds_half():
+    for alpha in np.random.default_rng(0).dirichlet(np.full(196, 0.3), 20).reshape(-1, 14, 14):
+        cells, share = heatmap.half_region(alpha)
+        assert alpha[cells].sum() >= 0.5 > alpha[cells].sum() - alpha[cells].min()
+        assert alpha[cells].min() > alpha[~cells].max()
+        assert share == cells.mean()
+
+
+def test_a_view_is_drawn_on_the_screens_scale_with_its_rows_and_region():
+    before = hot_cell_trace(2, 10)
+    after = replace(before, words=("other", "<end>"), decoding=Decoding(steering=(Steering(0, (38, 39)),)))
+    view = {"look": {"top": 40, "labels": ["Before", "After"]}}
+    svg = render_view(Scene([before], [before, after]), "svg", "made-up", view)
+    texts = {text.strip() for text in ElementTree.fromstring(svg).itertext()}
+    assert {"40", "Before", "After", "spot", "other"} <= texts
+    assert figures.REGION.encode() in svg
+
+
+@pytest.mark.parametrize("view", [[], {"screen": {"a": 1}}, {"look": 3}, {"look": {"top": "x"}}, {"look": {"a": 1}}])
+def test_a_senseless_view_is_refused(view):
+    with pytest.raises(SatError):
+        render_view(Scene([hot_cell_trace(2, 10)]), "svg", "made-up", view)
+
+
+def test_the_gif_keeps_the_hard_markers_colour():
+    trace = replace(hot_cell_trace(2, 10, attention="hard"), photo=CAT.read_bytes())
+    for frame in ImageSequence.Iterator(Image.open(io.BytesIO(render(Scene([trace]), "gif", "made-up")))):
+        assert (np.asarray(frame.convert("RGB")) == ImageColor.getrgb(figures.MARKER)).all(-1).sum() > 50
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,8 @@
 import pytest
 
 from benchmarks.harness import chromium
+from viz_app.examples import shipped_examples
+from viz_app.pages import course_data, standalone_page
 
 from .viewer import Viewer
 
@@ -9,6 +11,20 @@ from .viewer import Viewer
 def browser():
     with chromium("--use-fake-device-for-media-stream", "--use-fake-ui-for-media-stream") as running:
         yield running
+
+
+@pytest.fixture(scope="package")
+def site_data():
+    examples = shipped_examples()
+    return course_data([e.card() for e in examples], {e.id: e.stored_scene() for e in examples})
+
+
+@pytest.fixture(scope="package")
+def site(site_data, tmp_path_factory):
+    """The address of the one-file site, which opens much faster than the app."""
+    file = tmp_path_factory.mktemp("site") / "index.html"
+    file.write_text(standalone_page(site_data), encoding="utf-8")
+    return file.as_uri()
 
 
 @pytest.fixture

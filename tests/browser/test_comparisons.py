@@ -1,13 +1,18 @@
 import json
 import re
+from dataclasses import replace
 
 import numpy as np
 import pytest
+from playwright.sync_api import expect
+from skimage.measure import label
 
 import sat_model
 from sat_model.catalog import ASSETS
+from viz_app.pages import scene_page, standalone_page
+from viz_app.scenes import Scene
 
-from ..helpers import DOG, MODELS
+from ..helpers import DOG, HOSTILE, MODELS, bright_spot, hot_cell_trace
 
 
 def test_the_marked_cell_is_the_one_the_decoder_read(viewer, hard):
@@ -27,22 +32,45 @@ def test_the_marked_cell_is_the_one_the_decoder_read(viewer, hard):
     assert paths[1] != paths[0] == paths[3]
 
 
-def test_the_histogram_converges_on_alpha(viewer):
-    viewer.press("Soft vs hard")
-    viewer.pin(2)
-    distances, gaps = [], []
+def test_the_histogram_converges_on_alpha(visit, site):
+    viewer = visit(f"{site}#example=dog&view=soft-hard&word=3")
+    distances = []
     for position, count in (("0", "1"), ("6", "30"), ("12", "1,000")):
         viewer.page.get_by_role("slider", name="Samples").fill(position)
         assert viewer.page.locator(".sat-count").inner_text() == count
         distances.append(float(re.search(r"model’s α (\S+)", viewer.text)[1]))
-        gaps.append(np.abs(viewer.pixels("histogram") - viewer.pixels("hard")).mean())
+        dots = label(np.abs(viewer.pixels("histogram") - (0, 229, 255)).sum(-1) < 30).max()
+        assert {"1": dots == 1, "30": dots > 10, "1,000": dots == 0}[count]
     assert distances[0] > distances[1] > distances[2]
     assert distances[2] < 0.2
-    assert gaps[2] < gaps[0] / 3
+
+
+def test_the_hard_panel_lights_one_cell_and_the_soft_model_can_be_changed(visit, site):
+    viewer = visit(f"{site}#example=kitten&view=soft-hard&word=1")
+    pixels = viewer.pixels("hard")
+    assert 0 < (np.ptp(pixels, axis=-1) > 12).mean() < 2 / 196, "all but one cell and its marker is grey"
+    soft = viewer.pixels("soft")
+    viewer.choose("λ", "10")
+    assert [trace.model.name for trace in viewer.traces()] == ["soft-10", "hard"]
+    assert not np.array_equal(viewer.pixels("soft"), soft)
+    np.testing.assert_array_equal(viewer.pixels("hard"), pixels)
+
+
+def test_two_models_with_one_lambda_are_told_apart(visit, tmp_path):
+    baseline, edited = hot_cell_trace(2, 10), hot_cell_trace(9, 3)
+    edited = replace(edited, model=replace(edited.model, name="edited", score="dot"))
+    (tmp_path / "page.html").write_text(scene_page(Scene.of([baseline, edited])), encoding="utf-8")
+    viewer = visit((tmp_path / "page.html").as_uri())
+    expect(viewer.button("Compare λ")).to_have_count(0)
+    viewer.choose("Model", "edited")
+    assert "dot-product scores" in viewer.text
+    viewer.press("Compare models")
+    assert bright_spot(viewer.pixels("made-up")) == pytest.approx((10.5 / 14, 2.5 / 14), abs=0.01)
+    assert bright_spot(viewer.pixels("edited")) == pytest.approx((3.5 / 14, 9.5 / 14), abs=0.01)
 
 
 def test_lambda_panels_scrub_together_and_show_each_models_own_numbers(viewer):
-    viewer.press("λ")
+    viewer.press("Compare λ")
     viewer.requests.clear()
     panels = [*MODELS[:4], *(f"coverage-{name}" for name in MODELS[:3])]
     before = [viewer.pixels(name).tobytes() for name in panels]
@@ -58,11 +86,11 @@ def test_lambda_panels_scrub_together_and_show_each_models_own_numbers(viewer):
     assert viewer.page.locator(".sat-explanation math msup").count() == 1
 
 
-def test_scores_come_from_the_file(viewer):
-    viewer.press("Scores")
+def test_scores_come_from_the_file(visit, site):
+    viewer = visit(f"{site}#view=scores")
     for model in json.loads((ASSETS / "scores.json").read_bytes())["models"]:
         rows = viewer.page.locator("tr", has=viewer.page.get_by_role("rowheader", name=model["name"], exact=True))
-        captions, boxes, deletion = (
+        captions, boxes, deletion, *_ = (
             [float(n) for n in re.findall(r"\d+\.\d{1,3}", row)] for row in rows.all_inner_texts()
         )
         assert pytest.approx(model["captions"]["flickr8k"]["cider"]["value"], abs=0.051) in captions
@@ -70,4 +98,32 @@ def test_scores_come_from_the_file(viewer):
         assert pytest.approx(model["deletion"]["attended"]["value"], abs=0.00051) in deletion
     assert "one training seed" in viewer.text
     assert "NaN" not in viewer.page.locator(".sat-view").inner_html()
-    assert viewer.page.locator(".sat-chart").count() == 6
+    assert viewer.page.locator(".sat-findings .sat-card:has(.sat-chart)").count() == 3
+
+
+def test_scores_show_optional_measures_and_a_students_own_models(visit, site_data, tmp_path):
+    def near(value):
+        return {"value": value, "low": value - 0.02, "high": value + 0.02}
+
+    scores = json.loads(json.dumps(site_data["scores"]))
+    for number, model in enumerate(scores["models"]):
+        removal = {"steered": 0.41, "hidden": 0.83, "steered_control": 0.07, "hidden_control": 0.12}
+        model["removal"] = {**{key: near(value) for key, value in removal.items()}, "photos": 200}
+        model["region"] = near(0.06 + 0.08 * number)
+        model["naming"] = {"objects": {**near(0.5 + 0.1 * (number == 2)), "photos": 125}}
+        model["portraits"] = {who: {"right": 17, "wrong": 3, "photos": 25} for who in ("women", "men")}
+    first = scores["models"][0]
+    mine = {"name": HOSTILE, "training": first["training"], "captions": {"shapes": first["captions"]["coco"]}}
+    added = {**scores, "controls": {}, "models": [mine, {"name": "unscored", "training": {"curve": []}}]}
+    page = standalone_page({**site_data, "scores": scores, "addedScores": [added]})
+    (tmp_path / "page.html").write_text(page, encoding="utf-8")
+    viewer = visit(f"{(tmp_path / 'page.html').as_uri()}#view=scores")
+    for text in ("from 6% to 30% of the photo", "noun 41% of the time", "too 83%", "125 of objects", "of 25 women"):
+        assert text in viewer.text
+    naming = viewer.page.locator(".sat-card", has_text="Does it name what")
+    expect(naming.locator("tr:has(mark) th")).to_have_text(scores["models"][2]["name"])
+    own = viewer.page.locator(".sat-added")
+    expect(own.get_by_role("rowheader")).to_have_text(HOSTILE)
+    expect(own).to_contain_text("Captions on shapes")
+    expect(own.locator(".sat-chart")).to_have_count(2)
+    assert not re.search("NaN|undefined", viewer.page.locator(".sat-view").inner_html())

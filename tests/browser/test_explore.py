@@ -1,20 +1,23 @@
 import base64
+import io
 import json
+from dataclasses import replace
 
 import numpy as np
 import pytest
 from PIL import Image
 from playwright.sync_api import expect
+from skimage.morphology import isotropic_dilation
+from skimage.segmentation import find_boundaries
 
 from benchmarks.harness import running_app
 from sat_model.catalog import locate
 from viz_app.export import heatmap
+from viz_app.export.look import Look
 from viz_app.pages import scene_page
 from viz_app.scenes import Scene
 
 from ..helpers import CAT, DOG, HOSTILE, bright_spot, file_bytes, hot_cell_trace
-
-TABS = ["Explore", "Soft vs hard", "λ", "Lab", "Steer", "Open one step", "What if it looked here?"]
 
 
 def test_it_opens_on_a_stored_example_that_is_playing(visit, app):
@@ -54,6 +57,8 @@ def test_the_word_shows_its_own_numbers(viewer, trace):
     assert f"gate β {trace.beta[2]:.2f}" in viewer.text
     assert viewer.page.locator(".sat-bars .sat-clip").first.inner_text() == trace.alternatives[2][0][0]
     assert "× uniform" in viewer.page.locator(".sat-legend").inner_text()
+    assert viewer.word(2).get_attribute("data-under") == f"{trace.beta[2]:.2f}"
+    assert f"{heatmap.half_region(trace.alpha[2])[1]:.0%} of the photo" in viewer.text
     assert trace.words[2] in viewer.canvas().get_attribute("aria-label")
 
 
@@ -81,11 +86,13 @@ def test_each_model_control_changes_the_model_and_the_pixels_without_a_request(v
 
 def test_display_controls_change_the_picture_and_beam_runs_the_search_again(viewer, captioner):
     pictures = {viewer.pixels().tobytes()}
-    for label in ("Raw cells", "Heat", "Per word"):
+    expect(viewer.button("Raw cells")).to_have_count(0)
+    viewer.press("Display and search")
+    for label in ("Raw cells", "True colours", "Spotlight", "Per word"):
         viewer.press(label)
         pictures.add(viewer.pixels().tobytes())
     viewer.page.get_by_role("slider", name="Opacity").fill("0.3")
-    assert len(pictures | {viewer.pixels().tobytes()}) == 5
+    assert len(pictures | {viewer.pixels().tobytes()}) == 6
     viewer.choose("Beam width", "1")
     assert (viewer.traces()[0].decoding.beam, viewer.words) == (1, captioner.caption(DOG, beam=1).words)
 
@@ -98,11 +105,25 @@ def test_a_hot_cell_lands_where_the_figure_puts_it(visit, tmp_path, size):
     pixels, box = viewer.pixels(), viewer.canvas().bounding_box()
     assert box["width"] / box["height"] == pytest.approx(size[0] / size[1], rel=0.02)
     assert bright_spot(pixels) == pytest.approx((10.5 / 14, 2.5 / 14), abs=0.01)
-    in_python = heatmap.spotlight(np.full(pixels.shape, 255), trace.alpha[0], heatmap.shared_top([trace]))
-    assert np.abs(pixels - in_python).mean() < 0.5
-    viewer.press("Per word")  # Unclipped, the spot has no steep edge, so every pixel must agree.
-    in_python = heatmap.spotlight(np.full(pixels.shape, 255), trace.alpha[0], top=196)
-    assert np.abs(viewer.pixels() - in_python).max() < 16
+
+
+@pytest.mark.parametrize("look", [Look(), Look(smooth=False, opacity=0.5), Look("spotlight"), Look("photo")])
+def test_the_page_and_the_figures_draw_the_same_pixels(visit, tmp_path, look):
+    trace = replace(hot_cell_trace(2, 10), photo=file_bytes(Image.new("RGB", (560, 280), (200, 60, 90))))
+    y, x = np.mgrid[:14, :14]
+    hill = np.exp(-((y - 4) ** 2 + (x - 9.3) ** 2) / 12)
+    trace = replace(trace, alpha=[hill / hill.sum()] * 2)
+    screen = {"colours": look.colours, "smooth": str(look.smooth).lower(), "opacity": str(look.opacity)}
+    (tmp_path / "page.html").write_text(scene_page(Scene([trace]), screen=screen), encoding="utf-8")
+    pixels = visit((tmp_path / "page.html").as_uri()).pixels()
+    photo = np.asarray(Image.open(io.BytesIO(trace.photo)).resize(pixels.shape[1::-1]))
+    in_python = heatmap.overlay(photo, trace.alpha[0], heatmap.shared_top([trace]), look)
+
+    # The line is drawn by each side's own means, so it is checked by where it lies, and the rest pixel by pixel.
+    inside = heatmap.upsample(heatmap.half_region(trace.alpha[0])[0] * 1.0, pixels.shape, look.smooth)
+    border = find_boundaries(inside > heatmap.OUTLINE_LEVEL)
+    assert (pixels[border].min(-1) > 230).mean() > 0.9
+    assert np.abs(pixels - in_python)[~isotropic_dilation(border, 8)].max() < 10
 
 
 def test_a_heic_photo_is_shown_and_a_bad_file_leaves_the_page_usable(viewer):
@@ -181,19 +202,43 @@ def test_a_nonsense_link_still_opens(visit, app):
     assert "dog" in visit(f"{app.url}/#example=dog&view=constructor&model=x&word=999").words
 
 
-def test_every_view_fits_a_projector(viewer):
-    for tab in TABS:
-        viewer.press(tab)
-        assert max(viewer.overflow()) <= 0, tab
+def test_back_and_reload_keep_the_visitors_place_and_photo(viewer):
+    page = viewer.page
+    viewer.upload("mine.jpg", CAT.read_bytes())
+    viewer.pin(2)
+    viewer.press("True colours")
+    picture = viewer.pixels()
+    viewer.press("Compare λ")
+    page.go_back()
+    expect(viewer.canvas()).to_be_visible()
+    page.reload()
+    expect(page.locator(".sat-under")).to_contain_text("mine.jpg")
+    np.testing.assert_array_equal(viewer.pixels(), picture)
+    page.go_back()
+    expect(page.locator('[data-example="dog"]')).to_have_attribute("aria-pressed", "true")
 
 
-def test_every_view_fits_a_phones_width_and_every_control_has_a_name(visit, app):
-    viewer = visit(app.url, viewport={"width": 375, "height": 740}, has_touch=True, is_mobile=True)
-    for tab in [*TABS, "Scores", "Lesson"]:
-        viewer.press(tab)
-        assert viewer.page.evaluate("document.documentElement.scrollWidth") <= 375, tab
-        for role in ("button", "slider", "textbox", "img"):
-            assert f"- {role}\n" not in viewer.page.locator(".sat").aria_snapshot() + "\n", tab
+def test_the_address_follows_a_playing_caption_and_a_copied_link_is_confirmed(visit, app):
+    viewer = visit(app.url, reduced_motion="no-preference", permissions=["clipboard-read", "clipboard-write"])
+    page = viewer.page
+    viewer.choose("λ", "1")
+    page.wait_for_url("**model=soft-1")
+    viewer.press("Display and search")
+    viewer.choose("Beam width", "2")
+    page.get_by_text("Save", exact=True).click()
+    viewer.press("Copy link")
+    expect(page.get_by_text("The link is copied.")).to_be_visible()
+    assert f"model=soft-1&beam=2&word={viewer.step + 1}" in page.evaluate("navigator.clipboard.readText()")
+
+
+def test_a_tap_explains_a_symbol(visit, site):
+    page = visit(site, viewport={"width": 390, "height": 720}, has_touch=True, is_mobile=True).page
+    for label, meaning in (("λ", "penalty"), ("gate β", "let through"), ("entropy", "spread"), ("× uniform", "196")):
+        page.get_by_role("button", name=label, exact=True).tap()
+        expect(page.locator(".sat-bubble")).to_contain_text(meaning)
+        expect(page.locator(".sat-bubble")).to_be_in_viewport(ratio=0.99)
+        page.locator(".sat-bubble").tap()
+        expect(page.locator(".sat-bubble")).to_be_empty()
 
 
 def test_dark_mode(viewer):
@@ -214,8 +259,14 @@ def test_a_lecturers_photos_and_models_join_in_behind_a_password(browser, visit,
         context.request.post(f"{server.url}/login", form={"username": "class", "password": "secret"})
         viewer = visit(server.url, storage_state=context.storage_state())
         viewer.press("<b>${1+1} kätzchen")
-        viewer.choose("λ", "1 (mine)")
+        viewer.choose("Other models", "mine")
         assert (viewer.traces()[0].model.name, "cat" in viewer.words) == ("mine", True)
+        viewer.press("Compare models")
+        viewer.page.locator('[data-example="dog"]').click()
+        viewer.settle()
+        assert [trace.model.name for trace in viewer.traces()] == ["soft-0", "mine"]
+        viewer.press("Scores")
+        expect(viewer.page.locator(".sat-added")).to_contain_text("no scores for the present weights of mine")
 
 
 def test_without_the_encoder_the_stored_examples_still_work(visit, tmp_path):

@@ -15,7 +15,7 @@ def test_follow_a_sentence(viewer, captioner):
     for sentence, message in (("  ", "empty"), ("dog " * 61, "61 words")):
         viewer.follow(sentence)
         assert message in viewer.error
-    viewer.press("Close", "λ")
+    viewer.press("Close", "Compare λ")
     assert viewer.words[1] == "xylophonist"
     viewer.press("Lab")
     viewer.follow(HOSTILE)

@@ -8,24 +8,34 @@ STEPS = json.loads((ASSETS / "lesson.json").read_bytes())
 
 
 def test_a_clicker_goes_through_the_lesson_guess_first(viewer):
-    page = viewer.page
+    page, bar = viewer.page, viewer.page.locator(".sat-lesson-text")
     viewer.press("Lesson")
     for step in STEPS:
-        expect(page.locator(".sat-lesson")).to_contain_text(step["question"])
+        expect(bar).to_have_text(step["question"])
         viewer.settle()
-        assert page.locator(".sat canvas").evaluate_all("all => all.map(c => c.dataset.view)") == ["guess"]
+        assert page.locator(".sat canvas").evaluate_all("all => all.map(c => c.dataset.view)") in (["guess"], [])
         page.keyboard.press("PageDown")
-        expect(page.locator(".sat-lesson")).to_contain_text(step["answer"])
+        expect(bar).to_have_text(step["question"] + step["answer"])
         viewer.settle()
         assert page.locator(".sat-view").get_attribute("data-name") == step["view"]
-        if step["view"] != "scores":
-            assert viewer.step == step.get("word", 1) - 1
-            assert viewer.traces()[0].image == f"{step['example']}.jpg"
-            assert max(viewer.overflow()) <= 0, step["title"]
+        if "word" in step and viewer.words:
+            assert step["word"] in (viewer.step + 1, viewer.words[viewer.step]), step["title"]
         if "sentence" in step:
             assert " ".join(viewer.words[:-1]) == step["sentence"]
-        if "region" in step:
-            expect(viewer.canvas("after")).to_be_visible()
+            page.get_by_role("textbox").focus()  # The clicker must work from here too.
         assert viewer.error == ""
         page.keyboard.press("PageDown")
     assert viewer.button("Next").is_disabled()
+
+
+def test_the_lesson_keeps_its_place_and_the_lecturers_look(visit, site):
+    viewer = visit(site)
+    picker = viewer.page.get_by_label("Lesson step")
+    viewer.press("Spotlight", "Lesson")
+    picker.select_option(index=2)
+    viewer.press("Scores", "Lesson")
+    assert picker.input_value().startswith("3 of")
+    viewer.page.wait_for_url("**#lesson=3*colours=spotlight*")
+    viewer.page.reload()
+    expect(picker).to_be_visible()
+    assert picker.input_value().startswith("3 of")

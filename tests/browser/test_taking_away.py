@@ -1,11 +1,16 @@
 import html
+import io
+import json
+import re
 import shutil
 from xml.etree import ElementTree
 
 import nbformat
 import numpy as np
 from nbclient import NotebookClient
+from PIL import Image
 from playwright.sync_api import expect
+from skimage.measure import label, regionprops
 
 from viz_app.cli import main
 
@@ -16,9 +21,9 @@ def test_every_export_keeps_hostile_text_as_text(viewer, visit, tmp_path):
     viewer.upload(f"$\\nope$<b>{HOSTILE}.jpg", CAT.read_bytes())
     viewer.press("Lab")
     viewer.follow(f"a cat {HOSTILE}")
-    for label, start in (("Figure, PNG", b"\x89PNG"), ("Figure, PDF", b"%PDF"), ("Animation, GIF", b"GIF8")):
-        assert viewer.save(label).startswith(start)
-    assert "$\\nope$<b>" in "".join(ElementTree.fromstring(viewer.save("Figure, SVG")).itertext())
+    for kind, start in (("Every word, PNG", b"\x89PNG"), ("Every word, PDF", b"%PDF"), ("Animation, GIF", b"GIF8")):
+        assert viewer.save(kind).startswith(start)
+    assert "$\\nope$<b>" in "".join(ElementTree.fromstring(viewer.save("Every word, SVG")).itertext())
     assert viewer.traces()[0].decoding.sentence == f"a cat {HOSTILE}"
 
     (tmp_path / "saved.html").write_bytes(viewer.save("Working viewer, HTML"))
@@ -26,14 +31,14 @@ def test_every_export_keeps_hostile_text_as_text(viewer, visit, tmp_path):
     assert (saved.words, len(saved.requests)) == (viewer.words, 1)
     assert HOSTILE in saved.page.locator(".sat-under").text_content()
     np.testing.assert_array_equal(saved.pixels(), viewer.pixels())
-    saved.press("λ")
+    saved.press("Compare λ")
     expect(saved.button("Lab")).to_have_count(0)
 
 
 def test_a_comparison_is_saved_as_a_figure_and_as_json_that_opens_again(viewer):
     viewer.press("Soft vs hard", "Sample again")
     picture, seed = viewer.pixels("hard"), viewer.traces()[1].decoding.seed
-    assert f"seed {seed}" in "".join(ElementTree.fromstring(viewer.save("Figure, SVG")).itertext())
+    assert f"seed {seed}" in "".join(ElementTree.fromstring(viewer.save("Every word, SVG")).itertext())
     saved = viewer.save("Trace, JSON")
     viewer.page.locator('[data-example="kitten"]').click()
     viewer.settle()
@@ -43,15 +48,54 @@ def test_a_comparison_is_saved_as_a_figure_and_as_json_that_opens_again(viewer):
     assert "other.json is not a sat-trace file" in viewer.error
 
 
+def test_a_slide_holds_the_screens_own_picture_and_needs_no_server(visit, site):
+    viewer = visit(f"{site}#example=kitten&view=explore&model=soft-10&word=2&colours=spotlight", offline=True)
+    download = viewer.download("This view as a 16:9 slide, PNG")
+    assert download.suggested_filename == f"kitten_explore_soft-10-{viewer.words[1]}_slide.png"
+    slide = np.asarray(Image.open(download.path()).convert("RGB"))
+    assert slide.shape == (1080, 1920, 3)
+    regions = regionprops(label(slide.min(-1) < 250))
+    top, left, bottom, right = max(regions, key=lambda region: region.area).bbox
+    saved, shown = (
+        np.asarray(Image.fromarray(pixels.astype(np.uint8)).resize((40, 30), Image.Resampling.BOX), dtype=int)
+        for pixels in (slide[top:bottom, left:right], viewer.pixels())
+    )
+    assert np.abs(saved - shown).mean() < 2
+
+    for view in ("soft-hard", "lambda", "scores"):
+        viewer.go(f"#example=kitten&view={view}&word=2")
+        assert Image.open(io.BytesIO(viewer.save("This view as a 16:9 slide, PNG"))).size == (1920, 1080)
+    viewer.press("Compare λ")
+    assert viewer.download("Every word, PNG").suggested_filename == "kitten_lambda_words.png"
+
+
+def test_the_server_is_sent_the_screens_look_and_scale_and_one_save_does_not_cancel_another(viewer):
+    page, held, downloads = viewer.page, [], []
+    viewer.choose("λ", "10")
+    viewer.press("Spotlight")
+    top = int(re.search(r"(\d+)\+", page.locator(".sat-legend").inner_text())[1])
+    page.on("download", lambda download: downloads.append(download.suggested_filename))
+    page.route("**/queue/join", lambda route: route.continue_() if held else held.append(route))
+    page.get_by_text("Save", exact=True).click()
+    with page.expect_request("**/queue/join") as asked:
+        viewer.button("Every word, SVG").click()
+    look = json.loads(asked.value.post_data_json["data"][0])["view"]["look"]
+    assert (look["colours"], look["top"]) == ("spotlight", top)
+    viewer.save("Working viewer, HTML")
+    with page.expect_download():
+        held[0].continue_()
+    assert downloads == ["dog_explore_soft-10_viewer.html", "dog_explore_soft-10_words.svg"]
+
+
 def test_the_static_site_works_from_a_folder_and_lacks_only_live_controls(visit, tmp_path):
     photo = shutil.copy(CAT, tmp_path / "our cat.jpg")
     assert main(["export", "site", str(tmp_path / "site"), str(photo), "--device", "cpu"]) == 0
     assert "sdk: static" in (tmp_path / "site" / "README.md").read_text(encoding="utf-8")
     site = visit((tmp_path / "site" / "index.html").as_uri(), offline=True)
     assert "cat" in site.words
-    for tab in ("Explore", "Soft vs hard", "λ", "Scores", "Lesson"):
+    for tab in ("Explore", "Soft vs hard", "Compare λ", "Scores", "Lesson"):
         site.press(tab)
-        for control in ("Upload", "Camera", "Lab", "Sample again", "5"):
+        for control in ("Upload", "Camera", "Lab", "Sample again", "Display and search"):
             expect(site.button(control)).to_have_count(0)
     site.page.get_by_label("Guess first").uncheck()
     steps = 1

@@ -21,7 +21,7 @@ class Viewer:
         page.on("console", lambda message: message.type == "error" and self.errors.append(message.text))
         page.on("request", lambda r: r.url.startswith(("data:", "blob:")) or self.requests.append(r.url))
         page.goto(url)
-        if "notebook" not in url:
+        if not url.endswith(("notebook.html", "host.html")):
             page.wait_for_selector(".sat-view")
             self.settle()
 
@@ -90,11 +90,19 @@ class Viewer:
             np.mean([columns.min(), columns.max()]) * 14 / pixels.shape[1]
         )
 
-    def save(self, label):
+    def download(self, label):
         self.page.get_by_text("Save", exact=True).click()
         with self.page.expect_download() as download:
             self.button(label).click()
-        return download.value.path().read_bytes()
+        return download.value
+
+    def save(self, label):
+        return self.download(label).path().read_bytes()
+
+    def go(self, link):
+        """Follow a link within the page."""
+        self.page.evaluate("link => { history.pushState(null, '', link); dispatchEvent(new Event('popstate')); }", link)
+        self.settle()
 
     def traces(self):
         """What is on screen, as the Save menu writes it."""

@@ -1,0 +1,51 @@
+// Works the page from inside it, and posts what it saw to the test.
+
+const errors = [];
+addEventListener("error", (event) => errors.push(event.message));
+addEventListener("unhandledrejection", (event) => errors.push(String(event.reason)));
+
+const one = (selector) => document.querySelector(selector);
+const press = (text) => [...document.querySelectorAll("button, summary")].find((e) => e.textContent === text).click();
+async function until(look) {
+  while (!look()) await new Promise((resolve) => setTimeout(resolve, 50));
+  return look();
+}
+
+async function tour() {
+  const seen = { views: [], slides: [] };
+  const saved = [];
+  const createObjectURL = URL.createObjectURL;
+  URL.createObjectURL = (blob) => {
+    saved.push(blob);
+    return createObjectURL(blob);
+  };
+  HTMLAnchorElement.prototype.click = () => {}; // A real download would open a dialog.
+
+  (await until(() => one('[data-step="1"]'))).click();
+  seen.picture = one('canvas[data-view="main"]').toDataURL();
+  one('[data-step="0"]').classList.add("sat-unknown");
+  const { textDecorationLine, textDecorationStyle } = getComputedStyle(one(".sat-unknown"));
+  seen.underline = `${textDecorationLine} ${textDecorationStyle}`;
+  press("gate β");
+  seen.bubble = one(".sat-bubble").textContent;
+
+  for (const tab of ["Explore", "Soft vs hard", "Compare λ", "Scores"]) {
+    press(tab);
+    const fits = document.documentElement.scrollWidth <= innerWidth;
+    seen.views.push([one(".sat-view").dataset.name, fits, one(".sat-view :is(canvas, .sat-chart)").clientWidth > 150]);
+    press("Save");
+    press("This view as a 16:9 slide, PNG");
+    const { width, height } = await createImageBitmap(await until(() => saved.length && saved[0]));
+    seen.slides.push([width, height]);
+    saved.pop();
+  }
+  press("Lesson");
+  await until(() => one(".sat-guess"));
+  press("Reveal");
+  seen.answer = (await until(() => one(".sat-answer"))).textContent;
+  return seen;
+}
+
+tour()
+  .catch((error) => ({ failure: `${error}\n${error.stack}` }))
+  .then((seen) => fetch("/", { method: "POST", body: JSON.stringify({ ...seen, errors }) }));

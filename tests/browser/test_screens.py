@@ -1,0 +1,115 @@
+"""The page on the screens that a class has, in a frame, and before an accessibility checker."""
+
+import pytest
+from playwright.sync_api import expect
+
+from viz_app.pages import standalone_page
+
+from ..helpers import ROOT
+
+PROJECTOR, LAPTOP, PHONE, SIDEWAYS = (1920, 1080), (1366, 625), (390, 720), (844, 390)
+AXE = ROOT / "node_modules" / "axe-core" / "axe.min.js"
+VIEWS = ("explore", "soft-hard", "lambda", "scores")
+# The steps are the test's own, so that it holds whatever the lesson says.
+STEP = {"title": "A step", "example": "kitten", "word": 2, "question": "Where? " * 14, "answer": "Just there. " * 16}
+LESSON = [{**STEP, "view": view} for view in ("lambda", "explore", "soft-hard")]
+LESSON[-1]["controls"] = ["samples"]
+
+SHOWN = "const shown = (selector) => [...document.querySelectorAll(selector)].filter((e) => e.checkVisibility());"
+SIDEWAYS_SCROLLERS = f"""() => {{ {SHOWN}
+  return [document.documentElement, ...shown(".sat-table, .sat-tabs")]
+    .filter((e) => e.scrollWidth > e.clientWidth + 1).map((e) => e.className || "the page"); }}"""
+SMALL_TARGETS = f"""() => {{ {SHOWN}
+  return shown(".sat :is(button, summary, select, input[type=range], input[type=text])")
+    .filter((e) => Math.min(e.offsetWidth, e.offsetHeight) < 32).map((e) => e.outerHTML.slice(0, 90)); }}"""
+SMALL_TEXT = f"""() => {{ {SHOWN}
+  const size = (e, part) => parseFloat(getComputedStyle(e, part).fontSize);
+  const hasText = (e) => [...e.childNodes].some((node) => node.nodeType === 3 && node.data.trim());
+  return shown(".sat *:not(math *, svg *)")
+    .filter((e) => hasText(e) && Math.min(size(e), e.dataset.under ? size(e, "::after") : 99) < 28)
+    .map((e) => e.outerHTML.slice(0, 90)); }}"""
+
+
+def screen(size):
+    touch = size in (PHONE, SIDEWAYS)
+    return {"viewport": {"width": size[0], "height": size[1]}, "has_touch": touch, "is_mobile": touch}
+
+
+def violations(page):
+    if not page.evaluate("'axe' in window"):
+        page.add_script_tag(path=AXE)
+    found = page.evaluate("axe.run('.sat', {resultTypes: ['violations']})")["violations"]
+    return [(rule["id"], node["html"][:120]) for rule in found for node in rule["nodes"]]
+
+
+@pytest.fixture(scope="module")
+def course(site_data, tmp_path_factory):
+    file = tmp_path_factory.mktemp("course") / "index.html"
+    data = {**site_data, "lesson": LESSON, "opening": "kitten", "scenes": {"kitten": site_data["scenes"]["kitten"]}}
+    file.write_text(standalone_page(data), encoding="utf-8")
+    return file
+
+
+@pytest.mark.parametrize(("size", "narrowest"), [(PROJECTOR, 400), (LAPTOP, 240), (PHONE, 150), (SIDEWAYS, 150)])
+def test_maps_stay_large_and_nothing_scrolls_sideways(visit, course, size, narrowest):
+    viewer = visit(course.as_uri(), **screen(size))
+    for link in [*(f"#view={view}" for view in VIEWS), *(f"#lesson={number}&revealed=true" for number in (1, 2, 3))]:
+        viewer.go(link)
+        assert viewer.page.evaluate(SIDEWAYS_SCROLLERS) == [], link
+        maps = viewer.page.locator('canvas[data-view]:not([data-view^="coverage"])').all()
+        assert maps or "scores" in link
+        assert all(canvas.bounding_box()["width"] >= narrowest for canvas in maps), link
+        if size in (PHONE, SIDEWAYS):
+            assert viewer.page.evaluate(SMALL_TARGETS) == [], link
+        if size == PROJECTOR and "scores" not in link:
+            assert max(viewer.overflow()) <= 0, link
+
+
+def test_the_lab_fits_a_phone_and_passes_the_checker(visit, app):
+    viewer = visit(f"{app.url}/#example=dog&word=2", **screen(PHONE))
+    viewer.press("Lab")
+    for name in viewer.page.get_by_role("navigation", name="Experiments").get_by_role("button").all_inner_texts():
+        viewer.page.get_by_role("navigation", name="Experiments").get_by_text(name, exact=True).click()
+        viewer.settle()
+        assert viewer.page.evaluate(SIDEWAYS_SCROLLERS) == [], name
+        assert violations(viewer.page) == [], name
+
+
+@pytest.mark.parametrize("scheme", ["light", "dark"])
+def test_the_accessibility_checker_finds_nothing(visit, course, scheme):
+    viewer = visit(course.as_uri(), color_scheme=scheme)
+    viewer.press("Display")
+    for link in [*(f"#view={view}" for view in VIEWS), "#lesson=1"]:
+        viewer.go(link)
+        assert violations(viewer.page) == [], link
+
+
+def test_presenter_mode_is_large_fits_and_keeps_only_the_steps_controls(visit, course):
+    viewer = visit(f"{course.as_uri()}#lesson=1", **screen(PROJECTOR))
+    page = viewer.page
+    viewer.press("Present")
+    page.wait_for_function("document.fullscreenElement")
+    for step in LESSON:
+        page.keyboard.press("PageDown")
+        expect(page.locator(".sat-answer")).to_be_visible()
+        assert page.evaluate(SMALL_TEXT) == [], step["view"]
+        page.wait_for_function("document.querySelector('.sat-view').getBoundingClientRect().bottom <= innerHeight")
+        shown = page.locator("[data-control]:visible").evaluate_all("all => all.map(e => e.dataset.control)")
+        assert shown == step.get("controls", [])
+        page.keyboard.press("PageDown")
+    viewer.press("Stop presenting")
+    expect(viewer.button("Explore")).to_be_visible()
+
+
+def test_in_a_tall_frame_an_embedded_view_has_no_header_and_messages_are_in_sight(visit, course):
+    source = f"{course.name}#view=lambda&embed=true"
+    host = course.with_name("host.html")
+    host.write_text(f'<!doctype html><iframe src="{source}" style="width:100%;height:3000px;border:0"></iframe>')
+    page = visit(host.as_uri(), viewport={"width": 390, "height": 720}).page
+    frame = page.frame_locator("iframe")
+    expect(frame.locator('canvas[data-view="soft-10"]')).to_be_visible()
+    expect(frame.locator(".sat-header")).to_be_hidden()
+    expect(frame.locator(".sat-sources")).to_be_hidden()
+    page.frames[1].evaluate("location.hash = 'photo=unknown&embed=true'")
+    expect(frame.get_by_role("alert")).to_contain_text("another device")
+    expect(frame.get_by_role("alert")).to_be_in_viewport(ratio=0.99)
