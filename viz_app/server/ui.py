@@ -73,7 +73,7 @@ def _page_data(service: Service, routes: dict[str, int]) -> dict[str, Any]:
     opening = shipped_examples()[0]
     cards = [example.card() for example in service.examples.values()]
     return {
-        **course_data(cards, {opening.id: opening.stored_scene()}),
+        **course_data(cards, {opening.id: opening.stored_scene()}, service.checkpoints.values()),
         "server": {
             "routes": routes,
             "models": list(service.checkpoints),
