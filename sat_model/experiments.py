@@ -44,6 +44,8 @@ class OpenStep:
     memory: np.ndarray  # (n,) c
     hidden: np.ndarray  # (n,) h
     next_words: Ranking
+    keys: np.ndarray | None = None  # (14, 14, A) W_a a
+    values: np.ndarray | None = None  # (14, 14, D) the annotation vectors a
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,6 +88,8 @@ def open_step(moment: Moment) -> OpenStep:
         memory=_flat(step.state.c),
         hidden=_flat(step.state.h),
         next_words=likeliest(step.logits[0].softmax(-1), moment.vocabulary, 5)[0],
+        keys=_flat(moment.annotations.keys).reshape(GRID, GRID, -1).copy(),
+        values=_flat(moment.annotations.a).reshape(GRID, GRID, -1).copy(),
     )
 
 

@@ -15,6 +15,7 @@ import numpy as np
 import sat_model
 from sat_model import CaptionTrace, SatError
 from sat_model.catalog import DEFAULT_MODEL
+from sat_model.grid import CELLS
 from sat_model.photos import Photo, open_photo
 from sat_model.trace import Decoding, require_whole_number, rounded
 
@@ -27,6 +28,8 @@ from .uploads import Uploads
 
 Json = dict[str, Any]
 COMPARED_WORDS = 5
+DRAWN_NUMBERS = 24  # of each vector in the diagram
+DRAWN_VECTORS = ("query", "glimpse", "context", "gates", "memory", "hidden")
 
 
 class Service:
@@ -100,7 +103,27 @@ class Service:
     def open_step(self, source: Json, trace: Json, step: int) -> Json:
         captioner, photo, before = self._question(source, trace)
         opened = vars(captioner.open_step(photo, before, step))
-        return {name: rounded(value, 4) if isinstance(value, np.ndarray) else value for name, value in opened.items()}
+        return {
+            name: rounded(value, 4) if isinstance(value, np.ndarray) else value
+            for name, value in opened.items()
+            if name not in ("keys", "values")
+        }
+
+    def open_caption(self, source: Json, trace: Json) -> Json:
+        """Every step at once, so that the diagram moves without asking again. Vectors are cut to what it draws."""
+        captioner, photo, before = self._question(source, trace)
+        encoded = captioner.encode(photo)
+        steps = [vars(captioner.open_step(encoded, before, step)) for step in range(len(before.words))]
+        keys, values = (steps[0][name].reshape(CELLS, -1) for name in ("keys", "values"))
+        return {
+            "sizes": {"key": keys.shape[1], "value": values.shape[1], "hidden": len(steps[0]["hidden"])},
+            "keys": _drawn(keys),
+            "values": _drawn(values),
+            "steps": [
+                {"scores": rounded(step["scores"].ravel(), 4), **{name: _drawn(step[name]) for name in DRAWN_VECTORS}}
+                for step in steps
+            ],
+        }
 
     def what_if(self, source: Json, trace: Json, step: int) -> Json:
         captioner, photo, before = self._question(source, trace)
@@ -145,3 +168,7 @@ class Service:
     def _question(self, source: Json, document: Json) -> tuple["sat_model.Captioner", Photo, CaptionTrace]:
         trace = CaptionTrace.from_dict(document)
         return self._model(trace.model.name), self._photo(source), trace
+
+
+def _drawn(vectors: np.ndarray) -> list[Any]:
+    return vectors[..., :DRAWN_NUMBERS].astype(float).round(2).tolist()

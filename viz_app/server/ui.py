@@ -41,7 +41,7 @@ def build_app(service: Service) -> gr.Blocks:
 
     questions: dict[str, list[Callable[..., Any]]] = {
         "photos": [service.scene],
-        "experiments": [service.follow, service.steer, service.open_step, service.what_if],
+        "experiments": [service.follow, service.steer, service.open_step, service.open_caption, service.what_if],
         "stored": [service.stored, service.open_trace],
         "exports": [service.export],
         "frames": [service.frame],  # One worker captions, and the other turns frames away, so they never pile up.

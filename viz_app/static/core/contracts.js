@@ -8,6 +8,7 @@
  * @property {string} name its name in the address
  * @property {string} label the text of its tab
  * @property {boolean} [inLab] it is one of the Lab's tabs
+ * @property {string} [group] the group of the Lab's tabs that it is in, which views/lab/index.js gives it
  * @property {boolean} [still] it never plays by itself
  * @property {boolean} [photoless] it does not show the chosen photo, so the row of photos is hidden
  * @property {string[]} [needs] questions that the back end must be able to answer about the photo

@@ -74,3 +74,12 @@ export const DIVERGING_PALETTE = makePalette((level) => [...between(DIVERGING, l
 
 /** Opaque heat, for values that are not attention. */
 export const HEAT_PALETTE = makePalette((level) => [...between([[0, 0, 4], ...HEAT], level), 255]);
+
+/**
+ * From grey through white to one colour, given as "#rrggbb".
+ * @param {string} colour
+ */
+export function tintPalette(colour) {
+  const tint = [1, 3, 5].map((start) => Number.parseInt(colour.slice(start, start + 2), 16));
+  return makePalette((level) => [...between([[110, 110, 120], [250, 250, 252], tint], level), 255]);
+}

@@ -1,4 +1,4 @@
-// The Lab's views, in the order of their tabs.
+// The Lab's views, in groups, and in the order of their tabs.
 
 import { followView } from "./follow.js";
 import { steerView } from "./steer.js";
@@ -7,5 +7,12 @@ import { whatIfView } from "./whatif.js";
 
 /** @import { View } from "../../core/contracts.js" */
 
+/** @type {Record<string, View[]>} */
+const GROUPS = {
+  "Look inside": [stepView, whatIfView],
+  "Try it": [followView, steerView],
+  "Go further": [],
+};
+
 /** @type {View[]} */
-export const LAB_VIEWS = [followView, steerView, stepView, whatIfView];
+export const LAB_VIEWS = Object.entries(GROUPS).flatMap(([group, views]) => views.map((view) => ({ ...view, group })));
