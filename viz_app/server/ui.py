@@ -14,6 +14,7 @@ from sat_model.trace import MAX_WORDS, Decoding
 from ..examples import shipped_examples
 from ..pages import TITLE, course_data
 from .inputs import MAX_FRAME_BYTES
+from .lab import Lab
 from .service import Service
 from .uploads import KEEP_MINUTES
 
@@ -39,9 +40,19 @@ def build_app(service: Service) -> gr.Blocks:
             source = {"upload": photo.get("path"), "name": photo.get("orig_name")}
             return service.caption(source, model, beam, sentence, seed)
 
+    lab = Lab(service)
     questions: dict[str, list[Callable[..., Any]]] = {
         "photos": [service.scene],
-        "experiments": [service.follow, service.steer, service.open_step, service.open_caption, service.what_if],
+        "experiments": [
+            service.follow,
+            service.steer,
+            service.open_step,
+            service.open_caption,
+            service.what_if,
+            lab.hide,
+            lab.self_attention,
+            lab.beam_search,
+        ],
         "stored": [service.stored, service.open_trace],
         "exports": [service.export],
         "frames": [service.frame],  # One worker captions, and the other turns frames away, so they never pile up.
