@@ -26,6 +26,14 @@ def test_hiding_answers_for_the_painted_cells_and_for_a_control(ask, captioner):
         assert not given.alpha[:, cells].any()
 
 
+@pytest.mark.parametrize("part", ["after", "control"])
+def test_one_part_can_be_asked_for_with_only_its_region_seen(ask, part):
+    answer, region = ask("hide", **HIDE, only=True, part=part), np.reshape(PAINTED, (14, 14))
+    seen = region if part == "after" else random_region(region, 1)
+    assert list(answer) == [part]
+    assert answer[part]["hidden"] == np.flatnonzero(~seen).tolist()
+
+
 def test_self_attention_is_row_major_and_each_head_sums_to_one(ask, captioner):
     answer = ask("self_attention", source=SOURCE, cell=33)
     weights = np.array(answer["weights"])
@@ -53,6 +61,7 @@ def test_each_caption_is_a_path_through_the_tree_and_ends_with_its_score(ask, tr
         ("hide", {**HIDE, "painted": PAINTED[1:]}, "list of 196 booleans"),
         ("hide", {**HIDE, "painted": ["no"] * 196}, "list of 196 booleans"),
         ("hide", {**HIDE, "seed": -1}, "The seed must be"),
+        ("hide", {**HIDE, "part": "before"}, "The part must be"),
         ("self_attention", {"source": SOURCE, "cell": 196}, "from 0 to 195"),
         ("beam_search", {"source": SOURCE, "beam": 21}, "from 1 to 20"),
         ("beam_search", {"source": SOURCE, "model": "other"}, "no model named"),

@@ -18,14 +18,31 @@ class Lab:
     def __init__(self, service: Service) -> None:
         self._service = service
 
-    def hide(self, source: Json, model: str, beam: int, painted: list[bool], seed: int) -> Json:
-        """Caption with the painted cells hidden from the encoder, and with a random region of the same size hidden."""
+    def hide(
+        self,
+        source: Json,
+        model: str,
+        beam: int,
+        painted: list[bool],
+        seed: int,
+        only: bool = False,
+        part: str | None = None,
+    ) -> Json:
+        """Caption with the painted cells hidden from the encoder, and with a random region of the same size hidden.
+
+        With `only`, all the other cells are hidden instead. Each caption takes a pass of the encoder, so `part` can
+        ask for just "after" or "control".
+        """
         require_whole_number("The seed", seed, 0, 2**32 - 1)
         region = _region(painted)
+        regions = {"after": region, "control": sat_model.random_region(region, seed)}
+        if part not in (None, *regions):
+            raise SatError(f'The part must be "after" or "control", not {part!r}.')
         captioner, photo = self._service._model(model), self._service._photo(source)
         return {
-            name: captioner.hide(photo, cells, beam).to_dict(digits=PAGE_DIGITS)
-            for name, cells in (("after", region), ("control", sat_model.random_region(region, seed)))
+            name: captioner.hide(photo, ~cells if only else cells, beam).to_dict(digits=PAGE_DIGITS)
+            for name, cells in regions.items()
+            if part in (None, name)
         }
 
     def self_attention(self, source: Json, cell: int, model: str | None = None) -> Json:
