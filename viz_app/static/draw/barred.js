@@ -1,0 +1,57 @@
+// Cells that a model was kept from. heatmap.py marks the same for the figures.
+
+import { range } from "../core/numbers.js";
+import { allowedCells } from "../core/traces.js";
+import { borderOf, cellBox, strokeOutlined } from "./marks.js";
+import { REGION } from "./palettes.js";
+
+/** @import { Context } from "../core/contracts.js" */
+/** @import { Trace } from "../core/types.js" */
+
+const COVER = "#14141c";
+const STRIPES = 40; // along the photo's longer side
+
+/** @type {(context: Context, cells: number[], side: number) => Path2D} */
+function areaOf(context, cells, side) {
+  const area = new Path2D();
+  for (const cell of cells) area.rect(...cellBox(context, cell, side));
+  return area;
+}
+
+/**
+ * Attention may not go there, but the photo shows through, because the encoder still saw it.
+ * @type {(context: Context, cells: number[], side: number) => void}
+ */
+export function hatchCells(context, cells, side) {
+  const { width, height } = context.canvas;
+  const gap = Math.max(6, Math.max(width, height) / STRIPES);
+  context.save();
+  context.clip(areaOf(context, cells, side));
+  context.beginPath();
+  for (let x = 0; x < width + height; x += gap) {
+    context.moveTo(x, 0);
+    context.lineTo(x - height, height);
+  }
+  Object.assign(context, { strokeStyle: `${REGION}88`, lineWidth: gap / 8 });
+  context.stroke();
+  context.restore();
+  strokeOutlined(context, borderOf(context, cells, side), REGION, 0.8);
+}
+
+/** @type {(context: Context, cells: number[], side: number) => void} */
+function coverCells(context, cells, side) {
+  context.fillStyle = COVER;
+  context.fill(areaOf(context, cells, side));
+  strokeOutlined(context, borderOf(context, cells, side), REGION, 0.8);
+}
+
+/**
+ * Hatches the cells that it may not look at for this word, and covers those that it cannot see.
+ * @type {(context: Context, trace: Trace, step: number) => void}
+ */
+export function markBarred(context, trace, step) {
+  const [side, allowed] = [trace.alpha[0].length, allowedCells(trace, step)];
+  const barred = allowed ? range(side * side).filter((cell) => !allowed.includes(cell)) : [];
+  if (barred.length) hatchCells(context, barred, side);
+  if (trace.decoding.hidden?.length) coverCells(context, trace.decoding.hidden, side);
+}
