@@ -75,6 +75,7 @@
  * @property {(file: File, options: Asking) => Promise<Source>} upload
  * @property {string[]} models the names of the models that it runs
  * @property {{maxWords: number, keepMinutes?: number}} limits
+ * @property {string} [whyStatic] why a site that has models cannot run them here
  */
 
 /**

@@ -1,5 +1,6 @@
-// All that the viewer knows. The Lab declares its own slice, which joins the rest here.
+// All that the viewer knows. The Lab declares its own slices, which join the rest here.
 
+import { FURTHER_PER_PHOTO, FURTHER_STATE } from "../views/lab/further/state.js";
 import { LAB_PER_PHOTO, LAB_STATE } from "../views/lab/state.js";
 
 /** @import { Scene, Source, Trace } from "./types.js" */
@@ -33,6 +34,7 @@ export const PER_PHOTO = {
   /** Compare models: every model on the first chosen one's caption, where that is not the shared sentence. */
   comparedTraces: /** @type {Trace[] | null} */ (null),
   ...LAB_PER_PHOTO,
+  ...FURTHER_PER_PHOTO,
 };
 
 export const INITIAL_STATE = {
@@ -72,6 +74,7 @@ export const INITIAL_STATE = {
   retry: /** @type {(() => unknown) | null} */ (null),
 
   ...LAB_STATE,
+  ...FURTHER_STATE,
 };
 
 /** @typedef {typeof INITIAL_STATE} State */

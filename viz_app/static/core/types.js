@@ -16,6 +16,7 @@
  * @property {{name: string, attention: "soft" | "hard", lam: number, encoder: string, weights: string}} model
  * @property {{score: string, family: string}} [variant]
  * @property {Decoding} decoding
+ * @property {number[]} [hidden] the cells that not even the encoder could see
  */
 
 /**
@@ -71,6 +72,7 @@
  * @property {Report[]} [addedScores] one for each folder of other models
  * @property {LessonStep[]} [lesson]
  * @property {any} [server] for the Gradio back end alone
+ * @property {any} [live] for the browser's back end alone
  * @property {Record<string, any>} [lab] stored data for the Lab's views
  */
 
