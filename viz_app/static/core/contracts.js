@@ -20,6 +20,7 @@
  * @property {(app: App, scope: Scope) => Content} build `scope` ends when the view leaves the screen
  * @property {(context: Context, state: State) => void} [drawQuestion] marks on the bare photo while a class guesses
  * @property {(state: State, data: PageData) => Slide | null} slide itself as a 16:9 slide; null while it has no result
+ * @property {(state: State, ask: Ask, credit: string) => Promise<HTMLCanvasElement>} [sheet] its own picture of every word, for a view that is not a row of maps
  * @property {(state: State) => Saved | null} [saved] its traces, for the per-word figures, the JSON and the HTML
  */
 

@@ -53,7 +53,8 @@ export function describeTrace(trace, lineup) {
     modelTitle(lineup, model.name),
     isHard(trace) && (decoding.seed === null ? "reads its most attended cell" : `samples with seed ${decoding.seed}`),
     decoding.sentence !== null && "following a given sentence",
-    steering && `steered from word ${steering.step + 1}, to look inside the yellow line`,
+    steering && `from word ${steering.step + 1} it may not look at the hatched cells`,
+    trace.hidden?.length && "it cannot see the covered cells",
     truncated && `cut short at ${decoding.max_words} words`,
   ]
     .filter(Boolean)

@@ -3,10 +3,10 @@
 import { histogramOf, mapsOf, sideOf } from "../core/maps.js";
 import { halfOutline, halfRegion } from "../core/outline.js";
 import { smoothed } from "../core/smoothing.js";
-import { allowedCells } from "../core/traces.js";
+import { markBarred } from "./barred.js";
 import { mutePhoto, paintValues, restorePhoto } from "./canvas.js";
 import { borderOf, cellBox, markCell, markDots, markPath, strokeOutlined } from "./marks.js";
-import { attentionPalette, DIVERGING_PALETTE, REGION } from "./palettes.js";
+import { attentionPalette, DIVERGING_PALETTE } from "./palettes.js";
 
 /** @import { Context } from "../core/contracts.js" */
 /** @import { Look } from "../core/state.js" */
@@ -66,16 +66,16 @@ export function paintStep(context, trace, step, top, look) {
 }
 
 /**
- * `paintStep`, with the line round where a steered trace was allowed to look.
+ * `paintStep`, with the cells that a steered trace may not look at, or cannot see.
  * @type {typeof paintStep}
  */
 export function paintSteeredStep(context, trace, step, top, look) {
   paintStep(context, trace, step, top, look);
-  const allowed = allowedCells(trace, step);
-  if (allowed) strokeOutlined(context, borderOf(context, allowed, trace.alpha[0].length), REGION, 0.8);
+  markBarred(context, trace, step);
 }
 
 const NO_ATTENTION = [0];
+const UNREAD = "rgb(0 0 0 / 0.4)"; // or a grey cat would outshine the one cell
 
 /**
  * The one cell that hard attention read, lit in its own colours. `path` adds the cells of the earlier words.
@@ -85,6 +85,10 @@ export function paintGlimpse(context, { location, alpha }, step, look, path = fa
   if (!location) return;
   const side = alpha[0].length;
   paintLevels(context, NO_ATTENTION, 1, look);
+  if (look.colours === "heat") {
+    context.fillStyle = UNREAD;
+    context.fillRect(0, 0, context.canvas.width, context.canvas.height);
+  }
   if (path) markPath(context, location.slice(0, step + 1), side);
   restorePhoto(context, cellBox(context, location[step], side));
   markCell(context, location[step], side);

@@ -4,7 +4,6 @@ import { coverageOf, excessPenalty, mapsOf, peakOf } from "../core/maps.js";
 import { clamp, sum } from "../core/numbers.js";
 import { isHard } from "../core/traces.js";
 import { describeTrace, glimpseOdds, halfSize, percent } from "../core/wording.js";
-import { credit } from "../widgets/panels.js";
 import { paintCoverage, paintGlimpse, paintSteeredStep } from "./attention.js";
 import { aspectOf } from "./canvas.js";
 import { drawLegend, drawPhoto, FAINT_INK, newSheet, wrapText, writeLine } from "./sheet.js";

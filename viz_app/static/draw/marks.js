@@ -16,7 +16,7 @@ export function cellBox({ canvas }, cell, side) {
  * @type {(context: Context, path: Path2D, colour: string, thickness?: number) => void}
  */
 export function strokeOutlined(context, path, colour, thickness = 1) {
-  const width = Math.max(1.5, (Math.max(context.canvas.width, context.canvas.height) / 190) * thickness);
+  const width = Math.max(1.5, (1 + Math.max(context.canvas.width, context.canvas.height) / 235) * thickness);
   context.lineCap = context.lineJoin = "round";
   for (const [style, lineWidth] of [
     ["#000a", width * 1.8],

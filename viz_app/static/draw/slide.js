@@ -2,9 +2,6 @@
 
 import { clamp, range, sum } from "../core/numbers.js";
 import { percent } from "../core/wording.js";
-import { credit } from "../widgets/panels.js";
-import { caption } from "../widgets/player.js";
-import { bar } from "../widgets/readouts.js";
 import { aspectOf } from "./canvas.js";
 import { ACCENT, drawLegend, drawPhoto, FAINT_INK, INK, newSheet, textWidth, wrapText, writeLine } from "./sheet.js";
 

@@ -17,8 +17,9 @@ import { lookOf, THUMBNAIL } from "./panels.js";
 /** @type {(app: App, step: number) => void} */
 export const pin = (app, step) => app.set({ step, preview: null, playing: false, cell: null });
 
-/** @type {(app: App, step: number, onclick?: () => unknown) => import("./dom.js").Attributes} */
-function choosesWord(app, step, onclick = () => pin(app, step)) {
+/** @type {(app: App, step: number, onclick?: () => unknown, hover?: boolean) => import("./dom.js").Attributes} */
+function choosesWord(app, step, onclick = () => pin(app, step), hover = true) {
+  if (!hover) return { type: "button", onclick };
   return {
     type: "button",
     onclick,
@@ -28,10 +29,18 @@ function choosesWord(app, step, onclick = () => pin(app, step)) {
 }
 
 /**
- * Only a view's main caption has data-step. `decorate(element, trace, step)` may add to each word.
- * @type {(app: App, scope: Scope, traceAt: (state: State) => Trace, options?: {main?: boolean, decorate?: Decorate, choose?: (step: number) => unknown}) => HTMLElement}
+ * @param {App} app
+ * @param {Scope} scope
+ * @param {(state: State) => Trace} traceAt
+ * @param {object} [options]
+ * @param {boolean} [options.main] only a view's main caption has data-step
+ * @param {Decorate} [options.decorate] may add to each word
+ * @param {(step: number) => unknown} [options.choose] what a click does, in place of pinning the word
+ * @param {boolean} [options.hover] whether pointing at a word shows it
+ * @param {(state: State) => number} [options.shown] the word that is lit
  */
-export function caption(app, scope, traceAt, { main = true, decorate = () => {}, choose } = {}) {
+export function caption(app, scope, traceAt, options = {}) {
+  const { main = true, decorate, choose, hover = true, shown = (state) => shownStep(state, traceAt(state)) } = options;
   const line = el("p.caption", { role: "group", "aria-label": "Caption", dir: "auto" });
   /** @type {HTMLElement[]} */
   let words = [];
@@ -41,26 +50,26 @@ export function caption(app, scope, traceAt, { main = true, decorate = () => {},
       words = trace.words.map((word, step) => {
         const element = el(
           "button.word",
-          { ...choosesWord(app, step, choose && (() => choose(step))), "data-step": main && step },
+          { ...choosesWord(app, step, choose && (() => choose(step)), hover), "data-step": main && step },
           word,
         );
         element.classList.toggle("sat-end", word === "<end>");
         element.classList.toggle("sat-unknown", trace.unknown[step]);
         element.classList.toggle("sat-joined", /^['’]/.test(word));
         if (trace.unknown[step]) element.title = "Outside the vocabulary: the model sees <unk>";
-        decorate(element, trace, step);
+        decorate?.(element, trace, step);
         return element;
       });
       fill(line, words, trace.truncated && el("span.note", "… cut short"));
     },
   );
   scope.watch(
-    (state) => [traceAt(state), shownStep(state, traceAt(state)), state.playing && state.preview === null, state.cell],
-    (trace, shown, playing, cell) => {
+    (state) => [traceAt(state), shown(state), state.playing && state.preview === null, state.cell],
+    (trace, lit, playing, cell) => {
       const here = cell === null ? null : mapsOf(trace).map((map) => map[cell]);
       words.forEach((element, step) => {
-        element.setAttribute("aria-current", String(step === shown));
-        element.classList.toggle("sat-ahead", playing && step > shown && !here);
+        element.setAttribute("aria-current", String(step === lit));
+        element.classList.toggle("sat-ahead", playing && step > lit && !here);
         // A word lights up from uniform attention to the most that any word paid here.
         element.style.setProperty(
           "--glow",

@@ -67,6 +67,14 @@ function offers(app) {
         },
       ]
     : [];
+  const { sheet } = view;
+  if (sheet)
+    list.push({
+      label: "Every word, PNG",
+      kind: "words",
+      suffix: "png",
+      make: async (ask) => pngOf(await sheet(state, ask, credit)),
+    });
   if (!found) return list;
 
   const single = found.rows.length === 1;
@@ -83,13 +91,14 @@ function offers(app) {
       make: async (ask) => Uint8Array.from(atob(await ask("export", question)), (character) => character.charCodeAt(0)),
     };
   };
-  list.push({
-    label: "Every word, PNG",
-    kind: "words",
-    suffix: "png",
-    subject,
-    make: () => pngOf(drawWordGrid(saved, state, credit)),
-  });
+  if (!sheet)
+    list.push({
+      label: "Every word, PNG",
+      kind: "words",
+      suffix: "png",
+      subject,
+      make: () => pngOf(drawWordGrid(saved, state, credit)),
+    });
   if (app.backend.can("export")) {
     list.push(drawnElsewhere("Every word, SVG", "words", "svg"), drawnElsewhere("Every word, PDF", "words", "pdf"));
     if (single) list.push(drawnElsewhere("Animation, GIF", "animation", "gif"));

@@ -19,23 +19,17 @@ const PAPER = "https://arxiv.org/abs/1502.03044";
 
 /** @typedef {{text: string, present: (state: State) => boolean, current: (state: State) => boolean, open: () => unknown}} Tab */
 
-/** @type {(scope: Scope, label: string, entries: Tab[]) => HTMLElement} */
-function tabs(scope, label, entries) {
-  return el(
-    "nav.tabs",
-    { "aria-label": label },
-    entries.map(({ text, present, current, open }) => {
-      const tab = el("button", { type: "button", onclick: open }, text);
-      scope.watch(
-        (state) => [present(state), current(state)],
-        (shown, chosen) => {
-          tab.hidden = !shown;
-          tab.setAttribute("aria-current", String(chosen));
-        },
-      );
-      return tab;
-    }),
+/** @type {(scope: Scope, tab: Tab) => HTMLElement} */
+function tabButton(scope, { text, present, current, open }) {
+  const tab = el("button", { type: "button", onclick: open }, text);
+  scope.watch(
+    (state) => [present(state), current(state)],
+    (shown, chosen) => {
+      tab.hidden = !shown;
+      tab.setAttribute("aria-current", String(chosen));
+    },
   );
+  return tab;
 }
 
 /** @type {(app: App, view: View) => Tab} */
@@ -45,6 +39,47 @@ const viewTab = (app, view) => ({
   current: (state) => state.view === view.name && state.lesson === null,
   open: () => app.goTo(view.name),
 });
+
+/**
+ * The Lab's tabs, in their groups. A small screen shows the list in their place.
+ * @type {(app: App, scope: Scope) => HTMLElement}
+ */
+function labTabs(app, scope) {
+  const experiments = app.views.filter((view) => view.inLab);
+  const groups = [...new Set(experiments.map(({ group }) => group))];
+  /** @type {(group: string | undefined) => View[]} */
+  const members = (group) => experiments.filter((view) => view.group === group);
+  const list = el("select", { "aria-label": "Experiment", onchange: () => app.goTo(list.value) });
+  scope.watch(
+    (state) => [state.view, ...experiments.map((view) => app.offers(view, state))],
+    (name) => {
+      const options = groups.map((label) => {
+        const offered = members(label).filter((view) => app.offers(view, app.state));
+        return (
+          offered.length > 0 &&
+          el(
+            "optgroup",
+            { label },
+            offered.map((view) => el("option", { value: view.name }, view.label)),
+          )
+        );
+      });
+      fill(list, options).value = name;
+    },
+  );
+  return el(
+    "nav.experiments",
+    { "aria-label": "Experiments" },
+    groups.map((group) =>
+      el(
+        "div.tabs",
+        el("span.note", group),
+        members(group).map((view) => tabButton(scope, viewTab(app, view))),
+      ),
+    ),
+    list,
+  );
+}
 
 /** @type {(app: App, scope: Scope) => HTMLElement} */
 function header(app, scope) {
@@ -81,7 +116,11 @@ function header(app, scope) {
       "See where a neural network looks as it captions a photo. ",
       el("a", { href: PAPER, target: "_blank", rel: "noopener" }, "The paper"),
     ),
-    tabs(scope, "Views", [...entries, lesson]),
+    el(
+      "nav.tabs",
+      { "aria-label": "Views" },
+      [...entries, lesson].map((tab) => tabButton(scope, tab)),
+    ),
     el(
       "div.row.tools",
       present,
@@ -138,12 +177,8 @@ function currentView(app, scope) {
 export function buildShell(app, scope, root) {
   const view = currentView(app, scope);
   const sources = app.data.examples && sourceBar(app, scope);
-  const labTabs = tabs(
-    scope,
-    "Experiments",
-    app.views.filter(({ inLab }) => inLab).map((each) => viewTab(app, each)),
-  );
-  const above = el("div.above", header(app, scope), sources, lessonBar(app, scope), labTabs);
+  const experiments = labTabs(app, scope);
+  const above = el("div.above", header(app, scope), experiments, sources, lessonBar(app, scope));
   fill(
     root,
     above,
@@ -157,7 +192,7 @@ export function buildShell(app, scope, root) {
     (state) => [state.lesson !== null, app.viewNamed(state.view)],
     (inLesson, { photoless, inLab }) => {
       if (sources) sources.hidden = inLesson || Boolean(photoless);
-      labTabs.hidden = inLesson || !inLab;
+      experiments.hidden = inLesson || !inLab;
     },
   );
   measureRoom(root, above);
