@@ -2,11 +2,14 @@ PYTHON ?= python3
 BIN := .venv/bin
 # Where Node is not installed, the copy from PyPI in .venv serves.
 export PATH := $(PATH):$(CURDIR)/$(BIN)
-# The folder with flickr8k/, coco/ and flickr30k_entities/. docs/model-card.md says what they hold.
+# The folder with the data sets named below. docs/model-card.md says what they hold.
 DATA ?= $(HOME)/sat-data
 RUNS ?= runs
 LAMBDAS := 0 0.3 1 10
-SETS := $(DATA)/flickr8k $(DATA)/coco
+SCORED_SETS := $(DATA)/flickr8k $(DATA)/coco
+SETS := $(SCORED_SETS) $(DATA)/coco-more $(DATA)/wide
+RECIPE := --weights 0.75,0.5,0.34,0.7 --min-count 8 --batch-photos 56 \
+	--dropout-context 0.2 --dropout-hidden 0.2 --dropout-output 0.1
 CHECKPOINTS := $(LAMBDAS:%=assets/checkpoints/soft-%.safetensors) assets/checkpoints/hard.safetensors
 
 .PHONY: run test lint bundle browser bench models scores examples pictures FORCE
@@ -41,17 +44,19 @@ bench: browser
 # Trains all five models. Run it again to resume; `make -j2 models` trains two at a time.
 models: $(CHECKPOINTS)
 	$(MAKE) scores examples
+	$(BIN)/python -m viz_app.learning $(RUNS)/soft-0
 
 assets/checkpoints/soft-%.safetensors: .venv/installed-dev FORCE
-	$(BIN)/sat train $(SETS) --out $(RUNS)/soft-$* --lambda $*
+	$(BIN)/sat train $(SETS) $(RECIPE) --out $(RUNS)/soft-$* --epochs 9 --lambda $* --penalty-from-epoch 8 --snapshots 8
 	cp $(RUNS)/soft-$*/soft-$*.safetensors $@
 
 assets/checkpoints/hard.safetensors: assets/checkpoints/soft-0.safetensors
-	$(BIN)/sat train $(SETS) --out $(RUNS)/hard --attention hard --start-from $< --epochs 2 --learning-rate 7e-4
+	$(BIN)/sat train $(SETS) $(RECIPE) --out $(RUNS)/hard --attention hard --start-from $< --epochs 1 --learning-rate 5e-4
 	cp $(RUNS)/hard/hard.safetensors $@
 
 scores: .venv/installed-dev
-	$(BIN)/sat evaluate $(SETS) --entities $(DATA)/flickr30k_entities --split test --out assets/scores.json
+	$(BIN)/sat evaluate $(SCORED_SETS) --entities $(DATA)/flickr30k_entities --naming $(DATA)/naming \
+		--split test --out assets/scores.json
 
 examples: .venv/installed
 	$(BIN)/python -m viz_app.examples
