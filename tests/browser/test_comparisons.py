@@ -1,6 +1,7 @@
 import json
 import re
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -86,6 +87,18 @@ def test_lambda_panels_scrub_together_and_show_each_models_own_numbers(viewer):
     assert viewer.page.locator(".sat-explanation math msup").count() == 1
 
 
+@pytest.mark.parametrize(("example", "word"), [("kitten", "cat"), ("horses", "horses")])
+def test_the_lambda_panels_can_be_put_in_order_from_their_pixels_alone(visit, site, example, word):
+    viewer = visit(f"{site}#example={example}&view=lambda&word={word}")
+    assert viewer.words[viewer.step] == word
+    panels = [viewer.pixels(name) for name in MODELS[:4]]
+    # The grey photo has no colour and the outline has none, so red and green over blue is heat alone.
+    hottest = [np.percentile(pixels[..., :2].mean(-1) - pixels[..., 2], 98) for pixels in panels]
+    grey = [(np.ptp(pixels, axis=-1) < 20).mean() for pixels in panels]
+    assert all(a > b for a, b in pairwise(hottest)), hottest
+    assert all(a > b for a, b in pairwise(grey)), grey
+
+
 def test_scores_come_from_the_file(visit, site):
     viewer = visit(f"{site}#view=scores")
     for model in json.loads((ASSETS / "scores.json").read_bytes())["models"]:
@@ -99,6 +112,19 @@ def test_scores_come_from_the_file(visit, site):
     assert "one training seed" in viewer.text
     assert "NaN" not in viewer.page.locator(".sat-view").inner_html()
     assert viewer.page.locator(".sat-findings .sat-card:has(.sat-chart)").count() == 3
+    viewer.page.locator(".sat-findings").get_by_role("button", name="CIDEr").click()
+    expect(viewer.page.locator(".sat-bubble")).to_contain_text("people wrote")
+
+
+def test_scores_without_the_later_measures_still_open(visit, site_data, tmp_path):
+    later = ("region", "removal", "naming", "portraits")
+    models = [{key: model[key] for key in model if key not in later} for model in site_data["scores"]["models"]]
+    page = standalone_page({**site_data, "scores": {**site_data["scores"], "models": models}})
+    (tmp_path / "page.html").write_text(page, encoding="utf-8")
+    viewer = visit(f"{(tmp_path / 'page.html').as_uri()}#view=scores")
+    assert viewer.page.locator(".sat-findings .sat-card:has(.sat-chart)").count() == 3
+    assert f"entropy goes from {models[0]['entropy']['value']:.2f}" in " ".join(viewer.text.split())
+    assert not re.search("NaN|undefined|Half region|noun leave", viewer.page.locator(".sat-view").inner_html())
 
 
 def test_scores_show_optional_measures_and_a_students_own_models(visit, site_data, tmp_path):
@@ -118,8 +144,15 @@ def test_scores_show_optional_measures_and_a_students_own_models(visit, site_dat
     page = standalone_page({**site_data, "scores": scores, "addedScores": [added]})
     (tmp_path / "page.html").write_text(page, encoding="utf-8")
     viewer = visit(f"{(tmp_path / 'page.html').as_uri()}#view=scores")
-    for text in ("from 6% to 30% of the photo", "noun 41% of the time", "too 83%", "125 of objects", "of 25 women"):
+    for text in (
+        "from 6% to 30% of the photo",
+        "noun 41% of the time",
+        "too 83% (random regions: 7% and 12%)",
+        "125 of objects",
+        "of 25 women",
+    ):
         assert text in viewer.text
+    expect(viewer.page.get_by_role("img", name="The noun leaves")).to_contain_text(re.compile("41%.*7%.*83%.*12%"))
     naming = viewer.page.locator(".sat-card", has_text="Does it name what")
     expect(naming.locator("tr:has(mark) th")).to_have_text(scores["models"][2]["name"])
     own = viewer.page.locator(".sat-added")

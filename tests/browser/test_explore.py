@@ -229,6 +229,12 @@ def test_the_address_follows_a_playing_caption_and_a_copied_link_is_confirmed(vi
     viewer.press("Copy link")
     expect(page.get_by_text("The link is copied.")).to_be_visible()
     assert f"model=soft-1&beam=2&word={viewer.step + 1}" in page.evaluate("navigator.clipboard.readText()")
+    page.get_by_text("Save", exact=True).click()
+    viewer.press("Copy code to embed")
+    expect(page.get_by_text("The code is copied.")).to_be_visible()
+    code = page.evaluate("navigator.clipboard.readText()")
+    assert code.startswith(f'<iframe src="{app.url}/#')
+    assert "embed=true" in code
 
 
 def test_a_tap_explains_a_symbol(visit, site):

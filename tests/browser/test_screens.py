@@ -68,9 +68,14 @@ def test_maps_stay_large_and_nothing_scrolls_sideways(visit, course, size, narro
 def test_the_lab_fits_a_phone_and_passes_the_checker(visit, app):
     viewer = visit(f"{app.url}/#example=dog&word=2", **screen(PHONE))
     viewer.press("Lab")
-    for name in viewer.page.get_by_role("navigation", name="Experiments").get_by_role("button").all_inner_texts():
-        viewer.page.get_by_role("navigation", name="Experiments").get_by_text(name, exact=True).click()
+    experiments = viewer.page.get_by_label("Experiment", exact=True)
+    names = experiments.locator("option").evaluate_all("all => all.map(option => option.value)")
+    assert {"step", "steer"} <= set(names)
+    for name in names:
+        experiments.select_option(name)
         viewer.settle()
+        expect(viewer.page.locator(".sat-view")).to_have_attribute("data-name", name)
+        assert viewer.page.evaluate(SMALL_TARGETS) == [], name
         assert viewer.page.evaluate(SIDEWAYS_SCROLLERS) == [], name
         assert violations(viewer.page) == [], name
 
@@ -82,6 +87,17 @@ def test_the_accessibility_checker_finds_nothing(visit, course, scheme):
     for link in [*(f"#view={view}" for view in VIEWS), "#lesson=1"]:
         viewer.go(link)
         assert violations(viewer.page) == [], link
+
+
+@pytest.mark.parametrize("size", [PROJECTOR, LAPTOP, PHONE, SIDEWAYS])
+def test_the_first_screen_says_what_this_is_and_shows_the_photo_and_its_caption(visit, course, size):
+    viewer = visit(course.as_uri(), **screen(size))
+    paper = viewer.page.get_by_role("link", name="The paper")
+    expect(paper).to_have_attribute("href", "https://arxiv.org/abs/1502.03044")
+    for part in (paper, viewer.word(0)):
+        expect(part).to_be_in_viewport(ratio=0.99)
+    expect(viewer.canvas()).to_be_in_viewport(ratio=0.8)
+    expect(viewer.button("Raw cells")).to_be_hidden()
 
 
 def test_presenter_mode_is_large_fits_and_keeps_only_the_steps_controls(visit, course):

@@ -1,6 +1,14 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { advanceLesson, isVeiled, lessonSteps, openLessonStep } from "../../viz_app/static/core/lesson.js";
+import {
+  advanceLesson,
+  awaitLessonResults,
+  isVeiled,
+  lessonSteps,
+  openLessonStep,
+  showsAnswer,
+} from "../../viz_app/static/core/lesson.js";
+import { followLink, linkScreen } from "../../viz_app/static/core/links.js";
 import { scene, settled, testApp } from "./fixtures.js";
 
 const lesson = [
@@ -58,4 +66,50 @@ test("the lecturer's look stays", async () => {
 
 test("without a model, the steps that need one are left out", () => {
   assert.deepEqual(lessonSteps(testApp({ lesson, live: false }).app), lesson.slice(0, 3));
+});
+
+test("the answer waits for the step's experiment, stays back when that fails, and then stays put", async () => {
+  const { app, asked } = testApp({ lesson });
+  const experiment = () =>
+    app.run(
+      "experiment",
+      "Trying",
+      (ask) => ask("experiment", {}),
+      () => {},
+    );
+  awaitLessonResults(app, app.scope());
+  app.scope().watch(
+    (state) => [state.lessonLoaded],
+    (loaded) => loaded && experiment(),
+  );
+  app.set({ guessFirst: false });
+  const shown = [];
+  for (const event of [
+    () => openLessonStep(app, 0),
+    () => asked[0].reject(new Error("No network.")),
+    () => app.fail(null),
+    experiment,
+    () => asked[1].resolve({}),
+    experiment,
+  ]) {
+    event();
+    await settled();
+    shown.push(showsAnswer(app.state));
+  }
+  assert.deepEqual(shown, [false, false, false, false, true, true]);
+});
+
+test("a link finds its step by id on any back end, and an old number keeps its subject", async () => {
+  const named = [
+    { id: "live", view: "explore", needs: ["hide"] },
+    { id: "new", view: "explore" },
+    { id: "old", formerly: 1, view: "lambda" },
+  ];
+  for (const live of [true, false]) {
+    for (const name of ["old", "1"]) {
+      const { app } = testApp({ lesson: named, live });
+      await followLink(app, { lesson: name });
+      assert.deepEqual([app.state.lesson, app.state.view, linkScreen(app).lesson], [live ? 2 : 1, "lambda", "old"]);
+    }
+  }
 });

@@ -49,7 +49,7 @@ test("nonsense in a link is ignored, in every view", async () => {
 
 test("no view's setting takes a key that all views share", () => {
   const shared =
-    "example photo view model beam sentence word colours smooth opacity scale lesson revealed present embed title question answer controls".split(
+    "example photo view model beam sentence word colours smooth opacity scale lesson revealed present embed title question answer controls id formerly needs".split(
       " ",
     );
   assert.deepEqual(

@@ -28,7 +28,7 @@ export function lookingFinding({ models: [{ name, boxes, another_photo }], contr
   return {
     question: "Does it look at what it names?",
     answer: beaten ? "It looks at what it names." : "It looks at what it names no more than a control does.",
-    detail: `When ${name} says a phrase, ${share(boxes.correctness)} of its attention is inside that object’s box. An even map scores ${share(uniform.correctness)}, and another photo’s maps ${share(another_photo.correctness)}.`,
+    detail: `When ${name} follows a person’s phrase, ${share(boxes.correctness)} of its attention is inside that object’s box. An even map scores ${share(uniform.correctness)}, and another photo’s maps ${share(another_photo.correctness)}.`,
   };
 }
 
@@ -78,7 +78,7 @@ export function explanationFinding({ models: [{ name, deletion, removal }], bloc
     detail:
       `Without its top ${cells} cells, a word of ${name} falls from ${left({ value: 0 })} to ${left(attended)} likely, and without random cells to ${left(random)}.` +
       (removal
-        ? ` Blocking an object removes its noun ${share(removal.steered)} of the time, and hiding it from the encoder too ${share(removal.hidden)}.`
+        ? ` Blocking an object removes its noun ${share(removal.steered)} of the time, and hiding it from the encoder too ${share(removal.hidden)} (random regions: ${share(removal.steered_control)} and ${share(removal.hidden_control)}).`
         : ""),
   };
 }

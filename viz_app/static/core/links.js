@@ -1,8 +1,7 @@
 // The address holds the screen, and with it the lesson's step and the page's mode.
 
-import { lessonSteps, openLessonStep } from "./lesson.js";
+import { lessonSteps, openLessonStep, stepNamed } from "./lesson.js";
 import { asScreen, lookScreen, lookState } from "./screen.js";
-import { wholeNumber } from "./settings.js";
 
 /** @import { App } from "./contracts.js" */
 /** @import { State } from "./state.js" */
@@ -12,7 +11,7 @@ import { wholeNumber } from "./settings.js";
 export function linkScreen(app) {
   const { lesson, lessonLoaded, revealed, presenting, embedded } = app.state;
   return asScreen({
-    lesson: lesson === null ? null : lesson + 1,
+    lesson: lesson === null ? null : (lessonSteps(app)[lesson].id ?? lesson + 1),
     revealed: (lesson !== null && revealed) || null,
     present: presenting || null,
     embed: embedded || null,
@@ -25,10 +24,10 @@ export const modesOf = (link) => ({ presenting: link.present === "true", embedde
 
 /** @type {(app: App, link: Screen) => Promise<boolean>} */
 export function followLink(app, link) {
-  const lesson = wholeNumber(link.lesson, 1, lessonSteps(app).length);
-  if (lesson === undefined)
+  const lesson = stepNamed(app, link.lesson);
+  if (lesson < 0)
     return app.showScreen(link, (state) => ({ ...lookState(link, state), ...modesOf(link), lesson: null }));
-  const opening = openLessonStep(app, lesson - 1, "view" in link ? link : undefined);
+  const opening = openLessonStep(app, lesson, "view" in link ? link : undefined);
   app.set({ ...lookState(link, app.state), ...modesOf(link), revealed: link.revealed === "true" });
   return opening;
 }

@@ -1,4 +1,4 @@
-// State → `Screen` → state. Words and lesson steps count from 1 here, as on the page.
+// State → `Screen` → state. Words count from 1 here, as on the page.
 
 import { range } from "./numbers.js";
 import { choiceSetting, flagSetting, wholeNumber } from "./settings.js";

@@ -59,6 +59,8 @@ export const INITIAL_STATE = {
   lessonPlace: 0,
   /** Whether the picture on screen is that of the lesson's step. */
   lessonLoaded: false,
+  /** Whether the step's experiment has its result too. */
+  lessonAnswered: false,
   guessFirst: true,
   revealed: false,
   presenting: false,

@@ -54,8 +54,8 @@
 
 /**
  * A step of lesson.json. Its other keys are those of a `Screen`, as numbers, booleans or text.
- * `controls` names the controls that stay in presenter mode.
- * @typedef {{title: string, question: string, answer: string, view: string, controls?: string[], [key: string]: unknown}} LessonStep
+ * `controls` names the controls that stay in presenter mode, and `needs` the questions that its claim rests on.
+ * @typedef {{id?: string, formerly?: number, needs?: string[], title: string, question: string, answer: string, view: string, controls?: string[], [key: string]: unknown}} LessonStep
  */
 
 /**

@@ -124,9 +124,12 @@ export const softHardView = {
         card(
           [TITLES[0], equation("ẑ = β ∑_i α_i a_i")],
           attentionPanel(app, scope, { name: "soft", size: MEDIUM, traceAt: softSide, top }),
-          halfReadout(scope, softSide),
-          control("model", el("div.row.small", lambdas, named)),
-          ownCaption(scope, softSide),
+          el(
+            "div.result",
+            halfReadout(scope, softSide),
+            control("model", el("div.row.small", lambdas, named)),
+            ownCaption(scope, softSide),
+          ),
         ),
         hardCard(app, scope),
         samplesCard(app, scope),
@@ -154,19 +157,22 @@ function hardCard(app, scope) {
   return card(
     [TITLES[1], equation("ẑ = β a_s")],
     canvas,
-    el("p.own", bound(scope, el("span"), shownWord(hardSide), describeGlimpse), " ", el("span.note", PATH)),
-    control(
-      "sampling",
-      el(
-        "div.row.small",
-        app.canAsk("follow") && [
-          button("Sample again", () => app.set({ seed: 1 + Math.floor(Math.random() * 99999) })),
-          likeliest,
-        ],
-        modelChoices(app, scope, "hard", (state) => unsampled(state).model.name).named,
+    el(
+      "div.result",
+      el("p.own", bound(scope, el("span"), shownWord(hardSide), describeGlimpse), " ", el("span.note", PATH)),
+      control(
+        "sampling",
+        el(
+          "div.row.small",
+          app.canAsk("follow") && [
+            button("Sample again", () => app.set({ seed: 1 + Math.floor(Math.random() * 99999) })),
+            likeliest,
+          ],
+          modelChoices(app, scope, "hard", (state) => unsampled(state).model.name).named,
+        ),
       ),
+      ownCaption(scope, hardSide),
     ),
-    ownCaption(scope, hardSide),
   );
 }
 
@@ -203,8 +209,11 @@ function samplesCard(app, scope) {
   return card(
     TITLES[2],
     canvas,
-    el("div.transport", el("span.label", "Samples"), control("samples", slider), count),
-    el("p.own", figure("Distance from the hard model’s α", gap, TERMS.distance)),
-    note,
+    el(
+      "div.result",
+      el("div.transport", el("span.label", "Samples"), control("samples", slider), count),
+      el("p.own", figure("Distance from the hard model’s α", gap, TERMS.distance)),
+      note,
+    ),
   );
 }

@@ -12,6 +12,7 @@ import { card, svg } from "./dom.js";
 /** @typedef {{colour: string, points: Point[]}} Series */
 
 const WIDTH = 320;
+const TITLE_HEIGHT = 18;
 
 /** @type {(low: number, high: number) => number[]} */
 function niceTicks(low, high) {
@@ -95,21 +96,22 @@ export function linePlot(title, xTitle, labels, series, rules = []) {
 export const lineChart = (...parts) => card(parts[0], linePlot(...parts));
 
 /**
- * Bars from zero, each under its label, with its interval. A grey one is a control, and one with no label joins the last.
+ * A title, and bars from zero, each under its label, with its interval. A grey one is a control, and one with no label joins the last.
  * @type {(title: string, bars: (Estimate & {label: string, grey?: boolean})[], print: (value: number) => string) => SVGElement}
  */
 export function barPlot(title, bars, print) {
   const heights = bars.map(({ label }) => (label ? 34 : 15));
   const most = Math.max(1e-9, ...bars.map(({ value, high = value }) => high));
   /** @type {(value: number) => number} */
-  const x = (value) => 1 + (Math.max(0, value) / most) * (WIDTH - 56);
+  const x = (value) => 1 + (Math.max(0, value) / most) * (WIDTH - 64);
   return plot(
     `${title}: ${bars.map(({ label, value }) => `${label || "control"} ${print(value)}`).join(", ")}`,
-    sum(heights),
+    TITLE_HEIGHT + sum(heights),
+    svg("g", { "font-weight": 650 }, text(title, 0, 13, "start")),
     bars.map(({ label, value, low = value, high = value, grey }, index) =>
       svg(
         "g",
-        { transform: `translate(0 ${sum(heights.slice(0, index + 1)) - 30})` },
+        { transform: `translate(0 ${TITLE_HEIGHT + sum(heights.slice(0, index + 1)) - 30})` },
         text(label, 0, 12, "start"),
         svg("rect", { y: 16, width: x(value), height: 12, rx: 2, fill: grey ? "#9a99ad" : SERIES_COLOURS[0] }),
         svg("line", { x1: x(low), x2: x(high), y1: 22, y2: 22, stroke: "currentColor", "stroke-width": 1.5 }),

@@ -39,14 +39,16 @@ function onKey(app, event, tabbed) {
   if (event.defaultPrevented || event.altKey || event.ctrlKey || event.metaKey || target.closest("dialog")) return;
   const page = { PageDown: 1, PageUp: -1 }[key];
   // A clicker sends these two keys, and must work wherever the focus was left.
-  if (!page && target.closest("select, textarea, input:not([type=range], [type=checkbox])")) return;
+  if (!page && target.closest("textarea, input:not([type=range], [type=checkbox])")) return;
   const move = page ?? (target.matches("[type=range]") ? null : { ArrowRight: 1, ArrowLeft: -1 }[key]);
   const trace = activeTrace(app);
   // Space presses a control that was reached by keyboard. After a click, it plays.
-  const spaceIsTaken = tabbed && target.matches("button:not(.sat-word), summary, [type=checkbox]");
+  const spaceIsTaken = tabbed && target.matches("button:not(.sat-word), summary, select, [type=checkbox]");
   if (page && state.lesson !== null) advanceLesson(app, page);
   else if (move && trace) pin(app, clamp(pinnedStep(state, trace) + move, 0, trace.words.length - 1));
   else if (key === " " && trace && !spaceIsTaken) app.set({ playing: !state.playing, preview: null });
+  else if (key === "c" && trace && !target.matches("select"))
+    app.set({ colours: state.colours === "photo" ? "heat" : "photo" });
   else return;
   event.preventDefault();
 }

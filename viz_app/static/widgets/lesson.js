@@ -1,15 +1,27 @@
 // The lesson: a bar over the other views.
 
-import { advanceLesson, isGuessing, isVeiled, lessonSteps, openLessonStep } from "../core/lesson.js";
+import { TERMS } from "../core/glossary.js";
+import {
+  advanceLesson,
+  awaitLessonResults,
+  isGuessing,
+  lessonSteps,
+  openLessonStep,
+  showsAnswer,
+} from "../core/lesson.js";
 import { bound, button, control, el } from "./dom.js";
 import { setPresenting } from "./modes.js";
 import { credit, LARGE, photoPanel } from "./panels.js";
+import { withTerms } from "./terms.js";
 
 /** @import { App, Content, Scope } from "../core/contracts.js" */
+
+const SYMBOLS = { α: TERMS.alpha, β: TERMS.beta, λ: TERMS.lambda };
 
 /** @type {(app: App, scope: Scope) => HTMLElement} */
 export function lessonBar(app, scope) {
   const steps = lessonSteps(app);
+  awaitLessonResults(app, scope);
   const picker = el(
     "select",
     { "aria-label": "Lesson step", onchange: () => openLessonStep(app, picker.selectedIndex) },
@@ -18,9 +30,12 @@ export function lessonBar(app, scope) {
   const text = bound(
     scope,
     el("div.lesson-text", { "aria-live": "polite" }),
-    (state) => [state.lesson, isVeiled(state)],
-    (index, veiled) =>
-      index !== null && [el("h2.question", steps[index].question), !veiled && el("p.answer", steps[index].answer)],
+    (state) => [state.lesson, showsAnswer(state)],
+    (index, answered) =>
+      index !== null && [
+        el("h2.question", withTerms(steps[index].question, SYMBOLS)),
+        answered && el("p.answer", withTerms(steps[index].answer, SYMBOLS)),
+      ],
   );
   const guess = el("input", {
     type: "checkbox",

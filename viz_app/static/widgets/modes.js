@@ -7,6 +7,8 @@ import { el } from "./dom.js";
 
 // Outside the lesson there is no step to say what is needed, and these go.
 const NOT_FOR_A_PROJECTOR = ["display", "filmstrip", "figures", "about"];
+// A step makes one point, so on any screen it shows these only if it lists them.
+const ASIDES = ["filmstrip", "figures", "about", "coverage", "tables"];
 const BROWSER_BARS = 130; // about what a browser's own bars take of the screen
 
 /** @type {(app: App, presenting: boolean) => void} */
@@ -18,7 +20,7 @@ export function setPresenting(app, presenting) {
 }
 
 /**
- * Returns the style that hides the controls that a presenter does not need.
+ * Returns the style that hides what a presenter or a lesson step does not need.
  * @type {(app: App, scope: Scope, root: HTMLElement) => HTMLElement}
  */
 export function keepModes(app, scope, root) {
@@ -33,9 +35,9 @@ export function keepModes(app, scope, root) {
       root.classList.toggle("sat-teaching", lesson !== null);
       const hidden =
         lesson === null
-          ? `:is(${controls(NOT_FOR_A_PROJECTOR)})`
-          : `[data-control]:not(:is(${controls(lessonSteps(app)[lesson].controls ?? [])}))`;
-      style.textContent = presenting ? `.sat-presenting ${hidden} { display: none !important; }` : "";
+          ? presenting && `:is(${controls(NOT_FOR_A_PROJECTOR)})`
+          : `:is(${presenting ? "[data-control]" : controls(ASIDES)}):not(:is(${controls(lessonSteps(app)[lesson].controls ?? [])}))`;
+      style.textContent = hidden ? `.sat ${hidden} { display: none !important; }` : "";
     },
   );
   const stop = () => app.state.presenting && app.set({ presenting: false });

@@ -11,7 +11,7 @@ import { saveMenu } from "./saving.js";
 import { sourceBar } from "./sources.js";
 import { glossary, termBubble } from "./terms.js";
 
-/** @import { App, Scope, View } from "../core/contracts.js" */
+/** @import { App, Content, Scope, View } from "../core/contracts.js" */
 /** @import { State } from "../core/state.js" */
 /** @import { Scene } from "../core/types.js" */
 
@@ -143,29 +143,34 @@ function currentView(app, scope) {
   const models = remembered((/** @type {Scene} */ scene) =>
     JSON.stringify([scene.own.map((trace) => trace.model), scene.lineup, scene.own[0].alpha[0].length]),
   );
-  /** @type {(state: State) => View["build"]} */
-  const builder = (state) =>
-    state.lesson !== null && !state.lessonLoaded
-      ? waitingStage
-      : isGuessing(state)
-        ? guessingStage
-        : app.viewNamed(state.view).build;
-  let viewScope = app.scope();
-  scope.watch(
-    (state) => [
-      app.viewNamed(state.view),
-      builder(state),
-      models(state.scene),
-      sharedTraces(state).length,
-      Boolean(state.source),
-    ],
-    (view, build) => {
-      viewScope.end();
-      viewScope = app.scope();
-      element.dataset.name = view.name;
-      fill(element, build.call(view, app, viewScope));
-    },
-  );
+  /** @type {(state: State) => boolean} */
+  const isWaiting = (state) => state.lesson !== null && !state.lessonLoaded;
+  /** @type {(state: State) => unknown[]} */
+  const controlsOf = (state) => [
+    state.view,
+    isWaiting(state),
+    models(state.scene),
+    sharedTraces(state).length,
+    Boolean(state.source),
+  ];
+  let [viewScope, guessScope] = [app.scope(), app.scope()];
+  /** @type {Content} */
+  let contents = null;
+  // While the class guesses, the view is built but kept off the page, so that its experiment is ready on Reveal.
+  function show() {
+    guessScope.end();
+    guessScope = app.scope();
+    fill(element, isGuessing(app.state) && !isWaiting(app.state) ? guessingStage(app, guessScope) : contents);
+  }
+  scope.watch(controlsOf, () => {
+    viewScope.end();
+    viewScope = app.scope();
+    const view = app.viewNamed(app.state.view);
+    element.dataset.name = view.name;
+    contents = isWaiting(app.state) ? waitingStage(app, viewScope) : view.build(app, viewScope);
+    show();
+  });
+  scope.watch((state) => [isGuessing(state)], show);
   scope.watch(
     (state) => [Boolean(state.status.scene)],
     (busy) => element.setAttribute("aria-busy", String(busy)),

@@ -11,6 +11,17 @@ export const explained = ({ name, meaning }, label = name) =>
   el("button.term", { type: "button", "data-term": name, title: meaning }, label);
 
 /**
+ * A sentence in which the first mention of each of `terms` explains itself.
+ * @type {(text: string, terms: Record<string, Term>) => Content}
+ */
+export const withTerms = (text, terms) =>
+  text
+    .split(new RegExp(`(${Object.keys(terms).join("|")})`))
+    .map((part, index, parts) =>
+      index % 2 && parts.indexOf(part) === index ? el("span.inline", explained(terms[part], part)) : part,
+    );
+
+/**
  * A label and its number.
  * @type {(label: string, value: Content, term?: Term) => HTMLElement}
  */

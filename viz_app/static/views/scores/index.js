@@ -4,8 +4,16 @@ import { explanationFinding, lambdaFinding, lookingFinding } from "../../core/fi
 import { TERMS } from "../../core/glossary.js";
 import { drawPlot } from "../../widgets/charts.js";
 import { card, control, el } from "../../widgets/dom.js";
-import { explained } from "../../widgets/terms.js";
-import { deletionPlot, explanationPlot, lambdaCharts, lookingPlot, spreadPlot, trainingCurves } from "./plots.js";
+import { explained, withTerms } from "../../widgets/terms.js";
+import {
+  deletionPlot,
+  explanationPlot,
+  lambdaCharts,
+  lookingPlot,
+  removalChart,
+  spreadPlot,
+  trainingCurves,
+} from "./plots.js";
 import { attentionTable, captionTable, deletionTable, namingTable, portraitTable, removalTable } from "./tables.js";
 import { SCORE_TERMS } from "./terms.js";
 
@@ -24,6 +32,14 @@ function findings(report) {
     return finding ? { ...finding, plot: plot(report) } : [];
   });
 }
+
+const MENTIONED = {
+  λ: TERMS.lambda,
+  entropy: TERMS.entropy,
+  CIDEr: SCORE_TERMS.cider,
+  "object’s box": SCORE_TERMS.correctness,
+  Blocking: SCORE_TERMS.removal,
+};
 
 /** @type {View} */
 export const scoresView = {
@@ -50,7 +66,7 @@ export const scoresView = {
         el(
           "div.columns.findings",
           findings(scores).map(({ question, answer, detail, plot }) =>
-            el("section.card", el("p.note", question), el("h2", answer), el("p", detail), plot),
+            el("section.card", el("p.note", question), el("h2", answer), el("p", withTerms(detail, MENTIONED)), plot),
           ),
         ),
         addedScores.map((report) =>
@@ -100,12 +116,13 @@ function details(report, shipped) {
         deletionTable(report),
         report.models.some((model) => model.deletion) &&
           card(
-            "The fall in a word’s probability",
+            "What a word loses",
             deletionPlot(report),
-            el("p.note", "In percentage points: blue without the top cells, and grey without random ones."),
+            el("p.note", "Blue is without the word’s top cells, and grey without random ones."),
           ),
       ),
-      el("div.columns.wide", removalTable(report), namingTable(report), portraitTable(report)),
+      el("div.columns.wide", removalTable(report), removalChart(report)),
+      el("div.columns.wide", namingTable(report), portraitTable(report)),
     ],
     trainingCurves(report),
   ];

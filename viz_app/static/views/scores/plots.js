@@ -27,7 +27,7 @@ export function lookingPlot({ models: [{ name, boxes, another_photo }], controls
     "an even map": controls.uniform,
   });
   return barPlot(
-    "Attention inside the object’s box",
+    "Attention inside the box",
     bars.flatMap(([label, scores]) => (scores ? { label, ...scores.correctness, grey: label !== name } : [])),
     wholePercent,
   );
@@ -38,10 +38,14 @@ export function spreadPlot(report) {
   const series = lambdaSeries(report);
   const regions = series.every((model) => model.region);
   const bars = series.map(({ lam, region, entropy = { value: 0 } }) => ({
-    label: `${regions ? "half region" : "entropy"} at λ = ${lam}`,
+    label: `λ = ${lam}`,
     ...(regions && region ? region : entropy),
   }));
-  return barPlot("How far attention spreads", bars, regions ? wholePercent : (value) => value.toFixed(2));
+  return barPlot(
+    regions ? "The photo inside the outline" : "Entropy of a map",
+    bars,
+    regions ? wholePercent : (value) => value.toFixed(2),
+  );
 }
 
 /**
@@ -52,12 +56,12 @@ export function explanationPlot({ models: [{ deletion }], blocked_cells: cells }
   const whole = deletion?.probability.value ?? 0;
   const bars = deletion
     ? [
-        { label: "a word’s mean probability", value: whole, grey: true },
+        { label: "with every cell", value: whole, grey: true },
         { label: `without ${cells} random cells`, value: whole - deletion.random.value, grey: true },
         { label: `without its top ${cells} cells`, value: whole - deletion.attended.value },
       ]
     : [];
-  return barPlot("The deletion test", bars, (share) => `${(100 * share).toFixed(1)}%`);
+  return barPlot("A word’s mean probability", bars, (share) => `${(100 * share).toFixed(1)}%`);
 }
 
 /** @type {(report: Report) => SVGElement} */
@@ -68,7 +72,23 @@ export function deletionPlot({ models }) {
       ? falls.map((kind) => ({ label: kind === "attended" ? name : "", ...deletion[kind], grey: kind === "random" }))
       : [],
   );
-  return barPlot("The deletion test", bars, (fall) => (100 * fall).toFixed(1));
+  return barPlot("Fall, in percentage points", bars, (fall) => (100 * fall).toFixed(1));
+}
+
+/**
+ * Both ways of taking an object away, each over its control, for the first model that has them.
+ * @type {(report: Report) => Content}
+ */
+export function removalChart({ models }) {
+  const { name, removal } = models.find((model) => model.removal) ?? {};
+  if (!removal) return null;
+  const bars = [
+    { label: "it may not look at the object", ...removal.steered },
+    { label: "it may not look at a random region", ...removal.steered_control, grey: true },
+    { label: "it cannot see the object", ...removal.hidden },
+    { label: "it cannot see a random region", ...removal.hidden_control, grey: true },
+  ];
+  return card(explained(SCORE_TERMS.removal), barPlot(`The noun leaves ${name}’s caption when`, bars, wholePercent));
 }
 
 /** @type {(report: Report) => Content} */
