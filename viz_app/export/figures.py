@@ -122,9 +122,8 @@ def _model_label(trace: CaptionTrace) -> str:
     model, decoding = trace.model, trace.decoding
     notes = [_short(line_up([model]).labels[model.name], 60)]
     notes += [f"sampled with seed {decoding.seed}"] * (decoding.seed is not None)
-    notes += [
-        f"steered from word {steering.step + 1}, to look inside the yellow line" for steering in decoding.steering[:1]
-    ]
+    notes += [f"from word {first.step + 1} it may not look at the hatched cells" for first in decoding.steering[:1]]
+    notes += ["it cannot see the covered cells"] * bool(decoding.hidden)
     return f"{_short(model.name, 40)} ({', '.join(notes)})"
 
 
@@ -195,20 +194,26 @@ def _extent(trace: CaptionTrace, step: int, look: Look) -> str:
 def _draw_step(axes: Axes, photo: np.ndarray, trace: CaptionTrace, step: int, top: float, look: Look) -> None:
     alpha, grid = trace.alpha[step], trace.alpha.shape[-1]
     if look.glimpses and trace.location is not None:
-        _show(axes, heatmap.glimpse(photo, trace.location[step], grid, look))
+        pixels = heatmap.glimpse(photo, trace.location[step], grid, look)
     else:
         peak = heatmap.in_uniform_units(alpha).max()
-        _show(axes, heatmap.overlay(photo, alpha, peak if look.scale == "word" else top, look))
+        pixels = heatmap.overlay(photo, alpha, peak if look.scale == "word" else top, look)
         _outline(axes, heatmap.half_region(alpha)[0], photo.shape, "white", look.smooth)
-    for steering in [steering for steering in trace.decoding.steering if steering.step <= step][-1:]:
-        _outline(axes, np.isin(np.arange(alpha.size), steering.cells).reshape(alpha.shape), photo.shape, REGION, False)
+    cells = np.arange(alpha.size).reshape(alpha.shape)
+    allowed = next((each.cells for each in reversed(trace.decoding.steering) if each.step <= step), cells)
+    barred = {heatmap.hatched: ~np.isin(cells, allowed), heatmap.covered: np.isin(cells, trace.decoding.hidden)}
+    for mark, region in barred.items():
+        if region.any():
+            pixels = mark(pixels, region)
+            _outline(axes, region, photo.shape, REGION, False)
+    _show(axes, pixels)
     if trace.location is not None:
         left, upper, width, height = heatmap.cell_box(trace.location[step], grid, photo.shape)
         axes.add_patch(Rectangle((left, upper), width, height, fill=False, edgecolor=MARKER, linewidth=1.6))
 
 
 def _outline(axes: Axes, cells: np.ndarray, shape: tuple[int, ...], colour: str, smooth: bool) -> None:
-    if cells.all() and colour != REGION:
+    if cells.all():
         return  # A flat map has no half that stands out.
     side = 6 * len(cells)
     inside = np.pad(heatmap.upsample(cells.astype(float), (side, side), smooth), 1)

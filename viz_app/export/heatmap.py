@@ -21,6 +21,9 @@ MUTED = (30, 150)
 HEAT = np.array([(66, 10, 104), (147, 38, 103), (221, 81, 58), (252, 165, 10), (252, 255, 164)])
 FULL_COVER = 0.6  # From this far up the scale, heat covers the photo as much as the opacity allows.
 OUTLINE_LEVEL = 0.42  # Where a blurred set of cells is cut. At a half, a lone cell would all but vanish.
+UNREAD = 0.6  # how much light is left outside the cell that hard attention read
+STRIPES = 40  # along the photo's longer side
+STRIPE, COVER = (255, 197, 61), (20, 20, 28)
 
 
 def in_uniform_units(alpha: np.ndarray) -> np.ndarray:
@@ -83,7 +86,21 @@ def spotlight(photo: np.ndarray, alpha: np.ndarray, top: float) -> np.ndarray:
 def glimpse(photo: np.ndarray, cell: int, grid: int, look: Look) -> np.ndarray:
     """The one cell that hard attention read, in its own colours, with the rest of the photo put in the shade."""
     read = upsample((np.arange(grid * grid) == cell).reshape(grid, grid), photo.shape, smooth=False)
-    return np.where(read[..., None], photo, tinted(photo, np.zeros(photo.shape[:2]), look)).astype(np.uint8)
+    shade = tinted(photo, np.zeros(photo.shape[:2]), look) * (UNREAD if look.colours == "heat" else 1)
+    return np.where(read[..., None], photo, shade).astype(np.uint8)
+
+
+def hatched(pixels: np.ndarray, cells: np.ndarray) -> np.ndarray:
+    """Stripes over the cells that attention may not go to."""
+    gap = max(6, max(pixels.shape[:2]) / STRIPES)
+    stripes = np.indices(pixels.shape[:2]).sum(0) % gap < gap / 5.6
+    marked = stripes & upsample(cells, pixels.shape, smooth=False)
+    return np.where(marked[..., None], (pixels + np.array(STRIPE)) / 2, pixels).astype(np.uint8)
+
+
+def covered(pixels: np.ndarray, cells: np.ndarray) -> np.ndarray:
+    """Blanks the cells that were hidden from the encoder."""
+    return np.where(upsample(cells, pixels.shape, smooth=False)[..., None], COVER, pixels).astype(np.uint8)
 
 
 def cell_box(cell: int, grid: int, shape: tuple[int, ...]) -> tuple[float, float, float, float]:

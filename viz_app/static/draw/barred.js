@@ -53,5 +53,5 @@ export function markBarred(context, trace, step) {
   const [side, allowed] = [trace.alpha[0].length, allowedCells(trace, step)];
   const barred = allowed ? range(side * side).filter((cell) => !allowed.includes(cell)) : [];
   if (barred.length) hatchCells(context, barred, side);
-  if (trace.decoding.hidden?.length) coverCells(context, trace.decoding.hidden, side);
+  if (trace.hidden?.length) coverCells(context, trace.hidden, side);
 }

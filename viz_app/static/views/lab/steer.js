@@ -1,22 +1,56 @@
-// Paint where the model may look, and let it write the rest of the caption again.
+// Paint a region, and keep the model from it in two ways: it may not look there, or it cannot see it at all.
 
+import { TERMS } from "../../core/glossary.js";
 import { sharedTop } from "../../core/maps.js";
 import { range } from "../../core/numbers.js";
-import { REGIONS, regionCells } from "../../core/regions.js";
-import { cellsSetting, flagSetting, wholeSetting } from "../../core/settings.js";
-import { gridSide, ownTrace, pinnedStep, shownStep } from "../../core/traces.js";
-import { describeStep } from "../../core/wording.js";
-import { paintStep } from "../../draw/attention.js";
+import { cellsSetting, customSetting, flagSetting, wholeNumber, wholeSetting } from "../../core/settings.js";
+import { gridSide, ownTrace, shownStep } from "../../core/traces.js";
+import { describeStep, modelTitle, percent } from "../../core/wording.js";
+import { paintSteeredStep, paintStep } from "../../draw/attention.js";
 import { markRegion } from "../../draw/marks.js";
-import { modelControls, setting } from "../../widgets/controls.js";
-import { button, card, control, el, fill } from "../../widgets/dom.js";
-import { cellAt, MEDIUM, photoPanel } from "../../widgets/panels.js";
+import { choice, displayControls, field, modelControls } from "../../widgets/controls.js";
+import { bound, button, card, control, el, fill } from "../../widgets/dom.js";
+import { credit, MEDIUM, photoPanel } from "../../widgets/panels.js";
 import { caption } from "../../widgets/player.js";
 import { legend } from "../../widgets/readouts.js";
+import { explained } from "../../widgets/terms.js";
+import { paintable, paintTools } from "./steer/painting.js";
+import { firstSteered, RESULTS, resultStep, shownResults, titleOf, verdictOf } from "./steer/results.js";
+import { openingOnSubject } from "./subject.js";
 
-/** @import { App, Content, Scope, View } from "../../core/contracts.js" */
+/** @import { App, Context, Scope, Slide, View } from "../../core/contracts.js" */
 /** @import { State } from "../../core/state.js" */
 /** @import { Trace } from "../../core/types.js" */
+/** @import { Result } from "./steer/results.js" */
+
+const STEER_TERMS = {
+  steering: {
+    name: "May not look",
+    meaning:
+      "Attention is forced to zero on the hatched cells. The encoder still saw them, and has spread what it saw to every other cell’s vector. They also enter the LSTM’s initial state.",
+  },
+  hiding: {
+    name: "Cannot see",
+    meaning:
+      "The covered cells are kept from the encoder and from the initial state, as well as from attention. The whole caption is written afresh.",
+  },
+  control: {
+    name: "The control",
+    meaning:
+      "The same is done to a random region of the same size, away from yours as far as there is room. If the caption changes there too, your region was not special.",
+  },
+};
+const LEAK = "A cell that it may not look at still reaches it, through the other cells’ vectors and the initial state.";
+const MOST_WORDS = 999;
+
+/** @type {(state: State) => number} */
+const topOf = (state) => sharedTop(state.scene.own);
+
+/** @type {(context: Context, state: State) => void} */
+function paintBefore(context, state) {
+  paintStep(context, ownTrace(state), shownStep(state, ownTrace(state)), topOf(state), state);
+  markRegion(context, state.draft ?? state.painted, gridSide(state));
+}
 
 /** @type {View} */
 export const steerView = {
@@ -24,192 +58,260 @@ export const steerView = {
   label: "Steer",
   inLab: true,
   still: true,
-  entering: () => ({ step: 0 }),
+  entering: openingOnSubject,
   settings: {
     region: cellsSetting("painted"),
     only: flagSetting("only"),
+    hide: flagSetting("hiding"),
+    from: wholeSetting("steerFrom", 1, MOST_WORDS),
     control: wholeSetting("controlSeed", 0, 2 ** 32 - 1),
+    picked: customSetting(
+      "picked",
+      (text) => text.split(".", RESULTS.length).map((word) => wholeNumber(word, 0, MOST_WORDS) ?? 0),
+      (picked) => picked.join("."),
+    ),
   },
+  terms: [...Object.values(STEER_TERMS), TERMS.alpha, TERMS.uniform, TERMS.half],
   drawQuestion: (context, state) => markRegion(context, state.painted, gridSide(state)),
   needs: ["steer"],
   traceAt: ownTrace,
-  saved: (state) => ({
-    rows: [state.steer?.after ?? ownTrace(state)],
-    top: sharedTop([ownTrace(state)]),
-    own: [state.steer?.after ?? ownTrace(state)],
-  }),
-  slide: () => null,
+  saved(state) {
+    const results = shownResults(state);
+    return {
+      rows: [ownTrace(state), ...results.map(({ trace }) => trace)],
+      labels: ["Before", ...results.map(({ result }) => titleOf(result, state.only))],
+      top: topOf(state),
+      perWord: false,
+    };
+  },
+  slide: steerSlide,
   build(app, scope) {
-    const side = gridSide(app.state);
-    app.keepAnswered(
-      scope,
-      "steer",
-      "Steering",
-      (state) => [ownTrace(state), pinnedStep(state, ownTrace(state)), state.painted, state.only, state.controlSeed],
-      (trace, step, painted, only, seed) =>
-        painted.length > 0 && {
-          trace,
-          step,
-          only,
-          seed,
-          painted: range(side * side).map((cell) => painted.includes(cell)),
-        },
-    );
-    /** @type {(state: State) => number} */
-    const top = (state) => sharedTop([ownTrace(state)]);
-    /** @type {(state: State) => [Trace, number, number[], number | null]} */
-    const select = (state) => [
-      ownTrace(state),
-      shownStep(state, ownTrace(state)),
-      state.draft ?? state.painted,
-      state.preview,
-    ];
+    keepResults(app, scope);
     const canvas = photoPanel(
       app,
       scope,
-      { name: "main", size: MEDIUM, label: "Paint a region here" },
-      select,
-      (context, trace, step, painted, preview) => {
-        // The photo stays bare until a stroke is finished, so that there is something to paint on.
-        if (preview !== null || (painted.length > 0 && !app.state.draft))
-          paintStep(context, trace, step, top(app.state), app.state);
-        markRegion(context, painted, side);
+      { name: "main", size: MEDIUM, label: "The photo. Paint a region on it, or choose a half with the buttons." },
+      (state) => [ownTrace(state), shownStep(state, ownTrace(state)), state.draft ?? state.painted],
+      (context) => paintBefore(context, app.state),
+    );
+    const before = card(
+      ["Before", el("span.note.advice", "Paint on the photo")],
+      paintable(app, canvas),
+      paintTools(app, scope),
+      caption(app, scope, ownTrace),
+    );
+    const cards = RESULTS.map((result) => resultCard(app, scope, result));
+    const layout = el("div.steering", before, cards);
+    scope.watch(
+      (state) => [hides(app, state)],
+      (both) => {
+        layout.classList.toggle("sat-both", both);
+        for (const [index, result] of RESULTS.entries()) cards[index].hidden = result.hides && !both;
       },
     );
     return [
-      el(
-        "div.row.spread",
-        el(
-          "div.row",
-          setting(app, scope, "Steering", "only", [
-            [true, "Look only here"],
-            [false, "Never look here"],
-          ]),
-          el(
-            "div.row.small",
-            Object.keys(REGIONS).map((name) => button(name, () => app.set({ painted: regionCells(name, side) }))),
-            button("Clear", () => app.set({ painted: [] })),
-          ),
-        ),
-        modelControls(app, scope),
-      ),
-      el(
-        "div.columns",
-        card(
-          ["Before", el("span.note", "paint here")],
-          paintable(app, canvas, side),
-          caption(app, scope, ownTrace),
-          el("p.note", "Click the word to start from."),
-        ),
-        steeredCard(app, scope, "after", "After", top),
-        steeredCard(
-          app,
-          scope,
-          "control",
-          [
-            "Control",
-            el("span.note", "a random region, as large"),
-            button("Another", () => app.set({ controlSeed: app.state.controlSeed + 1 })),
-          ],
-          top,
-        ),
-      ),
-      el(
-        "div.row.spread",
-        legend(scope, top),
-        el(
-          "p.note",
-          "Steering does not blind the model: the whole photo also enters through the initial state, and each cell’s features see beyond it.",
-        ),
-      ),
+      el("div.row.spread.steer-settings", regionSettings(app, scope), modelControls(app, scope)),
+      layout,
+      control("rates", explanation(app, scope)),
+      el("div.under", legend(scope, topOf), displayControls(app, scope), credit(app, scope)),
     ];
   },
 };
 
-/** @type {(app: App, canvas: HTMLCanvasElement, side: number) => HTMLElement} */
-function paintable(app, canvas, side) {
-  let last = { clientX: 0, clientY: 0 };
-  /** @type {(event: PointerEvent) => void} */
-  const brush = (event) => {
-    // A quick stroke reports few points, so the line between them is filled in.
-    const cells = range(2 * side + 1).map((part) =>
-      cellAt(
-        canvas,
-        {
-          clientX: last.clientX + ((event.clientX - last.clientX) * part) / (2 * side),
-          clientY: last.clientY + ((event.clientY - last.clientY) * part) / (2 * side),
-        },
-        side,
-      ),
-    );
-    /** @type {(a: number, b: number) => boolean} */
-    const near = (a, b) =>
-      Math.abs((a % side) - (b % side)) + Math.abs(Math.floor(a / side) - Math.floor(b / side)) <= 1;
-    const before = app.state.draft ?? app.state.painted;
-    last = event;
-    app.set({
-      draft: range(side * side).filter((cell) => before.includes(cell) || cells.some((centre) => near(cell, centre))),
-    });
-  };
-  canvas.classList.add("sat-paintable");
-  canvas.addEventListener("pointerdown", (event) => {
-    canvas.setPointerCapture(event.pointerId);
-    last = event;
-    brush(event);
-  });
-  canvas.addEventListener("pointermove", (event) => app.state.draft && brush(event));
-  canvas.addEventListener(
-    "lostpointercapture",
-    () => app.state.draft && app.set({ painted: app.state.draft, draft: null }),
+/** @type {(app: App, state: State) => boolean} */
+const hides = (app, state) => state.hiding && app.backend.can("hide");
+
+/**
+ * Why there is nothing to ask, if there is not.
+ * @type {(state: State) => string | false}
+ */
+const obstacle = (state) =>
+  state.painted.length === 0
+    ? "Paint a region on the first photo."
+    : !state.only && state.painted.length === gridSide(state) ** 2 && "Leave at least one cell unpainted.";
+
+/** @type {(app: App, scope: Scope) => void} */
+function keepResults(app, scope) {
+  /** @type {(more: object) => object | false} */
+  function withRegion(more) {
+    const { painted, only, controlSeed } = app.state;
+    const cells = range(gridSide(app.state) ** 2).map((cell) => painted.includes(cell));
+    return !obstacle(app.state) && { painted: cells, only, seed: controlSeed, ...more };
+  }
+  /** @type {(part: string) => object | false} */
+  function hiding(part) {
+    const { model, decoding } = ownTrace(app.state);
+    return withRegion({ model: model.name, beam: decoding.beam, part });
+  }
+  app.keepAnswered(
+    scope,
+    "steer",
+    "Steering",
+    (state) => [ownTrace(state), firstSteered(state), state.painted, state.only, state.controlSeed],
+    (trace, step) => withRegion({ trace, step }),
   );
-  return canvas;
+  // Each hidden region needs a pass of the encoder, so the painted one is shown before its control is asked for.
+  app.keepAnswered(
+    scope,
+    "hide",
+    "Hiding the region",
+    (state) => [hides(app, state), ownTrace(state), state.painted, state.only],
+    (wanted) => wanted && hiding("after"),
+    { take: (answer) => answer.after },
+  );
+  app.keepAnswered(
+    scope,
+    "hideControl",
+    "Hiding a random region",
+    (state) => [state.hide, state.controlSeed],
+    (hidden) => hidden && hiding("control"),
+    { question: "hide", take: (answer) => answer.control },
+  );
 }
 
-/** @type {(app: App, scope: Scope, name: "after" | "control", title: Content, top: (state: State) => number) => HTMLElement} */
-function steeredCard(app, scope, name, title, top) {
-  const body = el("div.result");
+/** @type {(app: App, scope: Scope) => HTMLElement} */
+function regionSettings(app, scope) {
+  const start = el("select", {
+    "aria-label": "Steer from the word",
+    onchange: () => app.set({ steerFrom: start.selectedIndex + 1, picked: [] }),
+  });
+  scope.watch(
+    (state) => [ownTrace(state), firstSteered(state)],
+    (trace, first) => {
+      fill(
+        start,
+        trace.words.map((word, step) => el("option", step === 0 ? "the start" : `${step + 1}. ${word}`)),
+      );
+      start.selectedIndex = first;
+    },
+  );
+  const options = [
+    { value: false, label: "Never look here" },
+    { value: true, label: "Look only here" },
+  ];
+  const kind = choice(
+    scope,
+    "Steering",
+    options,
+    (state) => state.only,
+    (only) => app.set({ only, picked: [] }),
+  );
+  const another = button("Another control", () => app.set({ controlSeed: app.state.controlSeed + 1, picked: [] }));
+  // Half of the photo leaves its control no choice but the other half.
+  scope.watch(
+    (state) => [Boolean(obstacle(state)) || 2 * state.painted.length === gridSide(state) ** 2],
+    (fixed) => (another.disabled = fixed),
+  );
+  return control("paint", el("div.row", kind, el("div.row.small", field("Steer from", start), another)));
+}
+
+/** @type {(app: App, scope: Scope, result: Result) => HTMLElement} */
+function resultCard(app, scope, result) {
+  const term = result.isControl ? STEER_TERMS.control : result.hides ? STEER_TERMS.hiding : STEER_TERMS.steering;
+  const title = bound(
+    scope,
+    el("span"),
+    (state) => [state.only],
+    (only) => explained(term, titleOf(result, only)),
+  );
+  const body = el("div.outcome");
   let inner = app.scope();
   scope.onEnd(() => inner.end());
   scope.watch(
-    (state) => [state.steer?.[name], state.painted.length > 0],
-    (trace, painted) => {
+    (state) => [result.traceAt(state), obstacle(state)],
+    (trace, reason) => {
       inner.end();
       inner = app.scope();
-      if (!trace) {
-        return fill(
-          body,
-          photoPanel(app, inner, { name: `no-${name}`, size: MEDIUM, label: "No result yet" }),
-          !painted && el("p.note", "Paint a region on the first photo."),
-        );
-      }
-      const side = trace.alpha[0].length;
-      const allowed = trace.decoding.steering.at(-1)?.cells ?? range(side * side);
-      const region = range(side * side).filter((cell) => allowed.includes(cell) === app.state.only);
-      const before = ownTrace(app.state).words;
-      const canvas = photoPanel(
-        app,
-        inner,
-        { name, size: MEDIUM },
-        (state) => [shownStep(state, trace)],
-        (context, step) => {
-          paintStep(context, trace, step, top(app.state), app.state);
-          markRegion(context, region, side);
-          context.canvas.setAttribute("aria-label", describeStep(trace, step));
-        },
-      );
-      fill(
-        body,
-        canvas,
-        caption(app, inner, () => trace, {
-          main: false,
-          choose: (step) => app.set({ preview: step }), // Pinning would move where the steering starts.
-          decorate: (element, { words }, step) =>
-            element.classList.toggle("sat-changed", !before.includes(words[step])),
-        }),
-      );
+      if (trace) return fill(body, outcome(app, inner, result, trace));
+      const waiting = photoPanel(app, inner, { name: `no-${result.name}`, size: MEDIUM, label: "No result yet" });
+      fill(body, waiting, el("p.note", reason));
     },
   );
   const element = card(title, body);
-  element.dataset.result = name;
+  element.dataset.result = result.name;
   return element;
+}
+
+/** @type {(app: App, scope: Scope, result: Result, trace: Trace) => HTMLElement[]} */
+function outcome(app, scope, result, trace) {
+  /** @type {(state: State) => number} */
+  const shown = (state) => resultStep(state, result, trace);
+  const canvas = photoPanel(
+    app,
+    scope,
+    { name: result.name, size: MEDIUM },
+    (state) => [shown(state)],
+    (context, step) => {
+      paintSteeredStep(context, trace, step, topOf(app.state), app.state);
+      context.canvas.setAttribute("aria-label", describeStep(trace, step));
+    },
+  );
+  const verdict = el("p.verdict");
+  scope.watch(
+    (state) => [shownStep(state, ownTrace(state))],
+    () => {
+      const { text, gone } = verdictOf(app.state, result, trace);
+      fill(verdict, text).classList.toggle("sat-gone", gone);
+    },
+  );
+  const before = ownTrace(app.state).words;
+  const words = caption(app, scope, () => trace, {
+    main: false,
+    hover: false,
+    shown,
+    choose: (step) =>
+      app.set({ picked: RESULTS.map((each, index) => (each === result ? step + 1 : (app.state.picked[index] ?? 0))) }),
+    decorate: (element, { words }, step) => element.classList.toggle("sat-changed", !before.includes(words[step])),
+  });
+  return [canvas, el("div", verdict, words)];
+}
+
+/** @type {(app: App, scope: Scope) => HTMLElement} */
+function explanation(app, scope) {
+  return bound(
+    scope,
+    el("p.note"),
+    (state) => [ownTrace(state).model.weights, hides(app, state)],
+    (weights, both) => {
+      const reports = [app.data.scores ?? [], app.data.addedScores ?? []].flat();
+      const rates = reports.flatMap(({ models }) => models).find((model) => model.weights === weights)?.removal;
+      return [
+        LEAK,
+        both &&
+          rates &&
+          ` On ${rates.photos} photos, an object’s noun left the caption ${percent(rates.steered.value)} of the time when this model might not look at it, and ${percent(rates.hidden.value)} when it could not see it.`,
+      ];
+    },
+  );
+}
+
+/** @type {(state: State) => Slide | null} */
+function steerSlide(state) {
+  const [before, results, top] = [ownTrace(state), shownResults(state), topOf(state)];
+  if (results.length === 0) return null;
+  const word = before.words[shownStep(state, before)];
+  /** @type {(trace: Trace, step: number) => string[]} */
+  const told = (trace, step) => [`“${trace.text}”`, `The map is for “${trace.words[step]}”.`];
+  const start = firstSteered(state) > 0 ? ` Steering starts at word ${firstSteered(state) + 1}.` : "";
+  return {
+    title: state.only ? "Keeping the model to the painted region" : "Keeping the model from the painted region",
+    subject: `${before.model.name}-${word}`,
+    top,
+    panels: [
+      {
+        title: "Before",
+        overPhoto: (context) => paintBefore(context, state),
+        lines: [`Says “${word}”.`, ...told(before, shownStep(state, before))],
+      },
+      ...results.map(({ result, trace }) => {
+        const step = resultStep(state, result, trace);
+        return {
+          title: titleOf(result, state.only),
+          overPhoto: (/** @type {Context} */ context) => paintSteeredStep(context, trace, step, top, state),
+          lines: [`${verdictOf(state, result, trace).text}.`, ...told(trace, step)],
+        };
+      }),
+    ],
+    note: `${LEAK} A control is a random region of the same size.${start} The model is ${modelTitle(state.scene.lineup, before.model.name)}.`,
+  };
 }

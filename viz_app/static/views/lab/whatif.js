@@ -1,158 +1,116 @@
 // What the model would say on reading each single cell, and how well soft attention stands in for that.
 
-import { mapsOf, peakOf, sharedTop } from "../../core/maps.js";
-import { clamp, remembered } from "../../core/numbers.js";
-import { gridSide, ownTrace } from "../../core/traces.js";
+import { TERMS } from "../../core/glossary.js";
+import { gridSide, ownTrace, pinnedStep } from "../../core/traces.js";
 import { cellName, percent } from "../../core/wording.js";
-import { cellBox, markCell } from "../../draw/marks.js";
-import { SERIES_COLOURS } from "../../draw/palettes.js";
+import { markCell } from "../../draw/marks.js";
+import { REGION } from "../../draw/palettes.js";
 import { modelControls } from "../../widgets/controls.js";
-import { bound, el, formula } from "../../widgets/dom.js";
-import { LARGE, photoPanel, pointable, stage } from "../../widgets/panels.js";
+import { bound, control, el } from "../../widgets/dom.js";
+import { LARGE, photoPanel, stage } from "../../widgets/panels.js";
 import { caption } from "../../widgets/player.js";
 import { bar, swatch, table, wordBars } from "../../widgets/readouts.js";
-import { figure } from "../../widgets/terms.js";
-import { pinnedWord } from "./step.js";
+import { explained } from "../../widgets/terms.js";
+import { CELL_SETTING, choosesCell, followedCell } from "./cells.js";
+import { openingOnSubject } from "./subject.js";
+import { AVERAGES, COMPARED_WORDS, judge, QUESTION } from "./whatif/averages.js";
+import { whatIfSheet, whatIfSlide } from "./whatif/saving.js";
+import { keyOf, labelCell, paintWinners } from "./whatif/winners.js";
 
-/** @import { Content, Context, View } from "../../core/contracts.js" */
+/** @import { Content, View } from "../../core/contracts.js" */
 /** @import { State } from "../../core/state.js" */
+/** @import { Trace } from "../../core/types.js" */
 /** @import { WhatIf } from "./state.js" */
 
-const PREDICTIONS = { mixture: "Exact mixture", nwgm: "Geometric mean", soft: "Soft" };
+const DOTS = {
+  name: "The dots",
+  meaning:
+    "The model is run once for each cell, reading only that cell. A dot’s colour is the word that it then finds likeliest, and a larger dot means a higher probability. The key counts each word’s cells.",
+};
+
+/** @type {(state: State) => [Trace, number]} */
+const pinnedWord = (state) => [ownTrace(state), pinnedStep(state, ownTrace(state))];
 
 /** @type {View} */
 export const whatIfView = {
   name: "what-if",
-  label: "What if it looked here?",
+  label: "What if",
   inLab: true,
   still: true,
   needs: ["what_if"],
+  entering: openingOnSubject,
   traceAt: ownTrace,
-  saved: (state) => ({ rows: [ownTrace(state)], top: sharedTop(state.scene.own) }),
-  slide: () => null,
+  settings: { cell: CELL_SETTING },
+  terms: [DOTS, TERMS.half, ...AVERAGES, TERMS.alpha, TERMS.probability],
+  drawQuestion(context, state) {
+    if (state.chosenCell !== null) markCell(context, state.chosenCell, gridSide(state), REGION);
+  },
+  slide: whatIfSlide,
+  sheet: whatIfSheet,
   build(app, scope) {
     const side = gridSide(app.state);
     app.keepAnswered(scope, "what_if", "Trying every cell", pinnedWord, (trace, step) => ({ trace, step }));
     /** @type {(state: State) => [WhatIf | null, number]} */
-    const select = (state) => [state.what_if, inspectedCell(state)];
+    const select = (state) => [state.what_if, followedCell(state)];
     const label = "The word that each cell would give. Arrow keys move between cells.";
     const canvas = photoPanel(app, scope, { name: "main", size: LARGE, label }, select, (context, answer, cell) => {
       if (!answer) return;
-      paintWinners(context, answer, side);
-      markCell(context, cell, side, "#fff");
-      labelCell(context, cell, side, answer.by_cell[cell][0][0]);
-    });
-    canvas.tabIndex = 0;
-    canvas.addEventListener("keydown", (event) => {
-      const move = { ArrowLeft: -1, ArrowRight: 1, ArrowUp: -side, ArrowDown: side }[event.key];
-      if (!move) return;
-      event.preventDefault();
-      app.set({ cell: clamp(inspectedCell(app.state) + move, 0, side * side - 1) });
+      paintWinners(context, answer, ...pinnedWord(app.state), app.state);
+      labelCell(context, answer, cell, side);
     });
     const key = bound(
       scope,
       el("div.keys"),
       (state) => [state.what_if],
       (answer) =>
-        answer && winners(answer).map(([word, count], index) => swatch(SERIES_COLOURS[index], `${word} (${count})`)),
+        answer && [explained(DOTS, "It would say"), keyOf(answer).map(({ colour, label }) => swatch(colour, label))],
+    );
+    const reading = bound(
+      scope,
+      el("div.what-if"),
+      select,
+      (answer, cell) =>
+        answer && [
+          el("h2", `Reading only ${cellName(cell, side)}, it would say`),
+          wordBars(answer.by_cell[cell], answer.by_cell[cell][0][0]),
+        ],
+    );
+    const averages = bound(
+      scope,
+      el("div.approximation"),
+      (state) => [state.what_if],
+      (answer) => answer && approximation(answer),
     );
     return stage(
       app,
       scope,
-      pointable(app, canvas),
+      choosesCell(app, canvas),
       key,
       modelControls(app, scope),
-      caption(app, scope, ownTrace),
-      bound(
-        scope,
-        el("div.what-if"),
-        select,
-        (answer, cell) =>
-          answer && [
-            el("h2", `Reading only ${cellName(cell, side)}, it would say`),
-            wordBars(answer.by_cell[cell], answer.by_cell[cell][0][0]),
-          ],
-      ),
-      bound(
-        scope,
-        el("div.approximation"),
-        (state) => [state.what_if],
-        (answer) => answer && approximations(answer),
-      ),
+      // Each word is a question to the model, so pointing at one must not seem to show it.
+      caption(app, scope, ownTrace, { hover: false }),
+      reading,
+      control("approximation", averages),
     );
   },
 };
 
-/**
- * Until the visitor points at a cell, the most attended one is shown.
- * @type {(state: State) => number}
- */
-function inspectedCell(state) {
-  const [trace, step] = pinnedWord(state);
-  const map = mapsOf(trace)[step];
-  return state.cell ?? map.indexOf(peakOf(map));
-}
-
-/**
- * The words that win the most cells, each with its count.
- * @type {(answer: WhatIf) => [string, number][]}
- */
-const winners = remembered((answer) => {
-  const counts = new Map();
-  for (const [[word]] of answer.by_cell) counts.set(word, (counts.get(word) ?? 0) + 1);
-  return [...counts].sort((a, b) => b[1] - a[1]).slice(0, 5);
-});
-
-/** @type {(context: Context, answer: WhatIf, side: number) => void} */
-function paintWinners(context, answer, side) {
-  const words = winners(answer).map(([word]) => word);
-  answer.by_cell.forEach(([[word]], cell) => {
-    const [x, y, width, height] = cellBox(context, cell, side);
-    context.fillStyle = `${SERIES_COLOURS[words.indexOf(word)] ?? "#777777"}80`;
-    context.fillRect(x + 1, y + 1, width - 2, height - 2);
-  });
-}
-
-/** @type {(context: Context, cell: number, side: number, word: string) => void} */
-function labelCell(context, cell, side, word) {
-  const [x, y, width, height] = cellBox(context, cell, side);
-  const size = Math.max(context.canvas.width, context.canvas.height) / 22;
-  Object.assign(context, {
-    font: `600 ${size}px system-ui, sans-serif`,
-    textAlign: "center",
-    textBaseline: "middle",
-    fillStyle: "#000c",
-  });
-  const boxWidth = context.measureText(word).width + size;
-  const centreX = clamp(x + width / 2, boxWidth / 2, context.canvas.width - boxWidth / 2);
-  const centreY = y > 2 * size ? y - size : y + height + size;
-  context.fillRect(centreX - boxWidth / 2, centreY - size * 0.75, boxWidth, size * 1.5);
-  context.fillStyle = "#fff";
-  context.fillText(word, centreX, centreY);
-}
-
 /** @type {(answer: WhatIf) => Content} */
-function approximations(answer) {
-  const equations = { mixture: "∑_i α_i p_i", nwgm: "∝ ∏_i {p_i}^{α_i}", soft: "p(∑_i α_i a_i)" };
-  const names = /** @type {(keyof typeof PREDICTIONS)[]} */ (Object.keys(PREDICTIONS));
+function approximation(answer) {
+  const words = answer.words.slice(0, COMPARED_WORDS);
+  const { verdict, reason } = judge(answer);
   return [
-    el("h2", "Does soft attention approximate hard?"),
+    el("h2", QUESTION),
     table(
-      ["", ...names.map((name) => [PREDICTIONS[name], " ", formula(equations[name])])],
-      answer.words
-        .slice(0, 3)
-        .map((word, row) => [
-          word,
-          ...names.map((name) => el("div.gauge", bar(answer[name][row]), percent(answer[name][row]))),
-        ]),
+      ["", ...words],
+      AVERAGES.map((average) => [
+        explained(average, average.label),
+        ...words.map((_, column) => {
+          const share = answer[average.key][column];
+          return el("div.gauge", bar(share), el("span", percent(share)));
+        }),
+      ]),
     ),
-    el(
-      "p.figures",
-      { title: "Total variation: 0 is the same prediction, 1 is no overlap" },
-      "Distances:",
-      Object.entries(answer.distances).map(([pair, distance]) =>
-        figure(pair.replace("nwgm", "geometric").replace("-", " to "), distance.toFixed(2)),
-      ),
-    ),
+    el("p", el("b", verdict), ` ${reason}`),
   ];
 }

@@ -1,0 +1,60 @@
+// Choosing one cell of the photo, by pointer or by keyboard.
+
+import { mapsOf, peakOf } from "../../core/maps.js";
+import { clamp } from "../../core/numbers.js";
+import { customSetting, wholeNumber } from "../../core/settings.js";
+import { gridSide, ownTrace, shownStep } from "../../core/traces.js";
+import { button } from "../../widgets/dom.js";
+import { cellAt } from "../../widgets/panels.js";
+
+/** @import { App, Scope } from "../../core/contracts.js" */
+/** @import { State } from "../../core/state.js" */
+
+export const CELL_SETTING = customSetting("chosenCell", (text, state) =>
+  wholeNumber(text, 0, gridSide(state) ** 2 - 1),
+);
+
+/**
+ * The cell under the pointer, or the chosen one, or else the most attended.
+ * @type {(state: State) => number}
+ */
+export function followedCell(state) {
+  const map = mapsOf(ownTrace(state))[shownStep(state, ownTrace(state))];
+  return state.cell ?? state.chosenCell ?? map.indexOf(peakOf(map));
+}
+
+/**
+ * Pointing at `element`, which covers the grid, follows a cell. A click, a tap or an arrow key keeps it.
+ * @type {<E extends HTMLElement>(app: App, element: E) => E}
+ */
+export function choosesCell(app, element) {
+  const side = gridSide(app.state);
+  element.tabIndex = 0;
+  element.classList.add("sat-chooses-cell");
+  element.addEventListener("pointermove", (event) => {
+    if (event.pointerType !== "touch") app.set({ cell: cellAt(element, event, side) });
+  });
+  element.addEventListener("pointerleave", () => app.set({ cell: null }));
+  element.addEventListener("click", (event) => app.set({ chosenCell: cellAt(element, event, side) }));
+  // A click must not take the focus, or the arrow keys would stop moving through the words.
+  element.addEventListener("mousedown", (event) => event.preventDefault());
+  element.addEventListener("keydown", (event) => {
+    const move = { ArrowLeft: [0, -1], ArrowRight: [0, 1], ArrowUp: [-1, 0], ArrowDown: [1, 0] }[event.key];
+    if (!move) return;
+    event.preventDefault();
+    const cell = followedCell(app.state);
+    const [row, column] = [Math.floor(cell / side), cell % side].map((at, axis) => clamp(at + move[axis], 0, side - 1));
+    app.set({ chosenCell: row * side + column, cell: null });
+  });
+  return element;
+}
+
+/** @type {(app: App, scope: Scope) => HTMLElement} */
+export function releaseCell(app, scope) {
+  const element = button("Follow the most attended cell", () => app.set({ chosenCell: null }));
+  scope.watch(
+    (state) => [state.chosenCell === null],
+    (free) => (element.hidden = free),
+  );
+  return element;
+}

@@ -1,0 +1,200 @@
+// Each stage's equation, its meaning, and its numbers for the word and the cell being shown.
+
+import { TERMS } from "../../../core/glossary.js";
+import { sum } from "../../../core/numbers.js";
+import { cellName, percent, times } from "../../../core/wording.js";
+import { decimal } from "./moment.js";
+
+/** @import { Term } from "../../../core/contracts.js" */
+/** @import { Moment } from "./moment.js" */
+/** @import { Tint } from "./pen.js" */
+/** @import { Stage } from "./plans.js" */
+
+/**
+ * @typedef {object} Details
+ * @property {string} title
+ * @property {string[]} equations as `formula` takes them
+ * @property {string} meaning
+ * @property {[label: string, value: string, term?: Term][]} figures
+ * @property {{label: string, numbers: number[], size: number, limit: number, tint: Tint}[]} vectors
+ */
+
+/** @satisfies {Record<string, Term>} */
+export const DIAGRAM_TERMS = {
+  value: {
+    name: "a, a value",
+    meaning: "The encoder’s vector for one cell, which the paper calls an annotation. It is what attention hands on.",
+  },
+  key: {
+    name: "k, a key",
+    meaning: "A shorter vector made from a cell’s value. It is compared with the query to give the cell’s score.",
+  },
+  query: {
+    name: "q, the query",
+    meaning: "What the model is looking for now. It is made from the LSTM’s last state, so it changes with every word.",
+  },
+  score: {
+    name: "e, a score",
+    meaning:
+      "How well a cell’s key suits the query. Only the differences between scores matter, so their map runs from white at the lowest to indigo at the highest.",
+  },
+  state: {
+    name: "h and c, the state",
+    meaning:
+      "The LSTM is the network that remembers the sentence so far. c is its memory, and h is the part of it that the rest of the model reads.",
+  },
+  strips: {
+    name: "The strips",
+    meaning:
+      "A strip shows the first numbers of a vector. Colour is positive, white is zero and grey is negative. Each sheet in a pile shows one number of every cell’s vector.",
+  },
+};
+
+/** @type {(moment: Moment) => Record<string, Details["vectors"]>} */
+function vectorsOf({ opened, inside, limits, cell }) {
+  if (!opened || !inside) return {};
+  /** @type {(kind: "key" | "value" | "hidden", tint: Tint, limit: number) => (label: string, numbers: number[]) => Details["vectors"][number]} */
+  const like = (kind, tint, limit) => (label, numbers) => ({ label, numbers, size: opened.sizes[kind], limit, tint });
+  const [asValue, asState] = [like("value", "value", limits.value), like("hidden", "plain", 1)];
+  const value = asValue("a_i", opened.values[cell]);
+  const key = like("key", "key", limits.key)("k_i", opened.keys[cell]);
+  const glimpse = asValue("φ", inside.glimpse);
+  return {
+    encoder: [value],
+    vectors: [value, key],
+    scores: [key, like("key", "query", limits.key)("q", inside.query)],
+    context: [value, glimpse],
+    gate: [glimpse, asValue("ẑ", inside.context)],
+    lstm: [
+      ...[..."ifog"].map((name, index) => asState(name, inside.gates[index])),
+      like("hidden", "plain", 2)("c_t", inside.memory),
+      asState("h_t", inside.hidden),
+    ],
+  };
+}
+
+/** @type {Record<Stage, (moment: Moment) => Omit<Details, "vectors">>} */
+const DESCRIPTIONS = {
+  photo: ({ side, cell }) => ({
+    title: "Cut the photo into cells",
+    equations: [`i = 1, …, ${side * side}`],
+    meaning: `The photo is squeezed to a square and cut into ${side} × ${side} cells. Attention chooses among these, not among pixels or objects.`,
+    figures: [["the yellow cell is at", cellName(cell, side)]],
+  }),
+  encoder: ({ side, trace }) => ({
+    title: "Describe every cell",
+    equations: [`a_1, …, a_{${side * side}} = "encoder"("photo")`],
+    meaning:
+      "A network that was trained beforehand, and never on these captions, gives each cell a vector. It reads beyond the cell, so each vector also knows of other parts of the photo.",
+    figures: [["encoder", trace.model.encoder]],
+  }),
+  vectors: () => ({
+    title: "Give each cell a value and a key",
+    equations: ["k_i = W_a a_i"],
+    meaning:
+      "The value is what a cell has to tell, and the key is what it is found by. Both are made once, and stay the same for every word.",
+    figures: [],
+  }),
+  scores({ trace, inside, cell }) {
+    const dot = trace.variant?.score === "dot";
+    return {
+      title: "Score each key against the query",
+      equations: ["q = W_h h_{t−1}", dot ? "e_i = {q · k_i}÷{√A}" : 'e_i = v^⊤ "tanh"(k_i + q)'],
+      meaning: `The query says what the model wants to see next. It is made before the word is chosen. ${dot ? "As in a Transformer, key and query are multiplied." : "Here key and query are added, where a Transformer multiplies them."}`,
+      figures: inside
+        ? [
+            ["this cell’s e", decimal(inside.scores[cell]), DIAGRAM_TERMS.score],
+            ["highest", decimal(Math.max(...inside.scores))],
+            ["lowest", decimal(Math.min(...inside.scores))],
+          ]
+        : [],
+    };
+  },
+  softmax({ inside, cell, alpha, side }) {
+    const powers = inside?.scores.map(Math.exp);
+    /** @type {(number: number) => number} */
+    const short = (number) => Number(number.toPrecision(3));
+    const worked = powers ? ` = {${short(powers[cell])}}÷{${short(sum(powers))}}` : "";
+    return {
+      title: "Turn the scores into weights",
+      equations: [`α_i = {"exp " e_i}÷{∑_j "exp " e_j}${worked}`],
+      meaning: `The ${side * side} weights are positive and add up to 1, so one cell gains only what the others lose. They are the attention map.`,
+      figures: [
+        ["this cell’s α", percent(alpha), TERMS.alpha],
+        ["which is", `${times(alpha * side * side)} uniform`],
+      ],
+    };
+  },
+  context: ({ trace: { location, decoding }, step, side, share }) =>
+    location
+      ? {
+          title: "Read one cell",
+          equations: ["φ = a_s"],
+          meaning: `Hard attention takes the value of one cell, s. In training, s is drawn at the odds α. Here it is ${decoding.seed === null ? "the likeliest cell" : "drawn too"}.`,
+          figures: [["s is", cellName(location[step], side)]],
+        }
+      : {
+          title: "Blend the values",
+          equations: ["φ = ∑_i α_i a_i"],
+          meaning:
+            "Soft attention adds up all the values, each times its weight. This one vector is what the model reads of the photo for this word.",
+          figures: [["this cell’s part", percent(share)]],
+        },
+  gate: ({ trace, step }) => ({
+    title: "Decide how much to let in",
+    equations: ["β = σ(f_β(h_{t−1}))", "ẑ = β φ"],
+    meaning:
+      "One number between 0 and 1 scales the whole context. With it, the model can lean on the photo for one word and on the sentence for another.",
+    figures: [
+      ["β", decimal(trace.beta[step]), TERMS.beta],
+      ["in this caption, from", `${decimal(Math.min(...trace.beta))} to ${decimal(Math.max(...trace.beta))}`],
+    ],
+  }),
+  lstm: ({ step, previous }) => ({
+    title: "Remember",
+    equations: ["c_t = f ⊙ c_{t−1} + i ⊙ g", 'h_t = o ⊙ "tanh " c_t'],
+    meaning: `From ẑ, the last h and “${previous}”, the LSTM sets what to keep (f), what to write (i, g) and what to show (o). ${step === 0 ? "Its first state is made from the mean of all the values." : "The new h makes the next query, which closes the loop."}`,
+    figures: [],
+  }),
+  word: ({ trace, step }) => ({
+    title: "Choose the word",
+    equations: ['p ∝ "exp " L_o(L_y E y_{t−1} + L_h h_t + L_z ẑ)'],
+    meaning:
+      "The previous word y, the new state and the context give every word a probability. The search picks one, and it goes round the loop as the next y.",
+    figures: [[`p of “${trace.words[step]}”`, percent(Math.exp(trace.log_prob[step])), TERMS.probability]],
+  }),
+};
+
+/** @type {(stage: Stage, moment: Moment) => Details} */
+export const detailsOf = (stage, moment) => ({
+  ...DESCRIPTIONS[stage](moment),
+  vectors: vectorsOf(moment)[stage] ?? [],
+});
+
+/**
+ * A vector's first numbers, and how many it has.
+ * @type {(vector: Details["vectors"][number], count: number) => string}
+ */
+export const spelled = ({ numbers, size }, count) =>
+  `${numbers
+    .slice(0, count)
+    .map((number) => decimal(number))
+    .join(", ")}, … (${size})`;
+
+/**
+ * The whole step in words, for when no stage is open and for a screen reader.
+ * @type {(moment: Moment) => string}
+ */
+export function summary({ trace, step, cell, side, alpha, inside, share }) {
+  const score = inside ? `scores ${decimal(inside.scores[cell])}, and ` : "";
+  const fate = trace.location
+    ? `has odds of ${percent(alpha)}. It is ${share ? "" : "not "}the one that is read`
+    : `makes up ${percent(alpha)} of the context`;
+  return `The cell at ${cellName(cell, side)} ${score}${fate}. The model then says “${trace.words[step]}”.`;
+}
+
+/**
+ * The role whose colour a symbol has in an equation.
+ * @type {Record<string, "query" | "key" | "value" | undefined>}
+ */
+export const SYMBOL_ROLES = { q: "query", k: "key", a: "value" };

@@ -1,0 +1,85 @@
+// Painting a region on the photo, and taking a stroke back.
+
+import { range } from "../../../core/numbers.js";
+import { REGIONS, regionCells } from "../../../core/regions.js";
+import { gridSide } from "../../../core/traces.js";
+import { button, control, el } from "../../../widgets/dom.js";
+import { cellAt } from "../../../widgets/panels.js";
+
+/** @import { App, Scope } from "../../../core/contracts.js" */
+
+/** @type {(app: App, painted: number[]) => void} */
+function repaint(app, painted) {
+  const { painted: before, strokes } = app.state;
+  const changed = String(painted) !== String(before);
+  app.set({ draft: null, ...(changed && { painted, strokes: [...strokes, before], picked: [] }) });
+}
+
+/**
+ * A finger that moves up or down scrolls the page: the browser then cancels the stroke. A tap, or a stroke that
+ * starts sideways, paints.
+ * @type {(app: App, canvas: HTMLCanvasElement) => HTMLCanvasElement}
+ */
+export function paintable(app, canvas) {
+  const side = gridSide(app.state);
+  /** @type {PointerEvent | null} */
+  let last = null;
+  /** @type {(a: number, b: number) => boolean} */
+  const near = (a, b) => Math.abs((a % side) - (b % side)) + Math.abs(Math.floor(a / side) - Math.floor(b / side)) <= 1;
+
+  /** @type {(from: PointerEvent, to: PointerEvent) => number[]} */
+  function brushed(from, to) {
+    // A quick stroke reports few points, so the line between them is filled in.
+    const centres = range(2 * side + 1).map((part) => {
+      const [clientX, clientY] = /** @type {const} */ (["clientX", "clientY"]).map(
+        (axis) => from[axis] + ((to[axis] - from[axis]) * part) / (2 * side),
+      );
+      return cellAt(canvas, { clientX, clientY }, side);
+    });
+    const before = app.state.draft ?? app.state.painted;
+    return range(side * side).filter((cell) => before.includes(cell) || centres.some((centre) => near(cell, centre)));
+  }
+
+  canvas.classList.add("sat-paintable");
+  canvas.addEventListener("pointerdown", (event) => {
+    if (event.button !== 0 || !event.isPrimary) return;
+    canvas.setPointerCapture(event.pointerId);
+    last = event;
+    if (event.pointerType !== "touch") app.set({ draft: brushed(event, event) });
+  });
+  canvas.addEventListener("pointermove", (event) => {
+    if (last?.pointerId !== event.pointerId) return;
+    app.set({ draft: brushed(last, event) });
+    last = event;
+  });
+  canvas.addEventListener("pointerup", (event) => {
+    if (last?.pointerId !== event.pointerId) return;
+    repaint(app, brushed(last, event));
+    last = null;
+  });
+  canvas.addEventListener("pointercancel", () => {
+    last = null;
+    app.set({ draft: null });
+  });
+  return canvas;
+}
+
+/** @type {(app: App, scope: Scope) => HTMLElement} */
+export function paintTools(app, scope) {
+  const undo = button("Undo", () => {
+    const { strokes } = app.state;
+    app.set({ painted: strokes.at(-1) ?? [], strokes: strokes.slice(0, -1), picked: [] });
+  });
+  const clear = button("Clear", () => repaint(app, []));
+  scope.watch(
+    (state) => [state.strokes.length, state.painted.length],
+    (strokes, painted) => {
+      undo.disabled = strokes === 0;
+      clear.disabled = painted === 0;
+    },
+  );
+  const halves = Object.keys(REGIONS).map((name) =>
+    button(name, () => repaint(app, regionCells(name, gridSide(app.state)))),
+  );
+  return control("paint", el("div.row.small.paint-tools", halves, undo, clear));
+}
