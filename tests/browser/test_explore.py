@@ -194,7 +194,7 @@ def test_a_link_restores_the_example_view_model_and_word(visit, viewer):
     viewer.page.wait_for_url("**word=4")
     other = visit(viewer.page.url)
     assert (other.step, other.traces()[0].model.name) == (3, "soft-1")
-    expect(other.button("Follow")).to_be_visible()
+    expect(other.button("The model")).to_have_attribute("aria-current", "true")
     np.testing.assert_array_equal(other.pixels(), viewer.pixels())
 
 

@@ -45,8 +45,11 @@ class Viewer:
         self.settle()
 
     def follow(self, sentence):
+        """From any of the Lab's views."""
+        self.page.get_by_role("navigation", name="Experiments").get_by_role("button", name="Follow").click()
         self.page.get_by_label("Sentence", exact=True).fill(sentence)
-        self.press("Follow")
+        self.page.locator(".sat-view").get_by_role("button", name="Follow", exact=True).click()
+        self.settle()
 
     def word(self, step):
         return self.page.locator(f'button[data-step="{step}"]')
