@@ -7,16 +7,25 @@ import subprocess
 import sys
 from pathlib import Path
 
+from sat_model import SatError
+
 from . import add_machine_options
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     kinds = parser.add_subparsers(dest="kind", required=True)
     space = kinds.add_parser("space", help="the live app, for CPU or ZeroGPU hardware")
-    site = kinds.add_parser("site", help="precomputed photos in one page that needs no server")
+    site = kinds.add_parser("site", help="a site that needs no server: one page, or with --live the models too")
     for kind in (space, site):
         kind.add_argument("folder", type=Path, metavar="DIR", help="a new or empty folder")
     site.add_argument("photos", type=Path, nargs="*", metavar="PHOTO", help="photos or folders to add")
+    site.add_argument("--live", action="store_true", help="run the models in the visitor's browser")
+    site.add_argument(
+        "--checkpoints", type=Path, action="append", default=[], metavar="DIR", help="add a folder of models"
+    )
+    site.add_argument(
+        "--runtime-dir", type=Path, metavar="DIR", help="the unpacked onnxruntime-web package (default: ask npm)"
+    )
     add_machine_options(site)
 
 
@@ -24,17 +33,27 @@ def run(options: argparse.Namespace) -> int:
     from ..examples import own_examples
     from ..export import deploy
 
+    if getattr(options, "runtime_dir", None) and not options.live:
+        raise SatError("--runtime-dir is for a live site. Add --live.")
     added, problems = own_examples(getattr(options, "photos", []))
     for problem in problems:
         print(f"sat: left out: {problem}", file=sys.stderr)
     if options.kind == "space":
         deploy.write_space(options.folder)
     else:
-        deploy.write_site(options.folder, added, options.device, options.encoder_dir, options.fast)
+        models = {"checkpoints": options.checkpoints, "live": options.live, "runtime_dir": options.runtime_dir}
+        deploy.write_site(options.folder, added, options.device, options.encoder_dir, options.fast, **models)
+        if options.live:
+            print("To try it here, run this and open http://127.0.0.1:8000/")
+            _print_command(["python", "-m", "http.server", "--bind", "127.0.0.1", "--directory", str(options.folder)])
     print(f"Wrote {options.folder}. To publish it on a free Hugging Face account, put your name for USER and run:")
     for command in _publishing_commands(options.kind, options.folder):
-        print(" ", subprocess.list2cmdline(command) if os.name == "nt" else shlex.join(command))
+        _print_command(command)
     return 1 if problems else 0
+
+
+def _print_command(command: list[str]) -> None:
+    print(" ", subprocess.list2cmdline(command) if os.name == "nt" else shlex.join(command))
 
 
 def _publishing_commands(kind: str, folder: Path) -> list[list[str]]:

@@ -1,5 +1,6 @@
 // The viewer's entry point. `npm run bundle` builds bundle/ from here.
 
+import { browserBackend } from "./backends/browser/site.js";
 import { gradioBackend } from "./backends/gradio.js";
 import { NO_BACKEND } from "./backends/none.js";
 import { createApp } from "./core/app.js";
@@ -21,6 +22,7 @@ import "./styles/controls.css";
 import "./styles/views.css";
 import "./styles/scores.css";
 import "./views/lab/lab.css";
+import "./views/lab/further/further.css";
 import "./styles/modes.css";
 
 /** @param {HTMLElement} root */
@@ -31,12 +33,18 @@ function fitNotebookFrame(root) {
   new ResizeObserver(() => (frame.style.height = `${root.offsetHeight + 4}px`)).observe(root);
 }
 
+/** @type {(data: PageData) => Backend} */
+function backendFor({ server, live, scenes }) {
+  if (server) return gradioBackend(server);
+  return live ? browserBackend(live, scenes) : NO_BACKEND;
+}
+
 /**
  * @param {HTMLElement} root
  * @param {PageData} data
  * @param {Backend} [backend]
  */
-async function mountSatViewer(root, data, backend = data.server ? gradioBackend(data.server) : NO_BACKEND) {
+async function mountSatViewer(root, data, backend = backendFor(data)) {
   const app = createApp({ data, backend, views: VIEWS, host: browserHost() });
   const scope = app.scope();
   if (document.body.classList.contains("sat-standalone") && matchMedia("(prefers-color-scheme: dark)").matches)

@@ -24,6 +24,7 @@ export function sourceBar(app, scope) {
     "div.sources",
     el("div.examples", { role: "group", "aria-label": "Example photos" }, examples),
     app.backend.can("upload") && ownPhotoControls(app),
+    app.backend.whyStatic && el("p.note.why-static", `Uploads and the Lab are off. ${app.backend.whyStatic}`),
   );
 }
 
@@ -45,12 +46,16 @@ function filePicker(app, attributes) {
 function ownPhotoControls(app) {
   const picker = filePicker(app, { accept: "image/*,.heic,.heif,.avif,.tif,.tiff,.json,.jsonl" });
   const phoneCamera = filePicker(app, { accept: "image/*", capture: "environment" });
+  const { keepMinutes } = app.backend.limits;
+  const privacy = keepMinutes
+    ? `Uploads are deleted ${keepMinutes} minutes after their last use.`
+    : "The models run in your browser, and the photo never leaves your device.";
   const controls = el(
     "div.row",
     el("span.note.hint", "Drop or paste a photo, or"),
     button("Upload", () => picker.click(), {
       "data-primary": true,
-      title: `A photo, or a saved trace. Uploads are deleted ${app.backend.limits.keepMinutes} minutes after their last use.`,
+      title: `A photo, or a saved trace. ${privacy}`,
     }),
     // A phone's own camera app works without HTTPS, which a classroom network seldom has.
     button("Camera", () => (matchMedia("(pointer: coarse)").matches ? phoneCamera.click() : openCamera(app, controls))),

@@ -1,0 +1,62 @@
+"""One live site for all of these tests, with two models of a lecturer's own beside the shipped ones."""
+
+import pytest
+import torch
+
+import sat_model
+from benchmarks.static_host import RUNTIME, static_host
+from sat_model.checkpoint import save_checkpoint
+from sat_model.model import Decoder, DecoderConfig
+from sat_model.vocab import SPECIAL_WORDS, Vocabulary
+from viz_app.cli import main
+
+from ...helpers import MODELS
+
+OWN_MODELS = {
+    "dot": {"feature_width": 448, "colour_bins": 64, "attention_width": 8, "score": "dot"},
+    "edited": {"feature_width": 384, "attention_width": 5},
+}
+ALL_MODELS = [*MODELS, *OWN_MODELS]
+
+
+@pytest.fixture(scope="package")
+def edited_score():
+    """As if a student had changed `f_att`, though here for one model only."""
+    plain = Decoder.f_att
+
+    def f_att(self, keys, h):
+        if self.config.attention_width != OWN_MODELS["edited"]["attention_width"]:
+            return plain(self, keys, h)
+        return -(keys[:, None] - self.W_h(h)[:, :, None]).square().sum(-1)
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(Decoder, "f_att", f_att)
+        yield
+
+
+@pytest.fixture(scope="package")
+def own_checkpoints(tmp_path_factory, captioner, edited_score):
+    folder = tmp_path_factory.mktemp("checkpoints")
+    vocabulary = Vocabulary([*SPECIAL_WORDS, "a", "red", "dog", "on", "grass", "cat", "the", "runs"])
+    for name, sizes in OWN_MODELS.items():
+        torch.manual_seed(0)
+        decoder = Decoder(DecoderConfig(len(vocabulary), embedding_width=16, lstm_units=24, **sizes))
+        recipe = {"attention": "soft", "lam": 0.0, "encoder": "dinov2-small", "score": decoder.config.score}
+        fingerprint = captioner.photos.encoder.fingerprint
+        save_checkpoint(folder / f"{name}.safetensors", decoder, vocabulary, fingerprint, recipe, {})
+    return folder
+
+
+@pytest.fixture(scope="package")
+def live_folder(tmp_path_factory, own_checkpoints):
+    folder = tmp_path_factory.mktemp("live") / "site"
+    options = ["--live", "--runtime-dir", RUNTIME, "--checkpoints", own_checkpoints, "--device", "cpu"]
+    assert main(["export", "site", *map(str, [folder, *options])]) == 0
+    assert list(sat_model.find_checkpoints([own_checkpoints])) == ALL_MODELS
+    return folder
+
+
+@pytest.fixture
+def host(live_folder):
+    with static_host(live_folder) as serving:
+        yield serving

@@ -1,0 +1,246 @@
+"""One set of questions, put to Python and to the browser."""
+
+import base64
+import io
+import json
+
+import numpy as np
+import pytest
+from PIL import Image, ImageCms
+
+import sat_model
+from benchmarks.static_host import SiteWorker, WorkerRefusal, static_host
+from sat_model import CaptionTrace, SatError
+from sat_model.photos import open_photo
+from sat_model.portable import resized_pixels
+from sat_model.trace import jpeg_from_url, jpeg_url
+from viz_app.examples import shipped_examples
+from viz_app.server.lab import Lab
+from viz_app.server.service import Service
+
+from ...helpers import CAT, DOG, HOSTILE, ROOT, file_bytes
+from .conftest import ALL_MODELS
+
+SOURCE = {"example": "dog"}
+LEFT = [cell % 14 < 6 for cell in range(196)]
+# How far a number may differ. The others have four or more digits, and must be within 1e-3.
+COARSE = dict.fromkeys(("keys", "values", "query", "glimpse", "context", "gates", "memory", "hidden", "scores"), 0.011)
+
+
+@pytest.fixture(scope="module")
+def worker(browser, live_folder):
+    with static_host(live_folder) as host, browser.new_page(reduced_motion="reduce") as page:
+        page.goto(host.url)
+        yield SiteWorker(page)
+
+
+@pytest.fixture(scope="module")
+def python(own_checkpoints):
+    checkpoints = sat_model.find_checkpoints([own_checkpoints])
+    service = Service(checkpoints, shipped_examples(), None, lambda path: sat_model.load(path, device="cpu"))
+
+    def ask(question, **values):
+        answer = getattr(service if hasattr(service, question) else Lab(service), question)(**values)
+        return json.loads(json.dumps(answer))
+
+    return ask
+
+
+@pytest.fixture(scope="module")
+def own(python):
+    return {trace["model"]["name"]: trace for trace in python("scene", source=SOURCE)["own"]}
+
+
+def assert_same(ours, expected, path="answer", within=1e-3):
+    if isinstance(expected, dict):
+        assert set(ours) == set(expected), path
+        for key in expected:
+            assert_same(ours[key], expected[key], f"{path}.{key}", COARSE.get(key, within))
+    elif isinstance(expected, list):
+        assert len(ours) == len(expected), path
+        for place, pair in enumerate(zip(ours, expected, strict=True)):
+            assert_same(*pair, f"{path}[{place}]", within)
+    elif isinstance(expected, float):
+        assert abs(ours - expected) <= within * max(1, abs(expected)), path
+    else:
+        assert ours == expected, path
+
+
+@pytest.fixture
+def both(worker, python):
+    def ask(question, **values):
+        answer = worker.ask(question, **values)
+        assert_same(answer, python(question, **values))
+        return answer
+
+    return ask
+
+
+def test_the_browser_answers_every_question_of_the_server_but_export(worker):
+    offered = worker.page.evaluate("JSON.parse(document.getElementById('sat-data').text).live.questions")
+    public = {name for part in (Service, Lab) for name in vars(part) if not name.startswith("_")}
+    assert set(offered) == public - {"export", "caption", "models"} | {"upload"}
+
+
+@pytest.mark.parametrize(("example", "beam"), [("dog", 1), ("kitten", 3), ("giraffes", 7)])
+def test_every_model_writes_the_same_caption(worker, python, example, beam):
+    expected = python("scene", source={"example": example}, beam=beam)
+    del expected["photo"]  # The page has it already.
+    assert_same(worker.ask("scene", source={"example": example}, beam=beam), expected)
+    assert [trace["model"]["name"] for trace in expected["own"]] == ALL_MODELS
+
+
+def test_a_seed_samples_the_same_cells(both):
+    sentence = "A zyzzyva’s dog runs in a T shirt"
+    drawn = [both("follow", source=SOURCE, sentence=sentence, model="hard", seed=seed) for seed in (None, 0, 2**32 - 1)]
+    assert len({tuple(traces[0]["location"]) for traces in drawn}) == 3
+    assert all(any(trace["unknown"]) for trace in both("follow", source=SOURCE, sentence=sentence, seed=5))
+
+
+@pytest.mark.parametrize("model", ["soft-0", "hard", "dot", "edited"])
+def test_the_labs_experiments_agree(both, own, model):
+    question = {"source": SOURCE, "trace": own[model]}
+    steered = both("steer", **question, step=1, painted=LEFT, only=True, seed=3)["after"]
+    both("steer", source=SOURCE, trace=steered, step=0, painted=LEFT, only=False, seed=4)
+    both("open_caption", **question)
+    both("open_step", **question, step=1)
+    both("what_if", source=SOURCE, trace=steered, step=1)
+    both("beam_search", source=SOURCE, model=model, beam=5)
+
+
+def test_a_sampled_trace_is_steered_with_its_own_noise(both):
+    (sampled,) = both("follow", source=SOURCE, sentence="a dog runs on the grass", model="hard", seed=11)
+    both("steer", source=SOURCE, trace=sampled, step=3, painted=LEFT, only=False, seed=0)
+
+
+def test_hiding_agrees_as_far_as_the_rounded_encoder_allows(worker, python):
+    question = {"source": SOURCE, "model": "soft-0", "beam": 1, "painted": LEFT, "seed": 2, "only": True}
+    ours, expected = worker.ask("hide", **question), python("hide", **question)
+    assert worker.ask("hide", **question, part="control") == {"control": ours["control"]}
+    for name, trace in expected.items():
+        assert ours[name]["hidden"] == trace["hidden"]
+        assert not np.reshape(ours[name]["alpha"], (-1, 196))[:, trace["hidden"]].any()
+        assert np.abs(np.subtract(ours[name]["alpha"][0], trace["alpha"][0])).sum() / 2 < 0.05
+
+
+def test_nothing_of_a_hidden_region_reaches_the_caption(worker):
+    photo = np.array(Image.open(DOG).resize((196, 196)))
+    changed = np.where(np.arange(196)[:, None] < 6 * 14, 255 - photo, photo)
+    sources = [worker.upload("a.png", file_bytes(Image.fromarray(pixels), "PNG")) for pixels in (photo, changed)]
+    assert sources[0] != sources[1]
+    first, second = (
+        worker.ask("hide", source=s, model="dot", beam=1, painted=LEFT, seed=0, part="after") for s in sources
+    )
+    assert first == second
+
+
+def test_the_encoders_attention_agrees(worker, python):
+    ours, expected = (ask("self_attention", source=SOURCE, cell=101) for ask in (worker.ask, python))
+    assert np.abs(np.subtract(ours["weights"], expected["weights"])).sum(-1).mean() / 2 < 0.03
+    np.testing.assert_allclose(np.sum(ours["weights"], -1) + ours["class_token"], 1, atol=5e-3)
+
+
+def test_an_upload_and_a_frame_are_seen_as_python_sees_them(worker, captioner):
+    source = worker.upload("kitten.jpg", CAT.read_bytes())
+    expected = captioner.caption(CAT, 1)
+    (followed,) = worker.ask("follow", source=source, sentence=expected.text, model="soft-0")
+    assert np.abs(followed["alpha"] - expected.alpha).sum((1, 2)).mean() / 2 < 0.03
+    frame = worker.ask("frame", jpeg=jpeg_url(CAT.read_bytes()))
+    assert (frame["image"], frame["decoding"]["beam"], frame["alpha"][0]) == ("camera", 1, followed["alpha"][0])
+    assert CaptionTrace.from_dict(frame).text == frame["text"]
+
+
+def turned(image):
+    exif = Image.Exif()
+    exif[274] = 6
+    return file_bytes(image, exif=exif, quality=95)
+
+
+def half_clear(image):
+    image.putalpha(Image.linear_gradient("L").resize(image.size))
+    return file_bytes(image, "PNG", compress_level=1)
+
+
+def with_red_and_blue_swapped_by_its_profile(image):
+    profile = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
+    swapped = profile.replace(b"rXYZ", b"____").replace(b"bXYZ", b"rXYZ").replace(b"____", b"bXYZ")
+    return file_bytes(image, "PNG", icc_profile=swapped, compress_level=1)
+
+
+PHOTOS = {
+    "turned.jpg": turned,
+    "clear.png": half_clear,
+    "profile.png": with_red_and_blue_swapped_by_its_profile,
+    "phone.jpg": lambda image: turned(image.resize((4033, 3025))),
+    "large.bmp": lambda image: file_bytes(image.resize((2301, 1901)).convert("L"), "BMP"),
+}
+
+
+@pytest.mark.parametrize("name", PHOTOS)
+def test_a_photo_is_read_as_python_reads_it(worker, captioner, name):
+    content = PHOTOS[name](Image.open(DOG))
+    source, decoded = worker.upload(name, content), open_photo(content).decode()
+    pixels = np.frombuffer(base64.b64decode(source["pixels"]["196"]), np.uint8).reshape(196, 196, 3)
+    assert np.abs(pixels.astype(int) - resized_pixels(captioner.photos.encoder, decoded)).mean() < 1
+    shown, expected = (
+        Image.open(io.BytesIO(j)) for j in (jpeg_from_url(source["photo"]), captioner.encode(content).jpeg)
+    )
+    assert shown.size == expected.size
+    assert not shown.getexif()
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (lambda: file_bytes(Image.new("RGB", (64, 64)), "HEIF"), "is a HEIC photo, which this browser cannot open"),
+        (lambda: file_bytes(Image.new("RGB", (64, 64)), "TIFF"), "is a TIFF picture"),
+        (lambda: b"%PDF-1.7", "is a PDF document"),
+        (lambda: DOG.read_bytes()[:100], "is a damaged JPEG"),
+        (lambda: b"hello", "is not a photo"),
+        (lambda: b"", "is empty"),
+    ],
+)
+def test_a_file_that_the_browser_cannot_open_is_named_for_what_it_is(worker, content, message):
+    with pytest.raises(WorkerRefusal, match=f"^x.jpg {message}"):
+        worker.upload("x.jpg", content())
+
+
+def test_saved_traces_open_alike(both, worker, python, own, captioner):
+    photo = {"photo": jpeg_url(captioner.encode(DOG).jpeg), "image": HOSTILE}
+    hidden = python("hide", source=SOURCE, model="soft-0", beam=1, painted=LEFT, seed=0, part="after")["after"]
+    for traces in ([own["hard"]], [*own.values(), hidden], python("follow", source=SOURCE, sentence="a dog")):
+        both("open_trace", text="\n".join(json.dumps(trace | photo) for trace in traces), name="saved.json")
+    for file in (ROOT / "tests/released").glob("*-trace.json"):
+        both("open_trace", text=file.read_text(encoding="utf-8"), name=file.name)
+
+
+def test_both_refuse_the_same_questions(worker, python, own):
+    trace = own["soft-0"]
+    steer = {"source": SOURCE, "trace": trace, "step": 0, "painted": LEFT, "only": True, "seed": 0}
+    same_words = [
+        ("follow", {"source": SOURCE, "sentence": "?!"}),
+        ("follow", {"source": SOURCE, "sentence": "dog " * 61}),
+        ("follow", {"source": SOURCE, "sentence": "x" * 1001}),
+        ("follow", {"source": SOURCE, "sentence": "a", "model": "nobody"}),
+        ("scene", {"source": SOURCE, "beam": 21}),
+        ("steer", steer | {"painted": [False] * 196}),
+        ("steer", steer | {"step": 99}),
+        ("steer", steer | {"seed": -1}),
+        ("hide", {"source": SOURCE, "model": "hard", "beam": 1, "painted": [True] * 196, "seed": 0}),
+        ("self_attention", {"source": SOURCE, "cell": 196}),
+        ("open_trace", {"text": json.dumps(trace | {"version": 99}), "name": "a.json"}),
+        ("open_trace", {"text": "[]", "name": "a.json"}),
+        ("open_trace", {"text": "{}\n" * 33, "name": "a.json"}),
+    ]
+    for question, values in same_words:
+        with pytest.raises(SatError) as expected:
+            python(question, **values)
+        with pytest.raises(WorkerRefusal) as ours:
+            worker.ask(question, **values)
+        assert str(ours.value) == str(expected.value)
+
+    damage = [{"alpha": trace["alpha"][1:]}, {"words": 3}, {"model": None}, {"hidden": [196]}, {"photo": "photo.jpg"}]
+    for text in ["", "{", *(json.dumps(trace | change) for change in [*damage, {"photo": jpeg_url(b"no")}])]:
+        for ask, refusal in ((python, SatError), (worker.ask, WorkerRefusal)):
+            with pytest.raises(refusal):
+                ask("open_trace", text=text, name="a.json")

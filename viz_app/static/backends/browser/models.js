@@ -1,0 +1,123 @@
+// The site's encoders and decoders, loaded when first needed, and the features of recent photos.
+
+import { Refusal } from "../../core/errors.js";
+import { createCaptioner } from "./captioner.js";
+import { CELLS, maskOf } from "./cells.js";
+import { loadedOnce } from "./downloads.js";
+import { tensor } from "./onnx.js";
+import { fromBase64 } from "./photos.js";
+import { createVocabulary } from "./words.js";
+
+/** @import { Captioner } from "./captioner.js" */
+/** @import { Downloader } from "./downloads.js" */
+/** @import { Graph, Values } from "./onnx.js" */
+/** @import { Download, PhotoSource, Site } from "./types.js" */
+
+/**
+ * One photo, as one encoder sees it.
+ * @typedef {object} EncodedPhoto
+ * @property {string} name
+ * @property {(hidden?: number[]) => Promise<Values>} features
+ * @property {() => Promise<Values>} attention (layers, heads, 1 + L, 1 + L)
+ */
+
+/** @typedef {ReturnType<typeof createModels>} Models */
+
+const RECENT_FEATURES = 8;
+
+/**
+ * Remembers the results for the last `size` keys.
+ * @param {number} size
+ * @returns {(key: string, compute: () => Promise<Values>) => Promise<Values>}
+ */
+function recent(size) {
+  const kept = new Map();
+  return async (key, compute) => {
+    const value = kept.get(key) ?? (await compute());
+    kept.delete(key);
+    kept.set(key, value);
+    if (kept.size > size) kept.delete(kept.keys().next().value);
+    return value;
+  };
+}
+
+/**
+ * @param {Site} site
+ * @param {Downloader} download
+ * @param {(file: Download) => Promise<Graph>} graph
+ */
+export function createModels(site, download, graph) {
+  const [recentFeatures, lastAttention] = [recent(RECENT_FEATURES), recent(1)];
+  /** @type {Set<string>} */
+  const loaded = new Set();
+
+  /** @param {string} name */
+  function described(name) {
+    const model = site.models.find(({ info }) => info.name === name);
+    if (model) return model;
+    const names = site.models.map(({ info }) => info.name).join(", ");
+    throw new Refusal(`There is no model named '${name}'. Choose from: ${names}.`);
+  }
+
+  const vocabulary = loadedOnce(async (/** @type {string} */ path) => {
+    const [model] = site.models.filter((each) => each.vocabulary.path === path);
+    return createVocabulary(JSON.parse(new TextDecoder().decode(await download(model.vocabulary))));
+  });
+
+  /** @type {(name: string) => Promise<Captioner>} */
+  const captioner = loadedOnce(async (name) => {
+    const model = described(name);
+    const parts = await Promise.all([graph(model.start), graph(model.step), vocabulary(model.vocabulary.path)]);
+    loaded.add(name);
+    return createCaptioner(site, model, ...parts);
+  });
+
+  /** @type {(source: PhotoSource, encoder: string) => EncodedPhoto} */
+  function encoded(source, encoder) {
+    const { side, file } = site.encoders[encoder];
+    const example = "example" in source ? site.examples[source.example] : null;
+    const own = "pixels" in source ? source.pixels[side] : null;
+    if (!example && !own) throw new Refusal("The site has changed since that photo was opened. Open the photo again.");
+    const stored = example?.encoded[encoder];
+    const key = `${encoder} ${stored?.pixels.path ?? own}`;
+
+    /** @type {(output: string, hidden: number[]) => Promise<Values>} */
+    async function encode(output, hidden) {
+      const [run, rgb] = await Promise.all([graph(file), stored ? download(stored.pixels) : fromBase64(own ?? "")]);
+      const inputs = { rgb: tensor("uint8", rgb, side, side, 3), hidden: tensor("bool", maskOf(hidden), CELLS) };
+      return (await run(inputs, [output]))[output];
+    }
+
+    // An example has the features that its stored traces came from, so an experiment differs from them in nothing else.
+    async function whole() {
+      if (!stored) return encode("features", []);
+      const features = new Float32Array((await download(stored.features)).buffer);
+      return tensor("float32", features, 1, CELLS, features.length / CELLS);
+    }
+
+    return {
+      name: "name" in source ? source.name : (example?.name ?? ""),
+      features: (hidden = []) => (hidden.length ? encode("features", hidden) : recentFeatures(key, whole)),
+      attention: () => lastAttention(key, () => encode("attention", [])),
+    };
+  }
+
+  /**
+   * A model and a photo for it. Every download that they need starts at once, so that the progress has one total.
+   * @type {(name: string, source: PhotoSource, hiding?: boolean) => Promise<[Captioner, EncodedPhoto]>}
+   */
+  async function open(name, source, hiding = false) {
+    const { encoder } = described(name).info;
+    const photo = encoded(source, encoder);
+    const encoding = (hiding || !("example" in source)) && graph(site.encoders[encoder].file);
+    return [(await Promise.all([captioner(name), encoding]))[0], photo];
+  }
+
+  return {
+    open,
+    /** @type {(name: string, source: PhotoSource) => EncodedPhoto} */
+    photoFor: (name, source) => encoded(source, described(name).info.encoder),
+    /** @type {(name: string) => boolean} */
+    isLoaded: (name) => loaded.has(name),
+  };
+}

@@ -1,0 +1,60 @@
+// All that knows of ONNX Runtime.
+
+import { env, InferenceSession, Tensor } from "onnxruntime-web/wasm";
+import { loadedOnce } from "./downloads.js";
+
+/** @import { Downloader } from "./downloads.js" */
+/** @import { Download } from "./types.js" */
+
+/** @typedef {{type: "float32" | "int64" | "uint8" | "bool", data: any, dims: readonly number[]}} Values */
+/** @typedef {(inputs: Record<string, Values>, outputs: string[]) => Promise<Record<string, Values>>} Graph */
+
+const THREADS_START_MILLISECONDS = 30_000;
+
+export class RuntimeFailure extends Error {}
+
+/** @type {(type: Values["type"], data: ArrayLike<number | bigint>, ...dims: number[]) => Values} */
+export const tensor = (type, data, ...dims) => ({ type, data, dims });
+
+/** @type {(runtime: Download, threads: number, download: Downloader) => (file: Download) => Promise<Graph>} */
+export function createRuntime(runtime, threads, download) {
+  env.wasm.numThreads = threads;
+  env.wasm.initTimeout = threads > 1 ? THREADS_START_MILLISECONDS : 0;
+  env.logLevel = "error";
+  const fetchRuntime = loadedOnce(async () => void (env.wasm.wasmBinary = await download(runtime)));
+
+  // The runtime has one stack, so its calls must not overlap.
+  /** @type {Promise<unknown>} */
+  let last = Promise.resolve();
+  /** @type {<T>(call: () => Promise<T>) => Promise<T>} */
+  function inTurn(call) {
+    const result = last.then(call);
+    last = result.catch(() => null);
+    return result;
+  }
+
+  /** @type {InferenceSession.SessionOptions} */
+  const options = {
+    logSeverityLevel: 3,
+    // Or it would keep the int8 weights, and round the activations to match them.
+    extra: { session: { disable_quant_qdq: "1" } },
+  };
+
+  return loadedOnce(async (file) => {
+    const [bytes] = await Promise.all([download(file), fetchRuntime(null)]);
+    const session = await inTurn(() => InferenceSession.create(bytes, options)).catch((error) => {
+      if (/no available backend/.test(error?.message)) throw new RuntimeFailure(error.message);
+      throw new Error(`A model could not be started (${error?.message ?? error}). Close other tabs and try again.`);
+    });
+    return graphOf(session, inTurn);
+  });
+}
+
+/** @type {(session: InferenceSession, inTurn: (call: () => Promise<any>) => Promise<any>) => Graph} */
+const graphOf = (session, inTurn) => (inputs, outputs) => {
+  const feeds = session.inputNames.map((name) => {
+    const { type, data, dims } = inputs[name];
+    return [name, new Tensor(type, data, dims)];
+  });
+  return inTurn(() => session.run(Object.fromEntries(feeds), outputs));
+};

@@ -1,0 +1,134 @@
+// Asking the models that a published site carries. They run in a worker, whose code is no part of the viewer's bundle.
+
+import { Refusal } from "../../core/errors.js";
+import { NO_BACKEND } from "../none.js";
+
+/** @import { Asking, Backend } from "../../core/contracts.js" */
+/** @import { PageData, Scene } from "../../core/types.js" */
+/** @import { Reply, Site } from "./types.js" */
+
+const MAX_THREADS = 4;
+const FAILED = "The models could not start in this browser, which may be short of memory.";
+// One function that returns a vector, since the runtime needs WebAssembly's SIMD instructions.
+const SIMD_MODULE = "AGFzbQEAAAABBQFgAAF7AwIBAAoKAQgAQQD9D/1iCw==";
+
+function whyStatic() {
+  if (location.protocol === "file:")
+    return "Browsers run no models in a page that is opened as a file. Publish this folder, or serve it.";
+  if (history.state === FAILED) {
+    history.replaceState(null, ""); // so that a reload tries again
+    return FAILED;
+  }
+  try {
+    new WebAssembly.Module(Uint8Array.from(atob(SIMD_MODULE), (character) => character.charCodeAt(0)));
+  } catch {
+    return "The models need WebAssembly, which this browser lacks or has switched off.";
+  }
+}
+
+/**
+ * An example's traces come as a script, because nothing else can be loaded from a file:// address.
+ * @type {(path: string) => Promise<Scene>}
+ */
+const loadScene = (path) =>
+  new Promise((resolve, reject) => {
+    const script = Object.assign(document.createElement("script"), { src: path, scene: /** @type {any} */ (null) });
+    script.onload = script.onerror = () => {
+      script.remove();
+      if (script.scene) resolve(script.scene);
+      else reject(new Error("The example could not be loaded. Check the connection and try again."));
+    };
+    document.head.append(script);
+  });
+
+/** @type {(site: Site) => Backend["ask"]} */
+function workerOf(site) {
+  /** @type {Map<number, {request: object, options: Asking, resolve: (answer: unknown) => void, reject: (error: Error) => void}>} */
+  const waiting = new Map();
+  /** @type {Worker | null} */
+  let worker = null;
+  let threads = crossOriginIsolated ? Math.min(MAX_THREADS, navigator.hardwareConcurrency || 1) : 1;
+  let asked = 0;
+
+  function stop() {
+    worker?.terminate();
+    worker = null;
+  }
+
+  /** @param {object} request */
+  function send(request) {
+    if (!worker) {
+      worker = new Worker(site.worker, { type: "module" });
+      worker.onmessage = ({ data }) => receive(data);
+      worker.onerror = () => {
+        stop();
+        for (const id of waiting.keys())
+          receive({ id, error: "The models could not be loaded. Check the connection and try again." });
+      };
+      worker.postMessage({ site, threads, root: new URL(".", location.href).href });
+    }
+    worker.postMessage(request);
+  }
+
+  /** The runtime gets a second chance on one thread. After that, the page opens again as the static site. */
+  function startAgain() {
+    stop();
+    if (threads === 1) {
+      history.replaceState(FAILED, "");
+      return location.reload();
+    }
+    threads = 1;
+    for (const { request } of waiting.values()) send(request);
+  }
+
+  /** @param {Reply} reply */
+  function receive({ id, status, answer, error, kind }) {
+    const question = waiting.get(id);
+    if (kind === "runtime") return startAgain();
+    if (status !== undefined) return status ? question?.options.onStatus(status) : question?.options.onPlace(null);
+    waiting.delete(id);
+    if (error === undefined) question?.resolve(answer);
+    else question?.reject(kind === "refusal" ? new Refusal(error) : new Error(error));
+  }
+
+  return (question, values, options) =>
+    new Promise((resolve, reject) => {
+      options.signal.throwIfAborted();
+      const request = { id: ++asked, question, values };
+      const { id } = request;
+      waiting.set(id, { request, options, resolve, reject });
+      options.signal.addEventListener("abort", () => {
+        if (waiting.delete(id)) worker?.postMessage({ id });
+        reject(options.signal.reason);
+      });
+      send(request);
+    });
+}
+
+/** @type {(site: Site, scenes: PageData["scenes"]) => Backend} */
+export function browserBackend(site, scenes) {
+  const loaded = new Map(Object.entries(scenes ?? {}));
+  /** @type {(values: any) => Promise<Scene | undefined>} */
+  async function stored({ example }) {
+    if (!loaded.has(example)) loaded.set(example, await loadScene(site.examples[example].scene));
+    return loaded.get(example);
+  }
+
+  const reason = whyStatic();
+  if (reason)
+    return { ...NO_BACKEND, can: (name) => name === "stored", ask: (_, values) => stored(values), whyStatic: reason };
+
+  const askWorker = workerOf(site);
+  return {
+    can: (question) => site.questions.includes(question),
+    async ask(question, /** @type {any} */ values, options) {
+      if (question === "stored") return stored(values);
+      const answer = await askWorker(question, values, options);
+      if (question === "scene") answer.photo = values.source.photo ?? (await stored(values.source))?.photo;
+      return answer;
+    },
+    upload: (file, options) => askWorker("upload", { file }, options),
+    models: site.models.map(({ info }) => info.name),
+    limits: { maxWords: site.limits.maxWords },
+  };
+}
