@@ -10,19 +10,20 @@ from pathlib import Path
 
 import numpy as np
 import psutil
+import torch
 from playwright.sync_api import Browser, Page, expect
 
 import sat_model
 from sat_model import Captioner
 from sat_model.catalog import DEFAULT_MODEL
 from sat_model.data.datasets import load_dataset
-from sat_model.device import use_cpu_threads
 from sat_model.evaluation.captions import cider_per_photo
 from viz_app.examples import shipped_examples
 from viz_app.export.deploy import write_site
 from viz_app.scenes import compute_scene
 
 from .harness import PATIENCE_SECONDS, chromium
+from .photos import different_photos
 from .static_host import RUNTIME, Host, SiteWorker, static_host
 
 TIMED_PHOTOS = 5  # after one that is not counted
@@ -33,11 +34,13 @@ _LEFT_HALF = np.indices((14, 14))[1] < 7
 
 @contextmanager
 def _published() -> Iterator[tuple[Browser, Host]]:
-    use_cpu_threads(1)
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)
     with tempfile.TemporaryDirectory() as folder:
         write_site(Path(folder), [], "cpu", None, live=True, runtime_dir=RUNTIME)
         with static_host(Path(folder)) as host, chromium() as browser:
             yield browser, host
+    torch.set_num_threads(threads)
 
 
 def _open(browser: Browser, host: Host) -> Page:
@@ -59,11 +62,10 @@ def _megabytes(host: Host) -> float:
     return sum(size for _, size in host.sent) / 1e6
 
 
-def _upload(page: Page, photo: Path) -> None:
+def _upload(page: Page, content: bytes) -> None:
     """Returns once the photo's caption is on screen."""
     before = page.evaluate("new URLSearchParams(location.hash.slice(1)).get('photo')")
-    content = photo.read_bytes()
-    page.locator("input[type=file]").first.set_input_files({"name": photo.name, "mimeType": "", "buffer": content})
+    page.locator("input[type=file]").first.set_input_files({"name": "photo.jpg", "mimeType": "", "buffer": content})
     page.wait_for_function("(old) => new URLSearchParams(location.hash.slice(1)).get('photo') !== old", arg=before)
 
 
@@ -77,7 +79,7 @@ def _downloads(browser: Browser, host: Host) -> Iterator[tuple[str, str]]:
         models = json.loads(page.locator("#sat-data").text_content() or "")["live"]["models"]
         others = {m[part]["path"] for m in models for part in ("start", "step") if m["info"]["name"] != DEFAULT_MODEL}
         serve, host.alter = host.alter, lambda path, content: None if path in others else content
-        _upload(page, shipped_examples()[1].path)
+        _upload(page, different_photos(1)[0])
         yield "Download before the first own caption", f"{_megabytes(host):.1f} MB"
         host.alter = serve
 
@@ -88,7 +90,7 @@ def _timed(work: Callable[[], object]) -> float:
     return time.perf_counter() - start
 
 
-def _rounds(photo: Path, models: Sequence[Captioner], worker: SiteWorker) -> dict[str, tuple[float, float]]:
+def _rounds(content: bytes, models: Sequence[Captioner], worker: SiteWorker) -> dict[str, tuple[float, float]]:
     """Seconds in the browser and in Python, for each question about one new photo."""
 
     def in_turn(browser: Callable[[], object], python: Callable[[], object]) -> tuple[float, float]:
@@ -96,12 +98,12 @@ def _rounds(photo: Path, models: Sequence[Captioner], worker: SiteWorker) -> dic
         browser()
         return worker.seconds, _timed(python)
 
-    first, content = models[0], photo.read_bytes()
+    first = models[0]
     first.photos.recent.clear()
     source: dict[str, object] = {}
     times = {
         "Photo → caption": in_turn(
-            lambda: source.update(worker.upload(photo.name, content)) or worker.ask("scene", source=source),
+            lambda: source.update(worker.upload("photo.jpg", content)) or worker.ask("scene", source=source),
             lambda: compute_scene(content, models),
         )
     }
@@ -126,7 +128,7 @@ def _speeds(browser: Browser, host: Host) -> Iterator[tuple[str, str]]:
         with _open(browser, host) as page:
             worker = SiteWorker(page, names)
             worker.ask("follow", source={"example": shipped_examples()[0].id}, sentence="a")  # loads every decoder
-            rounds = [_rounds(example.path, models, worker) for example in shipped_examples()[: TIMED_PHOTOS + 1]][1:]
+            rounds = [_rounds(photo, models, worker) for photo in different_photos(TIMED_PHOTOS + 1)][1:]
         for question in list(rounds[0])[: None if len(models) == 1 else -1]:  # Steering only ever runs one model.
             ours, python = (statistics.median(times) for times in zip(*(r[question] for r in rounds), strict=True))
             yield f"{question}, {label}", f"{ours / python:.1f} × Python ({ours * 1000:.0f} ms, {python * 1000:.0f} ms)"
@@ -139,11 +141,11 @@ def _tab_megabytes(browser: Browser) -> float:
 
 
 def _memory(browser: Browser, host: Host) -> Iterator[tuple[str, str]]:
-    examples, readings = shipped_examples(), []
+    readings = []
     with _open(browser, host) as page:
         empty = _tab_megabytes(browser)
-        for number in range(PHOTOS_IN_A_VISIT):  # There are more examples than the worker remembers.
-            _upload(page, examples[number % len(examples)].path)
+        for photo in different_photos(PHOTOS_IN_A_VISIT):
+            _upload(page, photo)
             expect(page.locator(".sat-status")).to_be_empty(timeout=PATIENCE_SECONDS * 1000)
             readings.append(_tab_megabytes(browser))
     tens = ", ".join(f"{reading:.0f}" for reading in readings[9::10])
@@ -156,7 +158,7 @@ def _memory(browser: Browser, host: Host) -> Iterator[tuple[str, str]]:
 def measure_agreement(data: Sequence[Path]) -> Iterator[tuple[str, str]]:
     """From each file's bytes to its caption, by the default model, on the first validation photos of each data set."""
     if not data:
-        yield "Skipped", "name data sets with --data"
+        yield "CIDEr in the browser and in Python", "not run: name data sets with --data"
         return
     with _published() as (browser, host), _open(browser, host) as page:
         worker, model = SiteWorker(page, [DEFAULT_MODEL]), sat_model.load(device="cpu")
@@ -165,7 +167,7 @@ def measure_agreement(data: Sequence[Path]) -> Iterator[tuple[str, str]]:
             sources = (worker.upload(example.photo.name, example.photo.read_bytes()) for example in examples)
             ours = [worker.ask("scene", source=source)["own"][0]["text"] for source in sources]
             python = [model.caption(example.photo).text for example in examples]
-            scores = [100 * cider_per_photo(captions, examples) for captions in (ours, python)]
+            scores = [cider_per_photo(captions, examples) for captions in (ours, python)]
             error = np.std(scores[0] - scores[1], ddof=1) / len(examples) ** 0.5
             label = f"{dataset.name}, {len(examples)} photos"
             means = f"{scores[0].mean():.1f} in the browser, {scores[1].mean():.1f} in Python"

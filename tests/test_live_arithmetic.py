@@ -1,4 +1,4 @@
-"""What the browser's back end does without a model, run in Node and checked against NumPy, Pillow and the vocabulary."""
+"""What the browser's back end does without a model, run in Node and checked against Python."""
 
 import json
 import subprocess
