@@ -23,8 +23,6 @@ export const FURTHER_STATE = {
 
 /** What starts afresh with each photo. */
 export const FURTHER_PER_PHOTO = {
-  /** Transformer: the cell whose reading is shown. */
-  reader: /** @type {number | null} */ (null),
   self_attention: /** @type {SelfAttention | null} */ (null),
   rank: 1,
   beam_search: /** @type {BeamSearch | null} */ (null),

@@ -1,0 +1,210 @@
+// A live camera, captioned as fast as the back end answers, with one word's map kept on the picture.
+
+import { TERMS } from "../../../core/glossary.js";
+import { sharedTop } from "../../../core/maps.js";
+import { customSetting } from "../../../core/settings.js";
+import { percent } from "../../../core/wording.js";
+import { paintStep } from "../../../draw/attention.js";
+import { paintPhoto } from "../../../draw/canvas.js";
+import { drawPhoto } from "../../../draw/sheet.js";
+import { displayControls, field, modelControls } from "../../../widgets/controls.js";
+import { bound, button, control, el, fill } from "../../../widgets/dom.js";
+import { LARGE, lookOf } from "../../../widgets/panels.js";
+import { legend } from "../../../widgets/readouts.js";
+import { explained } from "../../../widgets/terms.js";
+import { subjectStep } from "../subject.js";
+import { CAMERA_CHANNEL, film } from "./filming.js";
+
+/** @import { App, Context, Scope, Term, View } from "../../../core/contracts.js" */
+/** @import { State } from "../../../core/state.js" */
+/** @import { Trace } from "../../../core/types.js" */
+
+const LONGEST_NOUN = 40;
+
+/** @type {Term} */
+const KEPT_WORD = {
+  name: "The word to keep",
+  meaning:
+    "Each frame gets a new caption, and the picture shows where the model looked as it chose this word. The model looks before it chooses, so it cannot be told to search for a word: one that it did not consider has no map.",
+};
+
+const STATUS = {
+  off: "The camera is off.",
+  starting: "Starting the camera…",
+  live: "Each frame is captioned, and none is stored.",
+  "giving way": "Waiting while somebody else’s photo is captioned…",
+};
+
+/** @type {(text: string) => string} */
+const asNoun = (text) => text.trim().toLowerCase().slice(0, LONGEST_NOUN);
+
+/**
+ * Where the caption has the noun, or else where the noun came nearest to being said.
+ * @type {(trace: Trace, noun: string) => {step: number | null, finding: string}}
+ */
+export function findNoun(trace, noun) {
+  const { words, alternatives } = trace;
+  /** @type {(word: string) => boolean} */
+  const matches = (word) => [noun, `${noun}s`, `${noun}es`].includes(word);
+  const step = noun ? words.findIndex(matches) : subjectStep(trace);
+  if (step >= 0) return { step, finding: `The map is where it looked for “${words[step]}”.` };
+  const odds = alternatives.map((ranking) => ranking.find(([word]) => matches(word))?.[1] ?? 0);
+  const nearest = odds.indexOf(Math.max(...odds));
+  if (!odds[nearest])
+    return { step: null, finding: `It did not consider “${noun}” in this frame, so there is no map.` };
+  return {
+    step: nearest,
+    finding: `It gave “${noun}” ${percent(odds[nearest])}, but said “${words[nearest]}”. The map is where it looked then.`,
+  };
+}
+
+/** @type {(state: State) => number} */
+const top = ({ frame }) => sharedTop(frame?.own ?? []);
+
+/** @type {(context: Context, trace: Trace, state: State) => void} */
+function paintNoun(context, trace, state) {
+  const { step } = findNoun(trace, state.noun);
+  if (step !== null) paintStep(context, trace, step, top(state), state);
+}
+
+/** @type {View} */
+export const cameraView = {
+  name: "camera",
+  label: "Live camera",
+  inLab: true,
+  still: true,
+  photoless: true,
+  needs: ["frame"],
+  settings: { noun: customSetting("noun", asNoun) },
+  terms: [KEPT_WORD, TERMS.alpha, TERMS.uniform, TERMS.half],
+  slide,
+  build(app, scope) {
+    const video = Object.assign(el("video", { playsinline: true, "aria-label": "The camera now" }), { muted: true });
+    const stop = () => app.cancel(CAMERA_CHANNEL);
+    const stopIfHidden = () => document.hidden && stop();
+    document.addEventListener("visibilitychange", stopIfHidden);
+    scope.onEnd(() => {
+      document.removeEventListener("visibilitychange", stopIfHidden);
+      stop();
+      app.set({ frame: null });
+    });
+    const toggle = button("", () => (app.state.camera === "off" ? film(app, video) : stop()), { "data-primary": true });
+    const status = el("span.note");
+    scope.watch(
+      (state) => [state.camera],
+      (camera) => {
+        fill(toggle, camera === "off" ? "Start the camera" : "Stop the camera");
+        fill(status, STATUS[camera]);
+        video.hidden = camera === "off";
+      },
+    );
+    const finding = bound(
+      scope,
+      el("p.kept-word"),
+      ({ frame, noun }) => [frame && findNoun(frame.own[0], noun).finding],
+      (text) => text,
+    );
+    return el(
+      "div.stage",
+      el("div.picture", el("div.viewfinder", framePanel(app, scope), video), el("div.under", legend(scope, top))),
+      el(
+        "div.side",
+        el("div.row.switch", toggle, app.backend.can("upload") && keepButton(app, scope), status),
+        liveCaption(app, scope),
+        finding,
+        nounField(app, scope),
+        modelControls(app, scope),
+        displayControls(app, scope),
+      ),
+    );
+  },
+};
+
+/** @type {(app: App, scope: Scope) => HTMLElement[]} */
+function framePanel(app, scope) {
+  const canvas = el("canvas.photo", { role: "img", "data-view": "main", "aria-label": "The last captioned frame" });
+  const empty = el("p.no-frame", "Start the camera, and hold something up.");
+  scope.watch(
+    (state) => [state.frame, state.noun, ...lookOf(state)],
+    (frame) => {
+      canvas.hidden = !frame;
+      empty.hidden = Boolean(frame);
+      if (frame) paintNoun(paintPhoto(canvas, frame, LARGE), frame.own[0], app.state);
+    },
+  );
+  return [canvas, empty];
+}
+
+/** @type {(app: App, scope: Scope) => HTMLElement} */
+const liveCaption = (app, scope) =>
+  bound(
+    scope,
+    el("p.caption", { role: "group", "aria-label": "Caption" }),
+    ({ frame, noun }) => [frame?.own[0].text, frame && findNoun(frame.own[0], noun).step],
+    (_, shown) =>
+      app.state.frame?.own[0].words.map((noun, step) => {
+        const choose = () => app.set({ noun });
+        // The next caption may replace a word between the press and its release, and then there is no click.
+        const attributes = { type: "button", "data-step": step, onclick: choose, onpointerdown: choose };
+        const kind = noun === "<end>" ? ".end" : "";
+        return el(`button.word${kind}`, { ...attributes, "aria-current": String(step === shown) }, noun);
+      }),
+  );
+
+/** @type {(app: App, scope: Scope) => HTMLElement} */
+function nounField(app, scope) {
+  const input = el("input.noun", {
+    type: "text",
+    "aria-label": "The word to keep",
+    placeholder: "the first noun",
+    maxlength: LONGEST_NOUN,
+    autocomplete: "off",
+    autocapitalize: "none",
+    oninput: () => app.set({ noun: asNoun(input.value) }),
+  });
+  scope.watch(
+    (state) => [state.noun],
+    (noun) => {
+      if (noun !== asNoun(input.value)) input.value = noun;
+    },
+  );
+  return control("noun", field(explained(KEPT_WORD), input, el("span.note", "or choose one in the caption")));
+}
+
+/**
+ * Opens the frame on screen as an ordinary photo, which every other view can work on.
+ * @type {(app: App, scope: Scope) => HTMLElement}
+ */
+function keepButton(app, scope) {
+  const element = button("Explore this frame", () => {
+    app.cancel(CAMERA_CHANNEL);
+    const image = /** @type {HTMLCanvasElement} */ (app.state.frame?.image);
+    image.toBlob((blob) => blob && app.showFile(new File([blob], "camera.jpg")), "image/jpeg", 0.92);
+  });
+  scope.watch(
+    (state) => [!state.frame],
+    (none) => (element.disabled = none),
+  );
+  return element;
+}
+
+/** @type {View["slide"]} */
+function slide(state) {
+  const { frame, noun } = state;
+  if (!frame) return null;
+  const [trace] = frame.own;
+  const { step, finding } = findNoun(trace, noun);
+  return {
+    title: `What ${trace.model.name} made of the camera’s picture`,
+    subject: step === null ? noun : trace.words[step],
+    caption: { trace, step: step ?? -1 },
+    panels: [
+      {
+        draw: (context, width, height) =>
+          drawPhoto(context, frame, [0, 0, width, height], (photo) => paintNoun(photo, trace, state)),
+      },
+    ],
+    top: top(state),
+    note: finding,
+  };
+}

@@ -1,0 +1,184 @@
+// What else the model might have said: the beam's finished captions, and the search that found them.
+
+import { TERMS } from "../../../core/glossary.js";
+import { mapsOf, sharedTop } from "../../../core/maps.js";
+import { wholeSetting } from "../../../core/settings.js";
+import { ownTrace, shownStep } from "../../../core/traces.js";
+import { describeStep } from "../../../core/wording.js";
+import { paintStep } from "../../../draw/attention.js";
+import { choice, displayControls, field, modelControls } from "../../../widgets/controls.js";
+import { bound, control, el } from "../../../widgets/dom.js";
+import { LARGE, photoPanel, stage } from "../../../widgets/panels.js";
+import { caption } from "../../../widgets/player.js";
+import { legend } from "../../../widgets/readouts.js";
+import { topFor } from "../../../widgets/single.js";
+import { explained } from "../../../widgets/terms.js";
+import { openingOnSubject } from "../subject.js";
+import { drawTree, printScore, searchTree } from "./tree.js";
+
+/** @import { App, Scope, Term, View } from "../../../core/contracts.js" */
+/** @import { State } from "../../../core/state.js" */
+/** @import { Trace } from "../../../core/types.js" */
+
+const WIDTHS = [1, 2, 3, 5, 10];
+
+/** @satisfies {Record<string, Term>} */
+const OWN_TERMS = {
+  score: {
+    name: "A caption’s score",
+    meaning:
+      "The log of the caption’s probability, divided by the square root of its length, so that short captions do not always win. Nearer to 0 is better.",
+  },
+  tree: {
+    name: "The search tree",
+    meaning:
+      "At each word, the search tries every next word on every caption that it holds, and keeps only the best few. The tree shows those that it kept, best first. A branch is dropped when it no longer ranks among them.",
+  },
+};
+
+/** @type {(state: State) => number} */
+const chosenIndex = ({ rank, beam_search }) => Math.min(rank, beam_search?.captions.length ?? 1) - 1;
+
+/** @type {(state: State) => Trace} */
+const chosenTrace = (state) => state.beam_search?.captions[chosenIndex(state)] ?? ownTrace(state);
+
+/** @type {(state: State) => number} */
+function top(state) {
+  const trace = chosenTrace(state);
+  return topFor(state, state.beam_search?.captions ?? [trace], mapsOf(trace)[shownStep(state, trace)]);
+}
+
+/** @type {View} */
+export const captionsView = {
+  name: "captions",
+  label: "Other captions",
+  inLab: true,
+  still: true,
+  needs: ["beam_search"],
+  traceAt(state) {
+    const trace = chosenTrace(state);
+    // A link is read before the answer comes, and its word may lie past the end of the caption that stands in.
+    return state.beam_search
+      ? trace
+      : { ...trace, words: [...trace.words, ...Array(trace.decoding.max_words).fill("")] };
+  },
+  entering: openingOnSubject,
+  settings: { width: wholeSetting("width", 1, 10), rank: wholeSetting("rank", 1, 10) },
+  terms: [TERMS.beam, OWN_TERMS.score, OWN_TERMS.tree, TERMS.alpha, TERMS.uniform, TERMS.half],
+  saved: (state) =>
+    state.beam_search && {
+      rows: [chosenTrace(state)],
+      labels: [`Caption ${chosenIndex(state) + 1} of ${state.beam_search.captions.length}`],
+      top: sharedTop(state.beam_search.captions),
+      own: [chosenTrace(state)],
+      shared: [],
+    },
+  slide,
+  build(app, scope) {
+    app.keepAnswered(
+      scope,
+      "beam_search",
+      "Searching",
+      (state) => [state.model, state.width],
+      (model, beam) => ({ model, beam }),
+    );
+    const canvas = photoPanel(
+      app,
+      scope,
+      { name: "main", size: LARGE, label: "The photo" },
+      (state) => [state.beam_search && chosenTrace(state), shownStep(state, chosenTrace(state)), top(state)],
+      (context, trace, step, scaleTop) => {
+        if (!trace) return;
+        paintStep(context, trace, step, scaleTop, app.state);
+        context.canvas.setAttribute("aria-label", describeStep(trace, step));
+      },
+    );
+    const words = caption(app, scope, chosenTrace);
+    scope.watch(
+      (state) => [state.beam_search],
+      (answer) => words.classList.toggle("sat-pending", !answer),
+    );
+    const widths = choice(
+      scope,
+      "Beam width",
+      WIDTHS.map((value) => ({ value, label: value })),
+      (state) => state.width,
+      (width) => app.set({ width, rank: 1 }),
+    );
+    const settings = el("div.row", control("width", field(explained(TERMS.beam), widths)), modelControls(app, scope));
+    return [
+      stage(app, scope, canvas, legend(scope, top), settings, words, captionList(app, scope)),
+      control(
+        "tree",
+        el(
+          "section.card",
+          searchTree(app, scope, explained(OWN_TERMS.tree), (state) => [
+            chosenIndex(state),
+            shownStep(state, chosenTrace(state)),
+          ]),
+        ),
+      ),
+      displayControls(app, scope, { scale: true }),
+    ];
+  },
+};
+
+/** @type {(app: App, scope: Scope) => HTMLElement} */
+function captionList(app, scope) {
+  const list = bound(
+    scope,
+    el("div.captions", { role: "group", "aria-label": "Finished captions" }),
+    (state) => [state.beam_search],
+    (answer) =>
+      answer?.captions.map(({ words, score, truncated }, index) =>
+        el(
+          "button",
+          { type: "button", onclick: () => app.set({ rank: index + 1, preview: null }) },
+          el("span.number", printScore(score)),
+          el(
+            "span",
+            words
+              .filter((word) => word !== "<end>")
+              .map((word) => [
+                /^['’]/.test(word) ? "" : " ",
+                answer.captions[0].words.includes(word) ? word : el("b", word),
+              ]),
+            truncated && " …",
+          ),
+        ),
+      ),
+  );
+  scope.watch(
+    (state) => [chosenIndex(state), state.beam_search],
+    (chosen) => {
+      for (const [index, row] of [...list.children].entries())
+        row.setAttribute("aria-pressed", String(index === chosen));
+    },
+  );
+  return el("div", el("h2.subheading", "The finished captions, by ", explained(OWN_TERMS.score, "score")), list);
+}
+
+/** @type {View["slide"]} */
+function slide(state) {
+  const answer = state.beam_search;
+  if (!answer) return null;
+  const [trace, chosen] = [chosenTrace(state), chosenIndex(state)];
+  const step = shownStep(state, trace);
+  return {
+    title: `What else ${trace.model.name} might have said, with a beam of ${state.width}`,
+    subject: `${trace.model.name}-${chosen + 1}-${trace.words[step]}`,
+    caption: { trace, step },
+    panels: [
+      { overPhoto: (context) => paintStep(context, trace, step, top(state), state) },
+      {
+        weight: 2.6,
+        draw: (context, width, height) => drawTree(context, width, height, answer, chosen, step),
+        lines: answer.captions.map(
+          ({ text, score }, index) => `${printScore(score)}   ${text}${index === chosen ? "   ← shown" : ""}`,
+        ),
+      },
+    ],
+    top: top(state),
+    note: "Each column holds the words that the search kept, best first. Grey branches were dropped.",
+  };
+}

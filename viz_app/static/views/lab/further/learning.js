@@ -1,0 +1,268 @@
+// Attention as it forms: a slider over the snapshots of one training run, on one sentence.
+
+import { TERMS } from "../../../core/glossary.js";
+import { mapsOf, sharedTop } from "../../../core/maps.js";
+import { customSetting, wholeNumber } from "../../../core/settings.js";
+import { shownStep, traceOf } from "../../../core/traces.js";
+import { describeHalf, describeStep } from "../../../core/wording.js";
+import { paintStep } from "../../../draw/attention.js";
+import { paintPhoto } from "../../../draw/canvas.js";
+import { drawPlot } from "../../../widgets/charts.js";
+import { displayControls } from "../../../widgets/controls.js";
+import { bound, button, control, el, fill } from "../../../widgets/dom.js";
+import { LARGE, lookOf, photoPanel, stage, THUMBNAIL } from "../../../widgets/panels.js";
+import { caption } from "../../../widgets/player.js";
+import { halfReadout, legend } from "../../../widgets/readouts.js";
+import { topFor } from "../../../widgets/single.js";
+import { explained } from "../../../widgets/terms.js";
+import { subjectStep } from "../subject.js";
+import { lossCurve, printStep } from "./curve.js";
+import { LEARNING_VERSION, snapshotTraces } from "./snapshots.js";
+
+/** @import { App, Content, Scope, Term, View } from "../../../core/contracts.js" */
+/** @import { State } from "../../../core/state.js" */
+/** @import { Trace } from "../../../core/types.js" */
+/** @import { LearningRecord, SnapshotTrace } from "./snapshots.js" */
+
+const SNAPSHOT_MILLISECONDS = 900;
+const LAST = 9999;
+
+/** @satisfies {Record<string, Term>} */
+const OWN_TERMS = {
+  step: {
+    name: "Training step",
+    meaning:
+      "One small change to the decoder’s weights, which makes one batch of captions more likely. Nothing tells it where to look: it looks at things because that helps it to name them. The encoder was trained beforehand, and does not change.",
+  },
+  loss: {
+    name: "Loss",
+    meaning:
+      "How surprised the model is by a word of a caption that it was not trained on, in nats. It is −ln p, averaged over words, so lower is better. The snapshots are closer together early on, when most changes.",
+  },
+};
+
+/** @type {(state: State) => SnapshotTrace[] | undefined} */
+const tracesOf = ({ learning, example }) => (learning ? snapshotTraces(learning).get(example) : undefined);
+
+/** @type {(state: State) => number} */
+const shownIndex = ({ snapshot, learning }) => Math.min(snapshot, learning?.snapshots.length ?? 1) - 1;
+
+/**
+ * The snapshots follow the finished model's caption, so that stands in for them until the view is built.
+ * @type {(state: State) => Trace}
+ */
+const shownTrace = (state) =>
+  tracesOf(state)?.[shownIndex(state)] ?? traceOf(state.scene.own, state.learning?.model.name ?? "");
+
+/** @type {(state: State, trace?: Trace) => number} */
+const top = (state, trace = shownTrace(state)) =>
+  topFor(state, tracesOf(state) ?? [trace], mapsOf(trace)[shownStep(state, trace)]);
+
+/** @type {(record: LearningRecord, index: number) => string} */
+function stageOfTraining({ snapshots, model }, index) {
+  if (snapshots[index].step === 0) return "random weights";
+  if (snapshots[index].weights === model.weights) return `the finished ${model.name}`;
+  return index === snapshots.length - 1
+    ? "the end of training"
+    : `of ${printStep(snapshots[snapshots.length - 1].step)}`;
+}
+
+/** @type {View} */
+export const learningView = {
+  name: "learning",
+  label: "Learning",
+  inLab: true,
+  still: true,
+  available: (_, data) => data.lab?.learning?.version === LEARNING_VERSION,
+  traceAt: shownTrace,
+  entering: (state) => ({ step: subjectStep(shownTrace(state)), playing: false, replaying: false }),
+  settings: { snapshot: customSetting("snapshot", (text) => (text === "last" ? LAST : wholeNumber(text, 1, LAST))) },
+  terms: [OWN_TERMS.step, OWN_TERMS.loss, TERMS.alpha, TERMS.uniform, TERMS.half],
+  saved(state) {
+    const traces = tracesOf(state);
+    if (!traces) return null;
+    const { own, ...trace } = traces[shownIndex(state)];
+    return { rows: [trace], top: sharedTop(traces), own: [trace], shared: [] };
+  },
+  slide,
+  build(app, scope) {
+    /** @type {LearningRecord} */
+    const record = app.data.lab?.learning;
+    app.set({ learning: record });
+    const [snapshots, invitation] = [el("div.result", snapshotStage(app, scope, record)), photoChoice(app, record)];
+    scope.watch(
+      (state) => [Boolean(tracesOf(state))],
+      (stored) => {
+        snapshots.hidden = !stored;
+        invitation.hidden = stored;
+      },
+    );
+    return [snapshots, invitation];
+  },
+};
+
+/** @type {(app: App, record: LearningRecord) => HTMLElement} */
+function photoChoice(app, record) {
+  const examples = (app.data.examples ?? []).filter(({ id }) => id in record.examples);
+  return el(
+    "div.invitation",
+    el("p", `Watch ${record.model.name} learn where to look. Its maps during training are stored for these photos:`),
+    el(
+      "div.row",
+      examples.map(({ id, title, thumbnail }) =>
+        el(
+          "button",
+          { type: "button", onclick: () => app.showExample(id) },
+          el("img", { src: thumbnail, alt: "" }),
+          title,
+        ),
+      ),
+    ),
+  );
+}
+
+/** @type {(app: App, scope: Scope, record: LearningRecord) => Content} */
+function snapshotStage(app, scope, record) {
+  const canvas = photoPanel(
+    app,
+    scope,
+    { name: "main", size: LARGE },
+    (state) => [shownTrace(state), shownStep(state, shownTrace(state)), top(state)],
+    (context, trace, step, scaleTop) => {
+      paintStep(context, trace, step, scaleTop, app.state);
+      context.canvas.setAttribute("aria-label", describeStep(trace, step));
+    },
+  );
+  const own = bound(
+    scope,
+    el("p.babble"),
+    (state) => [tracesOf(state)?.[shownIndex(state)].own],
+    (text) => [el("span.note", "Left to itself, it says: "), text],
+  );
+  const curve = bound(
+    scope,
+    el("div.curve"),
+    (state) => [shownIndex(state)],
+    (index) => [
+      el("p.figure", explained(OWN_TERMS.loss), " ", el("b", record.snapshots[index].loss.toFixed(2))),
+      lossCurve(record.snapshots, index),
+    ],
+  );
+  return [
+    stage(
+      app,
+      scope,
+      canvas,
+      legend(scope, top),
+      trainingSlider(app, scope, record),
+      el("h2.subheading", "It is made to say the finished model’s caption:"),
+      caption(app, scope, shownTrace),
+      halfReadout(scope, shownTrace),
+      own,
+      control("curve", curve),
+    ),
+    control("filmstrip", snapshotStrip(app, scope, record)),
+    displayControls(app, scope, { scale: true }),
+  ];
+}
+
+/** @type {(app: App, index: number) => void} */
+const chooseSnapshot = (app, index) => app.set({ snapshot: index + 1, replaying: false });
+
+/** @type {(app: App, scope: Scope, record: LearningRecord) => HTMLElement} */
+function trainingSlider(app, scope, record) {
+  const last = record.snapshots.length - 1;
+  const slider = el("input", {
+    type: "range",
+    min: 0,
+    max: last,
+    "aria-label": "Training step",
+    oninput: () => chooseSnapshot(app, slider.valueAsNumber),
+  });
+  const toggle = () => {
+    const { replaying, snapshot } = app.state;
+    app.set({ replaying: !replaying, snapshot: shownIndex(app.state) === last ? 1 : snapshot });
+  };
+  const play = button("", toggle, { "data-primary": true });
+  const place = el("span");
+  scope.watch(
+    (state) => [shownIndex(state)],
+    (index) => {
+      const step = printStep(record.snapshots[index].step);
+      slider.valueAsNumber = index;
+      slider.setAttribute("aria-valuetext", `Step ${step}`);
+      fill(place, el("b", step), " ", el("span.note", stageOfTraining(record, index)));
+    },
+  );
+  let timer = 0;
+  const advance = () => app.set({ snapshot: app.state.snapshot + 1, replaying: app.state.snapshot < last });
+  scope.watch(
+    (state) => [state.replaying],
+    (replaying) => {
+      fill(play, replaying ? "Pause" : "Play training");
+      clearInterval(timer);
+      if (replaying) timer = setInterval(advance, SNAPSHOT_MILLISECONDS);
+    },
+  );
+  scope.onEnd(() => clearInterval(timer));
+  return el("div.training", el("p", explained(OWN_TERMS.step), " ", place), el("div.transport", play, slider));
+}
+
+/**
+ * The chosen word's map at every snapshot.
+ * @type {(app: App, scope: Scope, record: LearningRecord) => HTMLElement}
+ */
+function snapshotStrip(app, scope, { snapshots }) {
+  const canvases = snapshots.map(() => el("canvas.photo", { "aria-hidden": "true" }));
+  const frames = snapshots.map(({ step }, index) =>
+    el(
+      "button.frame",
+      { type: "button", tabindex: -1, onclick: () => chooseSnapshot(app, index) },
+      canvases[index],
+      el("span.clip", printStep(step)),
+    ),
+  );
+  // A dozen maps are too slow to redraw for each word that the pointer crosses, so the strip shows the pinned one.
+  scope.watch(
+    (state) => [tracesOf(state), state.step, state.scale, ...lookOf(state)],
+    (traces = []) => {
+      const state = { ...app.state, preview: null };
+      for (const [index, trace] of traces.entries()) {
+        const context = paintPhoto(canvases[index], state.scene, THUMBNAIL);
+        paintStep(context, trace, shownStep(state, trace), top(state, trace), state);
+      }
+    },
+  );
+  scope.watch(
+    (state) => [shownIndex(state)],
+    (shown) => {
+      for (const [index, frame] of frames.entries()) frame.setAttribute("aria-current", String(index === shown));
+    },
+  );
+  return el("div.filmstrip", { role: "group", tabindex: 0, "aria-label": "One map per snapshot" }, frames);
+}
+
+/** @type {View["slide"]} */
+function slide(state) {
+  const [record, index] = [state.learning, shownIndex(state)];
+  const trace = tracesOf(state)?.[index];
+  if (!record || !trace) return null;
+  const [step, { step: updates, loss }] = [shownStep(state, trace), record.snapshots[index]];
+  return {
+    title: `Where ${record.model.name} looks for “${trace.words[step]}” after ${printStep(updates)} training steps`,
+    subject: `step-${updates}-${trace.words[step]}`,
+    caption: { trace, step },
+    panels: [
+      {
+        weight: 1.2,
+        overPhoto: (context) => paintStep(context, trace, step, top(state), state),
+        lines: [`${describeHalf(mapsOf(trace)[step])}.`],
+      },
+      {
+        draw: drawPlot(lossCurve(record.snapshots, index, 300)),
+        lines: [`The loss is ${loss.toFixed(2)} nats a word.`, `Left to itself, it says: ${trace.own}`],
+      },
+    ],
+    top: top(state),
+  };
+}

@@ -1,0 +1,47 @@
+// The training snapshots that viz_app/learning.py stores, unpacked into traces.
+
+import { range, remembered, sum } from "../../../core/numbers.js";
+
+/** @import { Trace } from "../../../core/types.js" */
+
+/** @typedef {Pick<Trace, "beta" | "log_prob" | "location"> & {maps: string, own: string}} Packed */
+/** @typedef {Trace & {own: string}} SnapshotTrace */
+
+/**
+ * @typedef {object} LearningRecord
+ * @property {number} version
+ * @property {Trace["model"] & {score: string, family: string}} model the run's own checkpoint
+ * @property {{step: number, loss: number, weights: string}[]} snapshots
+ * @property {Record<string, {shared: Trace, snapshots: Packed[]}>} examples
+ */
+
+export const LEARNING_VERSION = 1;
+
+/** @type {(maps: string, words: number) => number[][][]} */
+function unpackMaps(maps, words) {
+  const levels = [...atob(maps)].map((character) => character.charCodeAt(0) ** 2);
+  const side = Math.sqrt(levels.length / words);
+  return range(words).map((word) => {
+    const map = levels.slice(word * side ** 2, (word + 1) * side ** 2);
+    const total = sum(map);
+    return range(side).map((row) => map.slice(row * side, (row + 1) * side).map((level) => level / total));
+  });
+}
+
+/** @type {(record: LearningRecord) => Map<string | null, SnapshotTrace[]>} */
+export const snapshotTraces = remembered(({ model: { score, family, ...model }, snapshots, examples }) => {
+  /** @type {(shared: Trace, packed: Packed, index: number) => SnapshotTrace} */
+  const unpack = (shared, { maps, ...rest }, index) => ({
+    ...shared,
+    ...rest,
+    alpha: unpackMaps(maps, shared.words.length),
+    alternatives: shared.words.map(() => []),
+    model: { ...model, name: `${model.name} at step ${snapshots[index].step}`, weights: snapshots[index].weights },
+  });
+  return new Map(
+    Object.entries(examples).map(([id, example]) => [
+      id,
+      example.snapshots.map((packed, index) => unpack(example.shared, packed, index)),
+    ]),
+  );
+});
