@@ -1,7 +1,12 @@
 """One live site for all of these tests, with two models of a lecturer's own beside the shipped ones."""
 
+import json
+import re
+
 import pytest
 import torch
+import yaml
+from PIL import ExifTags, Image
 
 import sat_model
 from benchmarks.static_host import RUNTIME, static_host
@@ -10,13 +15,20 @@ from sat_model.model import Decoder, DecoderConfig
 from sat_model.vocab import SPECIAL_WORDS, Vocabulary
 from viz_app.cli import main
 
-from ...helpers import MODELS
+from ...helpers import MODELS, file_bytes
 
 OWN_MODELS = {
     "dot": {"feature_width": 448, "colour_bins": 64, "attention_width": 8, "score": "dot"},
     "edited": {"feature_width": 384, "attention_width": 5},
 }
 ALL_MODELS = [*MODELS, *OWN_MODELS]
+
+
+def stored_sideways(image):
+    """A JPEG as a phone writes it: turned, with a tag that says how to turn it back."""
+    exif = Image.Exif()
+    exif[ExifTags.Base.Orientation] = 6
+    return file_bytes(image.transpose(Image.Transpose.ROTATE_90), exif=exif, quality=95)
 
 
 @pytest.fixture(scope="package")
@@ -54,6 +66,18 @@ def live_folder(tmp_path_factory, own_checkpoints):
     assert main(["export", "site", *map(str, [folder, *options])]) == 0
     assert list(sat_model.find_checkpoints([own_checkpoints])) == ALL_MODELS
     return folder
+
+
+@pytest.fixture(scope="package")
+def site_description(live_folder):
+    page = (live_folder / "index.html").read_text(encoding="utf-8")
+    return json.loads(re.search(r'id="sat-data" type="application/json">(.*?)</script>', page)[1])["live"]
+
+
+@pytest.fixture
+def isolation(live_folder):
+    """The headers that the site asks a Space for."""
+    return yaml.safe_load((live_folder / "README.md").read_text(encoding="utf-8").split("---")[1])["custom_headers"]
 
 
 @pytest.fixture

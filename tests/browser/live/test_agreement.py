@@ -19,7 +19,7 @@ from viz_app.server.lab import Lab
 from viz_app.server.service import Service
 
 from ...helpers import CAT, DOG, HOSTILE, ROOT, file_bytes
-from .conftest import ALL_MODELS
+from .conftest import ALL_MODELS, stored_sideways
 
 SOURCE = {"example": "dog"}
 LEFT = [cell % 14 < 6 for cell in range(196)]
@@ -76,10 +76,9 @@ def both(worker, python):
     return ask
 
 
-def test_the_browser_answers_every_question_of_the_server_but_export(worker):
-    offered = worker.page.evaluate("JSON.parse(document.getElementById('sat-data').text).live.questions")
+def test_the_browser_answers_every_question_of_the_server_but_export(site_description):
     public = {name for part in (Service, Lab) for name in vars(part) if not name.startswith("_")}
-    assert set(offered) == public - {"export", "caption", "models"} | {"upload"}
+    assert set(site_description["questions"]) == public - {"export", "caption", "models"} | {"upload"}
 
 
 @pytest.mark.parametrize(("example", "beam"), [("dog", 1), ("kitten", 3), ("giraffes", 7)])
@@ -150,12 +149,6 @@ def test_an_upload_and_a_frame_are_seen_as_python_sees_them(worker, captioner):
     assert CaptionTrace.from_dict(frame).text == frame["text"]
 
 
-def turned(image):
-    exif = Image.Exif()
-    exif[274] = 6
-    return file_bytes(image, exif=exif, quality=95)
-
-
 def half_clear(image):
     image.putalpha(Image.linear_gradient("L").resize(image.size))
     return file_bytes(image, "PNG", compress_level=1)
@@ -168,10 +161,10 @@ def with_red_and_blue_swapped_by_its_profile(image):
 
 
 PHOTOS = {
-    "turned.jpg": turned,
+    "turned.jpg": stored_sideways,
     "clear.png": half_clear,
     "profile.png": with_red_and_blue_swapped_by_its_profile,
-    "phone.jpg": lambda image: turned(image.resize((4033, 3025))),
+    "phone.jpg": lambda image: stored_sideways(image.resize((4033, 3025))),
     "large.bmp": lambda image: file_bytes(image.resize((2301, 1901)).convert("L"), "BMP"),
 }
 
