@@ -1,35 +1,56 @@
 """Records the README's pictures from the running app. `make pictures` runs it."""
 
 import io
+from collections.abc import Iterator
 
 from PIL import Image
-from playwright.sync_api import Page
+from playwright.sync_api import Page, ViewportSize
 
-from benchmarks.harness import ROOT, chromium, running_app
-from benchmarks.page import PROJECTOR
+from benchmarks.harness import PATIENCE_SECONDS, ROOT, chromium, running_app
 
 FOLDER = ROOT / "assets" / "pictures"
-WIDTH = 960
+WINDOW: ViewportSize = {"width": 1366, "height": 740}
+WIDTH = 1024
+WORD_MILLISECONDS, VIEW_MILLISECONDS = 700, 3000
+# After the opening caption, the tour shows the screens of these lesson steps, which tests keep true of the models.
+STEPS = ("model", "hard", "lambda", "hide", "transformer")
+STILLS = ("model", "lambda")
 
 
 def screenshot(page: Page) -> Image.Image:
     page.mouse.move(0, 0)
-    image = Image.open(io.BytesIO(page.screenshot(clip={"x": 0, "y": 0, "width": 1366, "height": 750}))).convert("RGB")
+    image = Image.open(io.BytesIO(page.screenshot())).convert("RGB")
     return image.resize((WIDTH, image.height * WIDTH // image.width), Image.Resampling.LANCZOS)
 
 
+def opening_caption(page: Page) -> Iterator[Image.Image]:
+    page.wait_for_selector("button[data-step]")
+    for word in page.locator("button[data-step]").all()[:-1]:
+        word.click()
+        yield screenshot(page)
+
+
+def lesson_step(page: Page, name: str) -> Image.Image:
+    page.evaluate("hash => location.hash = hash", f"lesson={name}&revealed=true")
+    page.wait_for_url(f"**#lesson={name}&*view=*")
+    page.wait_for_selector(".sat-answer")
+    page.wait_for_function("!document.querySelector('.sat-status').textContent")
+    return screenshot(page)
+
+
 def record() -> None:
-    frames = []
     with running_app() as server, chromium() as browser:
-        page = browser.new_page(viewport=PROJECTOR, reduced_motion="reduce")
+        page = browser.new_page(viewport=WINDOW, reduced_motion="reduce")
+        page.set_default_timeout(1000 * PATIENCE_SECONDS)
         page.goto(server.url)
-        for view in ("Explore", "Soft vs hard", "Compare λ"):
-            page.get_by_role("button", name=view, exact=True).click()
-            for word in page.locator("button[data-step]").all()[:-1]:
-                word.click()
-                frames.append(screenshot(page))
+        words = list(opening_caption(page))
+        steps = {name: lesson_step(page, name) for name in STEPS}
+    first, *rest = [*words, *steps.values()]
+    durations = [WORD_MILLISECONDS] * len(words) + [VIEW_MILLISECONDS] * len(steps)
     FOLDER.mkdir(exist_ok=True)
-    frames[0].save(FOLDER / "tour.webp", save_all=True, append_images=frames[1:], duration=750, quality=80)
+    first.save(FOLDER / "tour.webp", save_all=True, append_images=rest, duration=durations, quality=75, method=6)
+    for name in STILLS:
+        steps[name].save(FOLDER / f"{name}.webp", quality=80, method=6)
 
 
 if __name__ == "__main__":
