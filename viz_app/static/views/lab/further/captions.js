@@ -6,6 +6,7 @@ import { wholeSetting } from "../../../core/settings.js";
 import { ownTrace, shownStep } from "../../../core/traces.js";
 import { describeStep } from "../../../core/wording.js";
 import { paintStep } from "../../../draw/attention.js";
+import { ACCENT, drawPhoto, INK, writeLine } from "../../../draw/sheet.js";
 import { choice, displayControls, field, modelControls } from "../../../widgets/controls.js";
 import { bound, control, el } from "../../../widgets/dom.js";
 import { LARGE, photoPanel, stage } from "../../../widgets/panels.js";
@@ -16,7 +17,7 @@ import { explained } from "../../../widgets/terms.js";
 import { openingOnSubject } from "../subject.js";
 import { drawTree, printScore, searchTree } from "./tree.js";
 
-/** @import { App, Scope, Term, View } from "../../../core/contracts.js" */
+/** @import { App, Context, Scope, Term, View } from "../../../core/contracts.js" */
 /** @import { State } from "../../../core/state.js" */
 /** @import { Trace } from "../../../core/types.js" */
 
@@ -32,7 +33,7 @@ const OWN_TERMS = {
   tree: {
     name: "The search tree",
     meaning:
-      "At each word, the search tries every next word on every caption that it holds, and keeps only the best few. The tree shows those that it kept, best first. A branch is dropped when it no longer ranks among them.",
+      "At each word, the search tries every next word on every caption that it holds, and keeps only the best few. The tree shows those that it kept. A branch is dropped when it no longer ranks among them.",
   },
 };
 
@@ -164,21 +165,26 @@ function slide(state) {
   if (!answer) return null;
   const [trace, chosen] = [chosenTrace(state), chosenIndex(state)];
   const step = shownStep(state, trace);
+  /** @type {(context: Context, width: number, height: number) => void} */
+  const draw = (context, width, height) => {
+    const [upper, left] = [0.56 * height, 0.36 * width];
+    drawPhoto(context, state.scene, [0, 0, left - 32, upper], (photo) =>
+      paintStep(photo, trace, step, top(state), state),
+    );
+    const line = Math.min(56, upper / answer.captions.length);
+    for (const [index, { text, score }] of answer.captions.entries()) {
+      const lettering = { size: Math.min(28, 0.75 * line), colour: index === chosen ? ACCENT : INK };
+      writeLine(context, `${printScore(score)}   ${text}`, left, (index + 0.5) * line, lettering, width - left);
+    }
+    context.translate(0, upper + 20);
+    drawTree(context, width, height - upper - 20, answer, chosen, step);
+  };
   return {
     title: `What else ${trace.model.name} might have said, with a beam of ${state.width}`,
     subject: `${trace.model.name}-${chosen + 1}-${trace.words[step]}`,
     caption: { trace, step },
-    panels: [
-      { overPhoto: (context) => paintStep(context, trace, step, top(state), state) },
-      {
-        weight: 2.6,
-        draw: (context, width, height) => drawTree(context, width, height, answer, chosen, step),
-        lines: answer.captions.map(
-          ({ text, score }, index) => `${printScore(score)}   ${text}${index === chosen ? "   ← shown" : ""}`,
-        ),
-      },
-    ],
+    panels: [{ draw }],
     top: top(state),
-    note: "Each column holds the words that the search kept, best first. Grey branches were dropped.",
+    note: "Each column holds the words that the search kept. Grey branches were dropped.",
   };
 }

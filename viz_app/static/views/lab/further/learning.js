@@ -161,7 +161,7 @@ function snapshotStage(app, scope, record) {
       own,
       control("curve", curve),
     ),
-    control("filmstrip", snapshotStrip(app, scope, record)),
+    control("snapshots", snapshotStrip(app, scope, record)),
     displayControls(app, scope, { scale: true }),
   ];
 }

@@ -159,7 +159,7 @@ function selfCard(app, scope) {
         el(
           "p.half",
           el("b", percent(farShare(reading.map, readerOf(app.state)))),
-          " of what it read from cells came from beyond its neighbours.",
+          " of what it read from cells came from beyond its neighbours. That is how a thing leaks into other cells.",
         ),
         el("p.note", "The ", explained(OWN_TERMS.token, "class token"), ` took ${percent(reading.token)}.`),
       ]
@@ -272,8 +272,8 @@ function crossCard(app, scope) {
     ),
     el(
       "div.pair",
-      el("div.pictured", choosesCell(app, canvas), legend(scope, crossTop)),
-      el("div.beside", attentionMatrix(app, scope, crossTop, readerOf), halfReadout(scope, ownTrace)),
+      el("div.pictured", choosesCell(app, canvas), legend(scope, crossTop), halfReadout(scope, ownTrace)),
+      el("div.beside", attentionMatrix(app, scope, crossTop, readerOf)),
     ),
     bound(
       scope,

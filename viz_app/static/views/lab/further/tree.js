@@ -1,6 +1,6 @@
-// A beam search as a tree: a column for each word, which holds the branches that were kept there, best first.
+// A beam search as a tree: a column for each word, which holds the branches that were kept there.
 
-import { range, remembered, sum } from "../../../core/numbers.js";
+import { clamp, range, remembered, sum } from "../../../core/numbers.js";
 import { ACCENT, FAINT_INK, INK, textWidth, writeLine } from "../../../draw/sheet.js";
 import { el, fill, svg } from "../../../widgets/dom.js";
 
@@ -15,6 +15,7 @@ const HINT = "Grey branches were dropped. Choose any word.";
 /** @type {(score: number) => string} */
 export const printScore = (score) => score.toFixed(2).replace("-", "−");
 
+/** Each branch stands as near to its parent's row as its column allows, so that no lines cross. */
 const layoutOf = remembered((/** @type {BeamSearch} */ { branches }) => {
   /** @type {Node[][]} */
   const columns = range(1 + Math.max(...branches.map(({ step }) => step))).map(() => []);
@@ -23,12 +24,21 @@ const layoutOf = remembered((/** @type {BeamSearch} */ { branches }) => {
   for (const branch of branches) {
     const from = branch.parent === null ? null : nodes[branch.parent];
     if (from) from.last = false;
-    const node = { ...branch, row: columns[branch.step].length, from, last: true };
+    const node = { ...branch, row: 0, from, last: true };
     nodes.push(node);
     columns[branch.step].push(node);
   }
-  return { columns, rows: Math.max(...columns.map((column) => column.length)) };
+  const rows = Math.max(...columns.map((column) => column.length));
+  for (const column of columns) {
+    column.sort((a, b) => parentRow(a) - parentRow(b));
+    for (const [index, node] of column.entries())
+      node.row = clamp(parentRow(node), (column[index - 1]?.row ?? -1) + 1, rows - column.length + index);
+  }
+  return { columns, rows };
 });
+
+/** @type {(node: Node) => number} */
+const parentRow = (node) => node.from?.row ?? 0;
 
 /** @type {(node: Node, chosen: number) => "chosen" | "finished" | "dropped"} */
 const fateOf = ({ captions }, chosen) =>
@@ -75,13 +85,20 @@ export function searchTree(app, scope, title, shown) {
       "svg.edges",
       { viewBox: "0 0 1 1", preserveAspectRatio: "none", "aria-hidden": "true" },
       column.toReversed().map((node) => {
-        const [start, end] = [node.from?.row ?? 0, node.row].map((row) => (row + 0.5) / rows);
+        const [start, end] = [parentRow(node), node.row].map((row) => (row + 0.5) / rows);
         return part(svg("path", { d: `M0 ${start}C.5 ${start} .5 ${end} 1 ${end}` }), node);
       }),
     );
   /** @type {(node: Node) => Content} */
   const word = (node) =>
-    part(el("button", { type: "button", "data-last": node.last, onclick: () => choose(node) }, node.word), node);
+    part(
+      el(
+        "button",
+        { type: "button", style: `--row: ${node.row + 1}`, "data-last": node.last, onclick: () => choose(node) },
+        node.word,
+      ),
+      node,
+    );
 
   scope.watch(
     (state) => [state.beam_search],
@@ -116,14 +133,14 @@ export function drawTree(context, width, height, answer, chosen, step) {
   const ems = columns.map(
     (column) => Math.max(...column.map(({ word }) => textWidth(context, word, { size: 100, bold: true }))) / 100 + 0.3,
   );
-  const size = Math.min(30, 0.7 * line, width / (sum(ems) + 0.8 * columns.length));
+  const size = Math.min(30, 0.7 * line, width / (sum(ems) + columns.length));
   const gap = (width - size * sum(ems)) / columns.length;
   const colours = { chosen: ACCENT, finished: INK, dropped: FAINT_INK };
   let x = 0;
   for (const [index, column] of columns.entries()) {
     const centre = x + gap + (size * ems[index]) / 2;
     for (const node of column.toReversed()) {
-      const [fate, start, y] = [fateOf(node, chosen), ((node.from?.row ?? 0) + 0.5) * line, (node.row + 0.5) * line];
+      const [fate, start, y] = [fateOf(node, chosen), (parentRow(node) + 0.5) * line, (node.row + 0.5) * line];
       const lit = fate === "chosen" && node.step === step;
       context.globalAlpha = fate === "dropped" ? 0.55 : 1;
       Object.assign(context, { strokeStyle: colours[fate], lineWidth: fate === "chosen" ? 4 : 1.5, fillStyle: ACCENT });
