@@ -6,7 +6,7 @@ import { wholeSetting } from "../../../core/settings.js";
 import { ownTrace, shownStep } from "../../../core/traces.js";
 import { describeStep } from "../../../core/wording.js";
 import { paintStep } from "../../../draw/attention.js";
-import { ACCENT, drawPhoto, INK, writeLine } from "../../../draw/sheet.js";
+import { ACCENT, drawPhoto, INK, textWidth, writeLine } from "../../../draw/sheet.js";
 import { choice, displayControls, field, modelControls } from "../../../widgets/controls.js";
 import { bound, control, el } from "../../../widgets/dom.js";
 import { LARGE, photoPanel, stage } from "../../../widgets/panels.js";
@@ -172,10 +172,11 @@ function slide(state) {
       paintStep(photo, trace, step, top(state), state),
     );
     const line = Math.min(56, upper / answer.captions.length);
-    for (const [index, { text, score }] of answer.captions.entries()) {
-      const lettering = { size: Math.min(28, 0.75 * line), colour: index === chosen ? ACCENT : INK };
-      writeLine(context, `${printScore(score)}   ${text}`, left, (index + 0.5) * line, lettering, width - left);
-    }
+    const lines = answer.captions.map(({ text, score }) => `${printScore(score)}   ${text}`);
+    const longest = Math.max(...lines.map((text) => textWidth(context, text, { size: 100 }))) / 100;
+    const size = Math.min(32, 0.75 * line, (width - left - 8) / longest);
+    for (const [index, text] of lines.entries())
+      writeLine(context, text, left, (index + 0.5) * line, { size, colour: index === chosen ? ACCENT : INK });
     context.translate(0, upper + 20);
     drawTree(context, width, height - upper - 20, answer, chosen, step);
   };

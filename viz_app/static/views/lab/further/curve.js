@@ -15,7 +15,7 @@ export const printStep = (step) => step.toLocaleString("en");
  * Snapshots are taken on a log scale of steps, and are drawn evenly spaced, as they are on the slider.
  * @type {(snapshots: {step: number, loss: number}[], marked: number, height?: number) => SVGElement}
  */
-export function lossCurve(snapshots, marked, height = 130) {
+export function lossCurve(snapshots, marked, height = 128) {
   const [last, most] = [snapshots.length - 1, 2 * Math.ceil(Math.max(...snapshots.map(({ loss }) => loss)) / 2)];
   /** @type {(index: number) => number} */
   const x = (index) => LEFT + 10 + (index / Math.max(1, last)) * (WIDTH - LEFT - RIGHT - 10);

@@ -36,7 +36,7 @@ export function attentionMatrix(app, scope, top, markedCell) {
       pin(app, Math.min(canvas.height - 1, Math.floor(((event.clientY - box.top) / box.height) * canvas.height)));
     },
   });
-  const numbers = el("div.numbers", canvas);
+  const numbers = el("div.matrix-cells", canvas);
   scope.watch(
     (state) => [ownTrace(state), top(state), state.colours, state.opacity],
     () => paintMatrix(canvas, app.state, top(app.state)),
@@ -51,7 +51,7 @@ export function attentionMatrix(app, scope, top, markedCell) {
   return el(
     "div.matrix",
     el("span.note.as-query", "queries"),
-    el("span.note.as-key", `keys: ${gridSide(app.state) ** 2} cells, row by row`),
+    el("span.note.as-key", `keys: ${gridSide(app.state) ** 2} cells`),
     caption(app, scope, ownTrace),
     numbers,
   );

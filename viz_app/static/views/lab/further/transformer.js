@@ -152,7 +152,7 @@ function selfCard(app, scope) {
   const canvas = photoPanel(app, scope, { name: "self", size: MEDIUM, label }, readingValues, (context) =>
     paintReading(context, app.state),
   );
-  const findings = bound(scope, el("div.findings"), readingValues, () => {
+  const findings = bound(scope, el("div.reach"), readingValues, () => {
     const reading = shownReading(app.state);
     return (
       reading && [
@@ -183,7 +183,7 @@ function selfCard(app, scope) {
       (state) => [cellName(readerOf(state), gridSide(state))],
       (cell) =>
         roles(OWN_TERMS.dot, ['"softmax"({QK^⊤}÷{√d})V'], {
-          query: `from the cell at ${cell}`,
+          query: `from ${cell}`,
           key: "from every cell",
           value: "from every cell",
         }),
@@ -278,8 +278,8 @@ function crossCard(app, scope) {
     bound(
       scope,
       control("equations", el("div.roles")),
-      (state) => [ownTrace(state), shownStep(state, ownTrace(state))],
-      (trace, step) =>
+      (state) => [ownTrace(state)],
+      (trace) =>
         roles(
           scoresByDot(trace) ? OWN_TERMS.dot : OWN_TERMS.additive,
           [
@@ -287,9 +287,9 @@ function crossCard(app, scope) {
             isHard(trace) ? "ẑ = β a_s" : "ẑ = β Σ_i α_i a_i",
           ],
           {
-            query: `from the LSTM, before “${trace.words[step]}”`,
+            query: "from the LSTM",
             key: "from every cell",
-            value: "each cell’s own vector",
+            value: "each cell’s vector",
           },
         ),
     ),
