@@ -3,6 +3,7 @@
 import base64
 import io
 import json
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -17,6 +18,7 @@ from sat_model.trace import jpeg_from_url, jpeg_url
 from viz_app.examples import shipped_examples
 from viz_app.server.lab import Lab
 from viz_app.server.service import Service
+from viz_app.server.uploads import Uploads
 
 from ...helpers import CAT, DOG, HOSTILE, ROOT, file_bytes
 from .conftest import ALL_MODELS, stored_sideways
@@ -37,7 +39,7 @@ def worker(browser, live_folder):
 @pytest.fixture(scope="module")
 def python(own_checkpoints):
     checkpoints = sat_model.find_checkpoints([own_checkpoints])
-    service = Service(checkpoints, shipped_examples(), None, lambda path: sat_model.load(path, device="cpu"))
+    service = Service(checkpoints, shipped_examples(), Mock(Uploads), lambda path: sat_model.load(path, device="cpu"))
 
     def ask(question, **values):
         answer = getattr(service if hasattr(service, question) else Lab(service), question)(**values)
@@ -164,7 +166,8 @@ PHOTOS = {
     "turned.jpg": stored_sideways,
     "clear.png": half_clear,
     "profile.png": with_red_and_blue_swapped_by_its_profile,
-    "phone.jpg": lambda image: stored_sideways(image.resize((4033, 3025))),
+    "phone.jpg": lambda image: stored_sideways(image.resize((4032, 3024))),
+    "uneven.jpg": lambda image: file_bytes(image.resize((3301, 1003))),
     "large.bmp": lambda image: file_bytes(image.resize((2301, 1901)).convert("L"), "BMP"),
 }
 
