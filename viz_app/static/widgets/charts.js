@@ -100,7 +100,7 @@ export const lineChart = (...parts) => card(parts[0], linePlot(...parts));
  * @type {(title: string, bars: (Estimate & {label: string, grey?: boolean})[], print: (value: number) => string) => SVGElement}
  */
 export function barPlot(title, bars, print) {
-  const heights = bars.map(({ label }) => (label ? 34 : 15));
+  const heights = bars.map(({ label }) => (label ? 36 : 15));
   const most = Math.max(1e-9, ...bars.map(({ value, high = value }) => high));
   /** @type {(value: number) => number} */
   const x = (value) => 1 + (Math.max(0, value) / most) * (WIDTH - 64);
@@ -112,7 +112,7 @@ export function barPlot(title, bars, print) {
       svg(
         "g",
         { transform: `translate(0 ${TITLE_HEIGHT + sum(heights.slice(0, index + 1)) - 30})` },
-        text(label, 0, 12, "start"),
+        text(label, 0, 11, "start"),
         svg("rect", { y: 16, width: x(value), height: 12, rx: 2, fill: grey ? "#9a99ad" : SERIES_COLOURS[0] }),
         svg("line", { x1: x(low), x2: x(high), y1: 22, y2: 22, stroke: "currentColor", "stroke-width": 1.5 }),
         text(print(value), x(high) + 6, 26, "start"),

@@ -33,10 +33,12 @@ export function keepModes(app, scope, root) {
       root.classList.toggle("sat-presenting", presenting);
       root.classList.toggle("sat-embedded", embedded);
       root.classList.toggle("sat-teaching", lesson !== null);
+      const listed = lesson === null ? [] : (lessonSteps(app)[lesson].controls ?? []);
+      root.dataset.listed = listed.join(" ");
       const hidden =
         lesson === null
           ? presenting && `:is(${controls(NOT_FOR_A_PROJECTOR)})`
-          : `:is(${presenting ? "[data-control]" : controls(ASIDES)}):not(:is(${controls(lessonSteps(app)[lesson].controls ?? [])}))`;
+          : `:is(${presenting ? "[data-control]" : controls(ASIDES)}):not(:is(${controls(listed)}))`;
       style.textContent = hidden ? `.sat ${hidden} { display: none !important; }` : "";
     },
   );
