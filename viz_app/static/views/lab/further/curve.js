@@ -5,7 +5,7 @@ import { svg } from "../../../widgets/dom.js";
 
 /** @import { Content } from "../../../core/contracts.js" */
 
-const [WIDTH, LEFT, RIGHT, TOP, BOTTOM] = [480, 28, 28, 10, 38];
+const [WIDTH, LEFT, RIGHT, TOP, BOTTOM] = [480, 28, 28, 10, 22];
 const MOST_LABELS = 6;
 
 /** @type {(step: number) => string} */
@@ -15,7 +15,7 @@ export const printStep = (step) => step.toLocaleString("en");
  * Snapshots are taken on a log scale of steps, and are drawn evenly spaced, as they are on the slider.
  * @type {(snapshots: {step: number, loss: number}[], marked: number, height?: number) => SVGElement}
  */
-export function lossCurve(snapshots, marked, height = 128) {
+export function lossCurve(snapshots, marked, height = 96) {
   const [last, most] = [snapshots.length - 1, 2 * Math.ceil(Math.max(...snapshots.map(({ loss }) => loss)) / 2)];
   /** @type {(index: number) => number} */
   const x = (index) => LEFT + 10 + (index / Math.max(1, last)) * (WIDTH - LEFT - RIGHT - 10);
@@ -56,7 +56,7 @@ export function lossCurve(snapshots, marked, height = 128) {
         (index === last || (index % every === 0 && last - index > every / 2)) &&
         text(printStep(step), x(index), height - BOTTOM + 17),
     ),
-    text("training steps, on a log scale", WIDTH / 2, height - 4),
+    text("by training step, on a log scale", WIDTH - RIGHT, TOP + 18, "end"),
     line(last + 1, 0.3),
     line(marked + 1, 1),
     svg("circle", { cx: x(marked), cy: y(loss), r: 7, fill: SERIES_COLOURS[1] }),

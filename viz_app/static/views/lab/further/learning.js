@@ -155,8 +155,11 @@ function snapshotStage(app, scope, record) {
       canvas,
       legend(scope, top),
       trainingSlider(app, scope, record),
-      el("h2.subheading", "It is made to say the finished model’s caption:"),
-      caption(app, scope, shownTrace),
+      el(
+        "div",
+        el("h2.subheading", "It is made to say the finished model’s caption:"),
+        caption(app, scope, shownTrace),
+      ),
       halfReadout(scope, shownTrace),
       own,
       control("curve", curve),
