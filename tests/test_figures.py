@@ -71,6 +71,21 @@ def test_a_view_is_drawn_on_the_screens_scale_with_its_rows_and_region():
     assert figures.REGION.encode() in svg
 
 
+def test_hidden_cells_are_blanked_and_barred_ones_only_hatched():
+    free, left = hot_cell_trace(2, 10), tuple(cell for cell in range(196) if cell % 14 < 7)
+    right = tuple(sorted(set(range(196)) - set(left)))
+
+    def halves(decoding):
+        figure = figures.word_grid(replace(free, photo=CAT.read_bytes(), decoding=decoding), Look("photo"))
+        return np.array_split(np.asarray(figure.axes[1].images[0].get_array()), 2, axis=1)
+
+    plain, steered, hidden = map(halves, (Decoding(), Decoding(steering=(Steering(0, right),)), Decoding(hidden=left)))
+    assert len(np.unique(hidden[0].reshape(-1, 3), axis=0)) == 1
+    assert 0.05 < (steered[0] != plain[0]).any(-1).mean() < 0.4, "the photo shows between the stripes"
+    assert np.array_equal(steered[1], plain[1])
+    assert np.array_equal(hidden[1], plain[1])
+
+
 @pytest.mark.parametrize("view", [[], {"screen": {"a": 1}}, {"look": 3}, {"look": {"top": "x"}}, {"look": {"a": 1}}])
 def test_a_senseless_view_is_refused(view):
     with pytest.raises(SatError):

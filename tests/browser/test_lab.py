@@ -1,17 +1,46 @@
+"""Follow, Steer and What if show what Python computes."""
+
+import re
+from collections import Counter
+
 import numpy as np
 import pytest
+from PIL import ImageColor
 from playwright.sync_api import expect
 
 from ..helpers import DOG, HOSTILE
+from .lettering import SLIDE, WORDS, saved_picture, share
+from .screens import PHONE, screen
+
+RESULTS = ("after", "hidden", "control", "hidden-control")
 
 
-def test_follow_a_sentence(viewer, captioner):
+def result_words(viewer, name):
+    return tuple(viewer.page.locator(f'[data-result="{name}"] .sat-word').all_text_contents())
+
+
+def await_results(viewer):
+    expect(viewer.canvas("hidden-control")).to_be_attached()
+    viewer.settle()
+
+
+def test_follow_points_out_the_doubted_word_and_does_not_score_gibberish(viewer, captioner):
     viewer.press("Lab")
+    sentence = "a brown pizza standing in the grass"
+    viewer.follow(sentence)
+    p = np.exp(captioner.follow(DOG, sentence).log_prob)
+    assert viewer.step == p[:-1].argmin()
+    expect(viewer.page.locator(".sat-doubt")).to_contain_text(f"doubts “{viewer.words[viewer.step]}”")
+    under = [viewer.word(step).get_attribute("data-under") for step in range(len(p))]
+    assert [share(text) for text in under] == pytest.approx(p, abs=0.006)
+    assert share(re.search(r"Per word: (\S+%)", viewer.text)[1]) == pytest.approx(p.prod() ** (1 / len(p)), abs=0.006)
+    assert set(under) <= set(saved_picture(viewer, SLIDE)[1])
+    viewer.page.wait_for_url(f"**sentence={sentence.replace(' ', '+')}*")
+
     viewer.follow("A xylophonist on the grass")
     assert viewer.words == ("a", "xylophonist", "on", "the", "grass", "<end>")
     assert viewer.word(1).get_attribute("data-under") == "unknown"
-    p = np.exp(captioner.follow(DOG, "A xylophonist on the grass").log_prob[3])
-    assert float(viewer.word(3).get_attribute("data-under")[:-1]) == pytest.approx(100 * p, abs=0.6)
+    assert "Per word: none" in viewer.text
     for sentence, message in (("  ", "empty"), ("dog " * 61, "61 words")):
         viewer.follow(sentence)
         assert message in viewer.error
@@ -23,69 +52,152 @@ def test_follow_a_sentence(viewer, captioner):
     assert viewer.page.get_by_label("Sentence", exact=True).input_value() == HOSTILE
 
 
-def test_steer_with_a_mouse(viewer, captioner, trace):
+def test_steering_stands_beside_hiding_and_each_has_a_control_elsewhere(viewer, captioner, trace):
     viewer.press("Lab", "Steer")
-    viewer.pin(1)
-    mouse = viewer.page.mouse
+    assert viewer.words[viewer.step] == "dog"
+    unpainted, mouse = viewer.pixels(), viewer.page.mouse
+    viewer.page.get_by_label("Steer from the word").select_option(index=1)
     mouse.move(*viewer.centre_of(14 + 1))
     mouse.down()
     mouse.move(*viewer.centre_of(14 + 4))
     mouse.up()
-    viewer.settle()
     painted = np.zeros((14, 14), dtype=bool)
     painted[0:3, 1:5] = painted[1, 0:6] = True
-    for label, allowed in (("Look only here", painted), ("Never look here", ~painted)):
+    lower = slice(len(unpainted) // 3, None)
+    assert np.abs(viewer.pixels()[lower] - unpainted[lower]).mean() < 0.5, "Before keeps its map"
+
+    for label, barred in (("Never look here", painted), ("Look only here", ~painted)):
         viewer.press(label)
-        (after,) = viewer.traces()
-        assert after.decoding == captioner.steer(DOG, trace, 1, allowed).decoding
-        shown = tuple(viewer.page.locator('[data-result="after"] .sat-word').all_text_contents())
-        assert shown == captioner.steer(DOG, trace, 1, allowed).words
+        await_results(viewer)
+        before, steered, hidden, control, hidden_control = viewer.traces()
+        expected = captioner.steer(DOG, trace, 1, ~barred), captioner.hide(DOG, barred)
+        assert before.words == trace.words
+        for name, saved, computed in zip(RESULTS, (steered, hidden), expected, strict=False):
+            assert saved.decoding == computed.decoding
+            assert result_words(viewer, name) == computed.words
+            verdict = "Still" if {"dog", "dogs"} & set(computed.words) else "No longer"
+            expect(viewer.page.locator(f'[data-result="{name}"] .sat-verdict')).to_have_text(f"{verdict} says “dog”")
+        elsewhere = np.isin(np.arange(196), hidden_control.decoding.hidden)
+        assert np.flatnonzero(~elsewhere).tolist() == list(control.decoding.steering[0].cells)
+        region = elsewhere if barred is painted else ~elsewhere
+        assert region.sum() == painted.sum()
+        assert not (region & painted.ravel()).any()
+
     control = viewer.pixels("control")
-    viewer.press("Another")
+    viewer.press("Another control")
     assert not np.array_equal(control, viewer.pixels("control"))
-    assert "initial state" in viewer.text
-    viewer.press("Left", "Right", "Clear")
-    expect(viewer.canvas("after")).to_have_count(0)
 
 
-def test_steer_with_a_finger(visit, app):
-    viewer = visit(f"{app.url}/#example=dog&view=steer", viewport={"width": 375, "height": 740}, has_touch=True)
-    viewer.canvas().tap()
-    expect(viewer.canvas("control")).to_be_attached()
-    assert len(viewer.traces()[0].decoding.steering[0].cells) == 5
+def test_steers_link_and_files_hold_the_region_before_and_the_controls(visit, app):
+    viewer = visit(f"{app.url}/#example=dog&view=steer&region=Left&control=3")
+    await_results(viewer)
+    viewer.page.locator('[data-result="hidden"] .sat-word').first.click()
+    viewer.page.wait_for_url("**region=Left*picked=0.1.0.0*")
+    shown = [viewer.pixels(name) for name in ("main", *RESULTS)]
+    assert np.ptp(shown[2][20:-20, 20:250], axis=(0, 1)).max() < 12, "what it cannot see is blank"
+    viewer.page.reload()
+    await_results(viewer)
+    for name, pixels in zip(("main", *RESULTS), shown, strict=True):
+        assert np.abs(viewer.pixels(name) - pixels).mean() < 0.5, name
 
-
-def test_open_one_step(viewer, captioner, trace):
-    viewer.press("Lab", "Open one step")
+    texts = [trace.text for trace in viewer.traces()]
+    for label in (SLIDE, WORDS):
+        text = " ".join(saved_picture(viewer, label)[1])
+        for part in ("Before", "May not look here", "Cannot see here", "Control: cannot see there", *texts):
+            assert part in text, label
     viewer.pin(2)
-    opened = captioner.open_step(DOG, trace, 2)
-    for text in (
-        f"β {opened.beta:.2f}",
-        f"largest α {opened.alpha.max():.3f}",
-        f"“{trace.words[1]}”",
-        "query",
-        "key",
-        "value",
-    ):
-        assert text in viewer.text
-    assert viewer.page.locator(".sat-pipeline .sat-card:has(.sat-equation math)").count() == 6
+    expect(viewer.page).not_to_have_url(re.compile("picked"))
+
+
+def test_undo_and_a_region_that_leaves_nothing(visit, app):
+    viewer = visit(f"{app.url}/#example=dog&view=steer&hide=false&region=0-195")
+    assert "Leave at least one cell" in viewer.text
+    viewer.press("Top", "Clear")
+    expect(viewer.canvas("after")).to_have_count(0)
+    viewer.press("Undo")
+    _, after, control = viewer.traces()
+    assert after.decoding.steering[0].cells == tuple(range(98, 196))
+    assert control.decoding.steering[0].cells == tuple(range(98))
+    viewer.press("Undo")
+    assert "Leave at least one cell" in viewer.text
+    expect(viewer.button("Undo")).to_be_disabled()
+
+
+def test_a_finger_scrolls_over_steers_photo_and_paints_by_a_tap_or_a_sideways_stroke(visit, app):
+    viewer = visit(f"{app.url}/#example=dog&view=steer&only=true&hide=false", **screen(PHONE))
+    page = viewer.page
+    touch = page.context.new_cdp_session(page)
+
+    def swipe(*cells):
+        corners = np.array([viewer.centre_of(cell) for cell in cells])
+        points = np.concatenate([np.linspace(*pair, 6) for pair in zip(corners, corners[1:], strict=False)])
+        for number, (x, y) in enumerate(points.tolist()):
+            kind = "touchMove" if number else "touchStart"
+            touch.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [{"x": x, "y": y}]})
+        touch.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
+
+    def painted():
+        expect(viewer.canvas("after")).to_be_attached()
+        return set(viewer.traces()[1].decoding.steering[0].cells)
+
+    page.touchscreen.tap(*viewer.centre_of(16))
+    assert painted() == {2, 15, 16, 17, 30}
+    viewer.press("Undo")
+    viewer.canvas().scroll_into_view_if_needed()
+    swipe(16, 22, 22 + 5 * 14)
+    assert {16, 19, 22, 22 + 5 * 14} <= painted()
+    photo, result = viewer.canvas().bounding_box(), viewer.canvas("after").bounding_box()
+    assert result["y"] + result["height"] - photo["y"] < PHONE[1], "the photo and its result share a screen"
+
+    viewer.press("Undo")
+    page.evaluate("scrollTo(0, 0)")
+    swipe(160, 20)
+    page.wait_for_function("scrollY > 50")
+    expect(viewer.button("Clear")).to_be_disabled()
 
 
 def test_what_if_it_looked_here(viewer, captioner, trace):
-    viewer.press("Lab", "What if it looked here?")
-    step = trace.words.index("dog")
-    viewer.pin(step)
+    viewer.press("Lab", "What if")
+    page, step = viewer.page, trace.words.index("dog")
+    viewer.word(0).hover()
+    assert viewer.step == step, "the lit word is the one whose numbers are shown"
     result = captioner.what_if(DOG, trace, step)
     viewer.requests.clear()
-    cell_for = {
-        ranking[0][0]: cell for cell, ranking in enumerate(result.by_cell) if ranking[0][1] > ranking[1][1] + 0.01
-    }
+    sure = [cell for cell, ranking in enumerate(result.by_cell) if ranking[0][1] > ranking[1][1] + 0.01]
+    cell_for = {result.by_cell[cell][0][0]: cell for cell in sure}
     for word, cell in cell_for.items():
-        viewer.page.mouse.move(*viewer.centre_of(cell))
-        assert viewer.page.locator(".sat-what-if .sat-said .sat-clip").inner_text() == word
+        page.mouse.move(*viewer.centre_of(cell))
+        assert page.locator(".sat-what-if .sat-said .sat-clip").inner_text() == word
     assert len(cell_for) > 1
     assert viewer.requests == []
-    assert f"geometric to soft {result.distances['nwgm-soft']:.2f}" in viewer.text
+
+    page.mouse.move(0, 0)
+    pixels = viewer.pixels()
+    key = page.locator(".sat-keys .sat-key").evaluate_all(
+        "all => all.map(key => [key.textContent.split(' ')[0], key.firstChild.style.background])"
+    )
+    colours = {word: ImageColor.getrgb(colour) for word, colour in key}
+    matches = Counter(
+        tuple(pixels[(2 * (cell // 14) + 1) * len(pixels) // 28, (2 * (cell % 14) + 1) * pixels.shape[1] // 28])
+        == colours.get(result.by_cell[cell][0][0], colours.get("other"))
+        for cell in sure
+    )
+    assert matches[True] > 0.9 * len(sure)  # The label and the outline cover a few dots.
+
+    bars = page.locator(".sat-approximation .sat-bar")
+    assert np.ptp([bar.bounding_box()["width"] for bar in bars.all()]) < 1
+    word = result.vocabulary.index(page.locator(".sat-approximation thead th").first.inner_text())
+    shown = page.locator(".sat-approximation tbody td:nth-child(2)").all_inner_texts()
+    expected = [result.mixture[word], result.nwgm[word], result.soft[word]]
+    assert [share(text) for text in shown] == pytest.approx(expected, abs=0.007)
+    distance = np.abs(result.mixture - result.soft).sum() / 2
+    assert share(re.search(r"(\S+%) of the probability", viewer.text)[1]) == pytest.approx(distance, abs=0.007)
+
+    page.mouse.click(*viewer.centre_of(15))
+    page.wait_for_url("**cell=15*")
+    labels = page.locator(".sat-keys .sat-key").all_text_contents()
+    assert {"Reading only row 2, column 2, it would say", *labels, *shown} <= set(saved_picture(viewer, SLIDE)[1])
+    assert {*labels, *trace.words} <= set(saved_picture(viewer, WORDS)[1])
 
 
 def test_pointing_at_a_place_lights_the_words_that_looked_there(viewer, trace):

@@ -55,7 +55,7 @@ function doubt(trace) {
   const [word, [expected, probability]] = [trace.words[step], trace.alternatives[step][0]];
   const instead =
     expected === word ? "That is still its first choice." : `It expected “${expected}” (${percent(probability)}).`;
-  return `It doubts “${word}” most (${probabilities(trace)[step]}). ${instead}`;
+  return `Of your words, it doubts “${word}” most (${probabilities(trace)[step]}). ${instead}`;
 }
 
 /** @type {(trace: Trace, own: Trace) => string} */
@@ -128,7 +128,7 @@ function sentenceForm(app, scope) {
     enterkeyhint: "go",
     placeholder: `Any caption, true or false (up to ${app.backend.limits.maxWords} words)`,
   });
-  const own = button("Its own", () => app.set({ followed: null, step: subjectStep(ownTrace(app.state)) }), {
+  const own = button("Its caption", () => app.set({ followed: null, step: subjectStep(ownTrace(app.state)) }), {
     title: "Go back to the model’s own caption",
   });
   scope.watch(

@@ -87,6 +87,7 @@ export const steerView = {
   slide: steerSlide,
   build(app, scope) {
     keepResults(app, scope);
+    followBeforeAgain(app, scope);
     const canvas = photoPanel(
       app,
       scope,
@@ -166,6 +167,23 @@ function keepResults(app, scope) {
     (state) => [state.hide, state.controlSeed],
     (hidden) => hidden && hiding("control"),
     { question: "hide", take: (answer) => answer.control },
+  );
+}
+
+/**
+ * Moving to another word of Before takes the results along, whatever was picked in them. A link sets both at once.
+ * @type {(app: App, scope: Scope) => void}
+ */
+function followBeforeAgain(app, scope) {
+  /** @type {number[] | undefined} */
+  let last;
+  scope.watch(
+    (state) => [state.picked, state.step, ownTrace(state)],
+    (picked) => {
+      const stale = picked === last && picked.length > 0;
+      last = picked;
+      if (stale) app.set({ picked: [] });
+    },
   );
 }
 

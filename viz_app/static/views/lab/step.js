@@ -64,7 +64,12 @@ export const stepView = {
           "p.note",
           "The grey boxes are vectors and scores. They need a running model, which this page does not have.",
         ),
-      el("div.row.spread", modelControls(app, scope), releaseCell(app, scope), displayControls(app, scope)),
+      el(
+        "div.row.spread",
+        modelControls(app, scope),
+        control("display", el("div.small", releaseCell(app, scope))),
+        displayControls(app, scope),
+      ),
       el(
         "div.under",
         legend(scope, (state) => sharedTop(state.scene.own)),

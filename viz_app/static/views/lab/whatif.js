@@ -5,13 +5,13 @@ import { gridSide, ownTrace, pinnedStep } from "../../core/traces.js";
 import { cellName, percent } from "../../core/wording.js";
 import { markCell } from "../../draw/marks.js";
 import { REGION } from "../../draw/palettes.js";
-import { modelControls } from "../../widgets/controls.js";
+import { choice, modelControls } from "../../widgets/controls.js";
 import { bound, control, el } from "../../widgets/dom.js";
 import { LARGE, photoPanel, stage } from "../../widgets/panels.js";
 import { caption } from "../../widgets/player.js";
 import { bar, swatch, table, wordBars } from "../../widgets/readouts.js";
 import { explained } from "../../widgets/terms.js";
-import { CELL_SETTING, choosesCell, followedCell } from "./cells.js";
+import { CELL_SETTING, choosesCell, followedCell, releaseCell } from "./cells.js";
 import { openingOnSubject } from "./subject.js";
 import { AVERAGES, COMPARED_WORDS, judge, QUESTION } from "./whatif/averages.js";
 import { whatIfSheet, whatIfSlide } from "./whatif/saving.js";
@@ -81,6 +81,16 @@ export const whatIfView = {
       (state) => [state.what_if],
       (answer) => answer && approximation(answer),
     );
+    const colours = choice(
+      scope,
+      "Colours",
+      [
+        { value: false, label: "Grey photo" },
+        { value: true, label: "True colours" },
+      ],
+      (state) => state.colours === "photo",
+      (isTrue) => app.set({ colours: isTrue ? "photo" : "heat" }),
+    );
     return stage(
       app,
       scope,
@@ -91,6 +101,7 @@ export const whatIfView = {
       caption(app, scope, ownTrace, { hover: false }),
       reading,
       control("approximation", averages),
+      control("display", el("div.row.small", colours, releaseCell(app, scope))),
     );
   },
 };

@@ -5,7 +5,7 @@ import { ownTrace } from "../../../core/traces.js";
 import { describeTrace } from "../../../core/wording.js";
 import { drawLegend, FAINT_INK, newSheet, wrapText, writeLine } from "../../../draw/sheet.js";
 import { momentOf } from "./moment.js";
-import { paintDiagram } from "./paint.js";
+import { paintDiagram, stageTitles } from "./paint.js";
 import { newPen, ON_WHITE } from "./pen.js";
 import { WIDE } from "./plans.js";
 import { detailsOf, SYMBOL_ROLES, spelled, summary } from "./stages.js";
@@ -15,26 +15,31 @@ import { detailsOf, SYMBOL_ROLES, spelled, summary } from "./stages.js";
 /** @import { Details } from "./stages.js" */
 
 const BODY = { size: 28 };
-const [MARGIN, LINE] = [32, 38];
+const [MARGIN, LINE, DETAILS_HEIGHT] = [32, 38, 210];
 const MOST_PIXELS = 12e6; // An iPhone draws no canvas much larger.
 
 /** @type {(state: State) => Slide | null} */
 export function diagramSlide(state) {
   if (state.source && !state.opened) return null;
   const moment = momentOf(state);
-  const { trace, step, top } = moment;
+  const { trace, step, top, side } = moment;
   const details = state.stage && detailsOf(state.stage, moment);
   return {
-    title: details ? details.title : `From the photo to the word “${trace.words[step]}”`,
+    title: state.stage
+      ? `${stageTitles(side)[state.stage]}: ${details?.title}`
+      : `From the photo to the word “${trace.words[step]}”`,
     subject: [trace.model.name, trace.words[step], state.stage].filter(Boolean).join("-"),
     caption: { trace, step },
     top,
-    note: details ? undefined : `${summary(moment)} The model is ${describeTrace(trace, state.scene.lineup)}.`,
+    note: `${details ? "" : `${summary(moment)} `}The model is ${describeTrace(trace, state.scene.lineup)}.`,
     panels: [
       {
         draw(context, width, height) {
           const tall = (width * WIDE.height) / WIDE.width;
-          context.translate(0, details ? 0 : (height - tall) / 2);
+          const needed = tall + (details ? DETAILS_HEIGHT : 0);
+          const scale = Math.min(1, height / needed); // A long caption leaves less room.
+          context.translate((width * (1 - scale)) / 2, (height - needed * scale) / 2);
+          context.scale(scale, scale);
           paintDiagram(context, width, WIDE, moment, ON_WHITE);
           if (details) drawDetails(context, details, tall + 44, width);
         },

@@ -112,8 +112,8 @@ const DESCRIPTIONS = {
   },
   softmax({ inside, cell, alpha, side }) {
     const powers = inside?.scores.map(Math.exp);
-    /** @type {(number: number) => number} */
-    const short = (number) => Number(number.toPrecision(3));
+    /** @type {(number: number) => string} */
+    const short = (number) => `"${number.toLocaleString("en", { maximumSignificantDigits: 3 })}"`;
     const worked = powers ? ` = {${short(powers[cell])}}÷{${short(sum(powers))}}` : "";
     return {
       title: "Turn the scores into weights",
@@ -151,7 +151,7 @@ const DESCRIPTIONS = {
     ],
   }),
   lstm: ({ step, previous }) => ({
-    title: "Remember",
+    title: "Remember the sentence so far",
     equations: ["c_t = f ⊙ c_{t−1} + i ⊙ g", 'h_t = o ⊙ "tanh " c_t'],
     meaning: `From ẑ, the last h and “${previous}”, the LSTM sets what to keep (f), what to write (i, g) and what to show (o). ${step === 0 ? "Its first state is made from the mean of all the values." : "The new h makes the next query, which closes the loop."}`,
     figures: [],

@@ -15,7 +15,7 @@ export const AVERAGES = [
     label: "Hard",
     name: "Hard: the exact mixture",
     meaning:
-      "Read each cell in turn, and average the predictions with the weights α. It is what reading one cell, drawn at the odds α, gives on average.",
+      "Read each cell in turn, and average the predictions with the weights α. It is what this same model gives on average if it reads one cell, drawn at the odds α.",
   },
   {
     key: "nwgm",
