@@ -1,12 +1,17 @@
-"""Hiding, self-attention and the beam's other captions, as the page asks for them."""
+"""Hiding, self-attention, the beam's other captions and camera frames, as the page asks for them."""
+
+import json
+import threading
 
 import numpy as np
 import pytest
 
 from benchmarks.client import Visitor
 from sat_model import CaptionTrace, random_region
+from viz_app.server import backlog
 
 from .helpers import DOG
+from .serving import in_this_process
 
 SOURCE = {"example": "dog"}
 PAINTED = [60 <= cell < 100 for cell in range(196)]
@@ -70,3 +75,18 @@ def test_each_caption_is_a_path_through_the_tree_and_ends_with_its_score(ask, tr
 def test_a_bad_question_is_explained(ask, question, asked, message):
     with pytest.raises(Exception, match=message):
         ask(question, **asked)
+
+
+def test_camera_frames_never_push_a_waiting_upload_out_of_the_queue(monkeypatch):
+    release, held = threading.Event(), threading.Event()
+    monkeypatch.setattr(backlog, "MAX_SESSIONS", 4)
+    with in_this_process() as (visitor, service):
+        open_photo = service._photo
+        monkeypatch.setattr(service, "_photo", lambda source: held.set() or release.wait(60) and open_photo(source))
+        upload = visitor.join("scene", json.dumps({"source": {"upload": visitor.upload(DOG.read_bytes())}}))
+        assert held.wait(60)
+        unread = visitor.join("frame", json.dumps({"jpeg": ""}))
+        assert [visitor.ask("frame", jpeg="") for _ in range(8)] == [None] * 8
+        release.set()
+        assert json.loads(visitor.result(upload))["own"]
+        assert [event.get("session_not_found") for event in visitor.events(unread)] == [True]

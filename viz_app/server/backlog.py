@@ -5,6 +5,7 @@ queue. Everything here runs on the server's event loop.
 """
 
 import asyncio
+from collections import OrderedDict
 from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import asynccontextmanager, contextmanager
 from typing import Any
@@ -16,6 +17,7 @@ from starlette.types import Message, Send
 SMALL_REQUEST_BYTES = 192 * 2**10  # Captions, camera frames and the Lab's questions are all smaller.
 MAX_WAITING_BYTES = 40 * 2**20
 MAX_UNREAD_BYTES = 32 * 2**20
+MAX_SESSIONS = 2000  # far more than can wait in the queue
 CHECK_SECONDS = 0.5
 _PIECE_BYTES = 64 * 2**10
 _SIZE = "sat.request_bytes"  # kept in a request's scope, which Gradio holds for as long as the question waits
@@ -85,6 +87,23 @@ class Deliveries:
                 self._sending.pop(delivery, None)
 
 
+class _Sessions(OrderedDict[str, Any]):
+    """Each question's messages. Gradio's own list forgets the oldest even while it waits, so that a class's camera
+    frames could push out an upload."""
+
+    def __init__(self, queue: Any) -> None:
+        super().__init__()
+        self._queue = queue
+
+    def __setitem__(self, session: str, messages: Any) -> None:
+        if len(self) >= MAX_SESSIONS:
+            waiting = {event.session_hash for event in self._queue.event_ids_to_events.values()}
+            if (oldest := next((other for other in self if other not in waiting), None)) is not None:
+                del self[oldest]
+                self._queue.pending_event_ids_session.pop(oldest, None)
+        super().__setitem__(session, messages)
+
+
 @asynccontextmanager
 async def dropping_unread_answers(app: Any) -> AsyncIterator[None]:
     """A lifespan for Gradio's app."""
@@ -94,6 +113,7 @@ async def dropping_unread_answers(app: Any) -> AsyncIterator[None]:
             await asyncio.sleep(CHECK_SECONDS)
             _drop_unread_answers(_queue(app))
 
+    _queue(app).pending_messages_per_session = _Sessions(_queue(app))
     task = asyncio.create_task(keep_dropping())
     try:
         yield
