@@ -126,7 +126,7 @@ def test_the_page_and_the_figures_draw_the_same_pixels(visit, tmp_path, look):
     assert np.abs(pixels - in_python)[~isotropic_dilation(border, 8)].max() < 10
 
 
-def test_a_heic_photo_is_shown_and_a_bad_file_leaves_the_page_usable(viewer):
+def test_a_heic_photo_is_shown_and_a_bad_file_leaves_the_page_usable(viewer, trace):
     viewer.upload("IMG_0001.HEIC", file_bytes(Image.open(CAT), "HEIF"))
     words = viewer.words
     assert "cat" in words
@@ -135,7 +135,7 @@ def test_a_heic_photo_is_shown_and_a_bad_file_leaves_the_page_usable(viewer):
         assert f"{HOSTILE}.jpg {cause}" in viewer.error
         assert viewer.words == words
     viewer.upload("dog.jpg", DOG.read_bytes())
-    assert ("dog" in viewer.words, viewer.error) == (True, "")
+    assert (viewer.words, viewer.error) == (trace.words, "")
 
 
 @pytest.mark.parametrize("how", ["paste", "drop"])
@@ -198,8 +198,8 @@ def test_a_link_restores_the_example_view_model_and_word(visit, viewer):
     np.testing.assert_array_equal(other.pixels(), viewer.pixels())
 
 
-def test_a_nonsense_link_still_opens(visit, app):
-    assert "dog" in visit(f"{app.url}/#example=dog&view=constructor&model=x&word=999").words
+def test_a_nonsense_link_still_opens(visit, app, trace):
+    assert visit(f"{app.url}/#example=dog&view=constructor&model=x&word=999").words == trace.words
 
 
 def test_back_and_reload_keep_the_visitors_place_and_photo(viewer):
