@@ -24,7 +24,7 @@ from .examples import Example, shipped_examples
 
 FORMAT, VERSION = "sat-learning", 1
 FILE = ASSETS / "lab" / "learning.json"
-EXAMPLES = ("kitten", "giraffes", "dog")
+EXAMPLES = ("kitten", "giraffes", "dog", "cow", "hedgehog")
 _DIGITS = 3
 _BABBLE_WORDS = 20  # An untrained model never ends its caption.
 
@@ -33,12 +33,14 @@ def learning_record(run: Path, examples: Sequence[Example]) -> dict[str, Any]:
     """On each example, every snapshot follows the caption of the run's own checkpoint, and also writes its own."""
     paths, checkpoint = sorted((run / FOLDER).glob(f"*{SUFFIX}")), run / f"{run.resolve().name}{SUFFIX}"
     if not paths or not checkpoint.is_file():
-        raise SatError(f"{run} does not hold both a checkpoint and snapshots. Train with `sat train --snapshots 12`.")
+        raise SatError(f"{run} does not hold both a checkpoint and snapshots. Train with `sat train --snapshots 8`.")
     final, *snapshots = (sat_model.load(path, device="cpu") for path in (checkpoint, *paths))
+    training = read_header(checkpoint)["training"]
     return {
         "format": FORMAT,
         "version": VERSION,
         "model": asdict(final.info),
+        "kept": {"epoch": training["best_epoch"], "of": len(training["curve"])},
         "snapshots": [_about(path) for path in paths],
         "examples": {example.id: _on_photo(example.path, final, snapshots) for example in examples},
     }

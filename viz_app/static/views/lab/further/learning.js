@@ -59,12 +59,11 @@ const top = (state, trace = shownTrace(state)) =>
   topFor(state, tracesOf(state) ?? [trace], mapsOf(trace)[shownStep(state, trace)]);
 
 /** @type {(record: LearningRecord, index: number) => string} */
-function stageOfTraining({ snapshots, model }, index) {
+function stageOfTraining({ snapshots, model, kept }, index) {
+  const last = snapshots.length - 1;
   if (snapshots[index].step === 0) return "random weights";
-  if (snapshots[index].weights === model.weights) return `the finished ${model.name}`;
-  return index === snapshots.length - 1
-    ? "the end of training"
-    : `of ${printStep(snapshots[snapshots.length - 1].step)}`;
+  if (index < last) return `of ${printStep(snapshots[last].step)}`;
+  return kept.epoch < kept.of ? `the end; ${model.name} is from epoch ${kept.epoch} of ${kept.of}` : "the end";
 }
 
 /** @type {View} */
@@ -157,7 +156,7 @@ function snapshotStage(app, scope, record) {
       trainingSlider(app, scope, record),
       el(
         "div",
-        el("h2.subheading", "It is made to say the finished model’s caption:"),
+        el("h2.subheading", `It is made to say ${record.model.name}’s caption:`),
         caption(app, scope, shownTrace),
       ),
       halfReadout(scope, shownTrace),

@@ -11,6 +11,7 @@ import { range, remembered, sum } from "../../../core/numbers.js";
  * @typedef {object} LearningRecord
  * @property {number} version
  * @property {Trace["model"] & {score: string, family: string}} model the run's own checkpoint
+ * @property {{epoch: number, of: number}} kept the epoch that it is from
  * @property {{step: number, loss: number, weights: string}[]} snapshots
  * @property {Record<string, {shared: Trace, snapshots: Packed[]}>} examples
  */
