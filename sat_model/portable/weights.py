@@ -1,4 +1,4 @@
-"""Storing a graph's weights in fewer bytes. The runtime turns them back into float32 as it loads them."""
+"""Storing a graph's weights in fewer bytes. The runtime still computes in float32."""
 
 from collections.abc import Mapping
 

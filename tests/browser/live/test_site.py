@@ -73,7 +73,8 @@ def test_the_default_model_answers_alone_and_failed_downloads_can_be_retried(vis
         (lambda path, content: content[:-9] if "dinov2" in path else content, "could not be downloaded"),
         (lambda path, content: None if path in others else content, "error 503"),
     ]
-    for number, (host.alter, message) in enumerate(stages):
+    for number, (alter, message) in enumerate(stages):
+        host.alter = alter
         if number:
             viewer.press("Try again")
         else:
@@ -90,12 +91,21 @@ def test_the_default_model_answers_alone_and_failed_downloads_can_be_retried(vis
     expect_failed_requests(viewer)
 
 
+def test_the_live_camera_is_captioned(visit, host):
+    viewer = visit(f"{host.url}#view=camera")
+    viewer.button("Start the camera").click()
+    expect(viewer.word(0)).to_be_visible()
+    viewer.press("Explore this frame")
+    expect(viewer.page.locator(".sat-view")).to_have_attribute("data-name", "explore")
+    assert viewer.traces()[0].image == "camera.jpg"
+
+
 def test_every_step_of_the_lesson_opens(visit, host):
     viewer = visit(host.url)
     for number, step in enumerate(json.loads((ASSETS / "lesson.json").read_bytes()), 1):
-        viewer.go(f"#lesson={number}")
-        expect(viewer.page.get_by_text(step["question"])).to_be_visible()
-        viewer.press("Reveal")
+        viewer.go(f"#lesson={number}&revealed=true")
+        expect(viewer.page.locator(".sat-answer")).to_be_visible()
+        assert step["title"] in viewer.page.get_by_label("Lesson step").locator("option:checked").text_content()
         expect(viewer.page.locator(".sat-view")).to_have_attribute("data-name", step["view"])
         assert viewer.error == ""
 

@@ -36,8 +36,9 @@ export function createRuntime(runtime, threads, download) {
   /** @type {InferenceSession.SessionOptions} */
   const options = {
     logSeverityLevel: 3,
-    // Or it would keep the int8 weights, and round the activations to match them.
-    extra: { session: { disable_quant_qdq: "1" } },
+    // This optimiser would round the activations to match the encoder's int8 weights. Without it, each matrix is turned
+    // into float32 as it is used, which is as fast as keeping them all that way and takes much less memory.
+    extra: { optimization: { disable_specified_optimizers: "QDQSelectorActionTransformer" } },
   };
 
   return loadedOnce(async (file) => {

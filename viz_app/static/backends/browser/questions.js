@@ -12,8 +12,8 @@ import { wordsToFollow } from "./words.js";
 /** @import { Models } from "./models.js" */
 /** @import { PhotoSource, Site } from "./types.js" */
 
-/** Uploads that have had an answer from some of the models only, by their pixels. */
-const answeredEarly = new Set();
+/** The pixels of the last upload, until it has had a scene. */
+let justUploaded = "";
 
 /** @type {(what: string, value: number, least: number, most: number) => number} */
 function wholeNumber(what, value, least, most) {
@@ -64,25 +64,20 @@ export function createQuestions(site, models, proceed) {
   /** @type {(name: string | null | undefined, source: PhotoSource, hiding?: boolean) => ReturnType<Models["open"]>} */
   const open = async (name, source, hiding) => (await openAll([name || defaultModel], source, hiding))[0];
 
-  /**
-   * An upload's first scene does not wait for models that are still to be downloaded. The viewer then asks again.
-   * @param {PhotoSource} source
-   */
-  function modelsToAnswer(source) {
-    const atHand = everyModel.filter((name) => name === defaultModel || models.isLoaded(name));
-    const key = "pixels" in source && source.pixels[sides[0]];
-    if (!key || atHand.length === everyModel.length || answeredEarly.has(key)) return everyModel;
-    answeredEarly.add(key);
-    return atHand;
-  }
-
   return {
-    upload: ({ file }) => readPhoto(file, file.name, sides, limits.maxBytes),
+    async upload({ file }) {
+      const source = await readPhoto(file, file.name, sides, limits.maxBytes);
+      justUploaded = source.pixels[sides[0]];
+      return source;
+    },
 
     open_trace: ({ text, name }) => openTraceFile(text, name, site),
 
     async scene({ source, beam }) {
-      const opened = await openAll(modelsToAnswer(source), source);
+      // An upload's first scene does not wait for models that are still to be downloaded. The viewer then asks again.
+      const isFirst = justUploaded && justUploaded === source.pixels?.[sides[0]];
+      const names = everyModel.filter((name) => !isFirst || name === defaultModel || models.isLoaded(name));
+      const opened = await openAll(names, source);
       /** @type {Trace[][]} */
       const [own, shared] = [[], []];
       for (const [model, photo] of opened) own.push(await model.caption(photo, checkedBeam(beam)));
@@ -91,6 +86,7 @@ export function createQuestions(site, models, proceed) {
         const saysTheSame = !truncated && own[place].words.join(" ") === words.join(" ");
         shared.push(saysTheSame ? own[place] : await model.follow(photo, text, model.vocabulary.split(text)));
       }
+      if (isFirst) justUploaded = "";
       return { name: own[0].image, own, shared, lineup: lineUp(own) };
     },
 

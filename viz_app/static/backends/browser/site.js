@@ -60,7 +60,8 @@ function workerOf(site) {
     if (!worker) {
       worker = new Worker(site.worker, { type: "module" });
       worker.onmessage = ({ data }) => receive(data);
-      worker.onerror = () => {
+      worker.onerror = ({ message }) => {
+        if (message && threads > 1) return startAgain();
         stop();
         for (const id of waiting.keys())
           receive({ id, error: "The models could not be loaded. Check the connection and try again." });
@@ -86,23 +87,30 @@ function workerOf(site) {
     const question = waiting.get(id);
     if (kind === "runtime") return startAgain();
     if (status !== undefined) return status ? question?.options.onStatus(status) : question?.options.onPlace(null);
-    waiting.delete(id);
     if (error === undefined) question?.resolve(answer);
     else question?.reject(kind === "refusal" ? new Refusal(error) : new Error(error));
   }
 
-  return (question, values, options) =>
-    new Promise((resolve, reject) => {
-      options.signal.throwIfAborted();
-      const request = { id: ++asked, question, values };
-      const { id } = request;
-      waiting.set(id, { request, options, resolve, reject });
-      options.signal.addEventListener("abort", () => {
-        if (waiting.delete(id)) worker?.postMessage({ id });
-        reject(options.signal.reason);
+  return async (question, values, options) => {
+    const { signal } = options;
+    signal.throwIfAborted();
+    const id = ++asked;
+    const request = { id, question, values };
+    function withdraw() {
+      worker?.postMessage({ id });
+      waiting.get(id)?.reject(signal.reason);
+    }
+    signal.addEventListener("abort", withdraw);
+    try {
+      return await new Promise((resolve, reject) => {
+        waiting.set(id, { request, options, resolve, reject });
+        send(request);
       });
-      send(request);
-    });
+    } finally {
+      waiting.delete(id);
+      signal.removeEventListener("abort", withdraw);
+    }
+  };
 }
 
 /** @type {(site: Site, scenes: PageData["scenes"]) => Backend} */
