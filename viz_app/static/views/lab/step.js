@@ -83,7 +83,7 @@ export const stepView = {
 function overview(moment) {
   const { query, key, value } = DIAGRAM_TERMS;
   return el(
-    "div.overview",
+    "div",
     el(
       "p",
       "For each word, a ",
@@ -117,7 +117,6 @@ function opened({ title, equations, meaning, figures, vectors }) {
   const few = vectors.length < 3;
   return [
     el("div", el("h2", title), el("div.equation", equations.map(coloured))),
-    el("p", meaning),
     el(
       "div.numbers",
       el(
@@ -134,5 +133,6 @@ function opened({ title, equations, meaning, figures, vectors }) {
         figures.map(([label, value, term]) => figure(label, value, term)),
       ),
     ),
+    el("p", meaning),
   ];
 }
