@@ -23,7 +23,7 @@ benchmarks: dict[str, Callable[[], Iterator[tuple[str, str]]]] = {
     "training": lambda: training.measure(options.data),
 }
 parser.add_argument("names", nargs="*", metavar="NAME", help=f"any of {', '.join(benchmarks)} (default: all)")
-options = parser.parse_args()
+options: argparse.Namespace = parser.parse_args()
 if unknown := set(options.names) - set(benchmarks):
     parser.error(f"there is no benchmark named {unknown.pop()}")
 

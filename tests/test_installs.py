@@ -18,7 +18,7 @@ from benchmarks.client import Visitor
 from benchmarks.harness import running_app
 from viz_app.cli import main
 
-from .helpers import DOG, MODELS, ROOT, run_python
+from .helpers import CAT, MODELS, ROOT, run_python
 from .serving import in_this_process
 
 
@@ -41,14 +41,14 @@ def assert_it_serves(server):
     visitor = Visitor(server.url)
     assert "mountSatViewer" in visitor.open("/").read().decode()
     assert [trace["model"]["name"] for trace in visitor.ask("stored", example="kitten")["own"]] == MODELS
-    assert "dog" in visitor.caption(DOG.read_bytes())["words"]
+    assert "cat" in visitor.caption(CAT.read_bytes())["words"]
 
 
 @pytest.fixture(scope="module")
 def repository(tmp_path_factory):
     """The working tree as a git repository, so that uncommitted changes are tested too."""
     folder = tmp_path_factory.mktemp("source") / "repository"
-    shutil.copytree(ROOT, folder, ignore=shutil.ignore_patterns(".venv", ".git", "*cache*", "runs"))
+    shutil.copytree(ROOT, folder, ignore=shutil.ignore_patterns(".venv", ".git", ".*_cache", "runs", "node_modules"))
     identity = ["-c", "user.name=test", "-c", "user.email=test@example.invalid", "-c", "commit.gpgsign=false"]
     for command in (["init", "-q"], ["add", "."], [*identity, "commit", "-qm", "test"]):
         subprocess.run(["git", *command], cwd=folder, check=True)
@@ -63,8 +63,8 @@ def test_an_install_works_outside_the_checkout(repository, tmp_path, how):
         (source,) = tmp_path.glob("*.whl")
     pip("--python", python, "install", "--no-deps", "--ignore-installed", source)
     sat = python.with_name("sat")
-    result = subprocess.run([sat, "caption", DOG, "--figure", "x.html"], cwd=tmp_path, capture_output=True, text=True)
-    assert "dog" in result.stdout, result.stderr
+    result = subprocess.run([sat, "caption", CAT, "--figure", "x.html"], cwd=tmp_path, capture_output=True, text=True)
+    assert "cat" in result.stdout, result.stderr
     subprocess.run([sat, "export", "space", "space"], cwd=tmp_path, check=True)
     assert (tmp_path / "space" / "assets" / "scores.json").is_file()
     with running_app(command=[sat, "serve"], cwd=tmp_path) as server:
@@ -106,7 +106,7 @@ def test_on_zerogpu_the_app_declares_a_gpu_function_and_never_waits_for_one(capt
     monkeypatch.setattr("spaces.GPU", lambda duration: lambda function: declared.append(function) or pytest.fail)
     monkeypatch.setenv("SPACES_ZERO_GPU", "true")
     with in_this_process(device="cuda") as (visitor, service):
-        assert visitor.caption(DOG.read_bytes())["words"]
+        assert visitor.caption(CAT.read_bytes())["words"]
         assert service.models()["soft-0"].photos.encoder.network is network
     assert len(declared) == 1
 

@@ -107,7 +107,8 @@ def write_site(
 
     # All data goes inside the page, because a browser will not fetch from file:// addresses.
     data = course_data([example.card() for example in examples], scenes, paths)
-    settings, about, files = {"sdk": "static", "app_file": "index.html"}, _ABOUT, {}
+    settings, about = {"sdk": "static", "app_file": "index.html"}, _ABOUT
+    files: dict[str, bytes] = {}
     if live:
         to_stderr("Writing the models as ONNX, which takes about a minute.")
         data["live"], files = live_files(models, examples, scenes, runtime, encoder_dir)

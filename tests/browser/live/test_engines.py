@@ -13,7 +13,7 @@ from PIL import Image
 from benchmarks.harness import PATIENCE_SECONDS
 from sat_model.trace import jpeg_url
 
-from ...helpers import DOG
+from ...helpers import CAT
 from ..test_other_engines import firefox, webkit
 from .conftest import stored_sideways
 
@@ -22,7 +22,7 @@ MAIN_PATH = Path(__file__).with_name("main_path.js").read_text(encoding="utf-8")
 
 @pytest.mark.parametrize("engine", [firefox, webkit])
 def test_a_photo_is_captioned_and_a_sentence_followed(engine, host, isolation, tmp_path):
-    photo = stored_sideways(Image.open(DOG).resize((640, 480)))
+    photo = stored_sideways(Image.open(CAT).resize((640, 480)))
     script = f"<script>window.photoUrl = {json.dumps(jpeg_url(photo))};{MAIN_PATH}</script><body".encode()
     host.alter = lambda path, content: content.replace(b"<body", script, 1) if path == "index.html" else content
     reports = queue.Queue()
@@ -34,6 +34,6 @@ def test_a_photo_is_captioned_and_a_sentence_followed(engine, host, isolation, t
         finally:
             os.killpg(browser.pid, signal.SIGTERM)
     assert (seen.get("failure"), seen["errors"]) == (None, [])
-    assert "dog" in seen["caption"]
+    assert "cat" in seen["caption"]
     assert seen["isUpright"]
     assert seen["followed"][:3] == ["a", "purple", "teapot"]

@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 from sat_model.catalog import ASSETS
 
-from ...helpers import CAT, DOG
+from ...helpers import CAT
 from .conftest import ALL_MODELS
 
 
@@ -37,9 +37,9 @@ def test_a_visit_downloads_what_it_needs_once_and_stays_in_its_folder(visit, hos
         """() => { window.statuses = []; const line = document.querySelector(".sat-status");
                    new MutationObserver(() => statuses.push(line.textContent)).observe(line, { childList: true }); }"""
     )
-    viewer.upload("own.jpg", DOG.read_bytes())
+    viewer.upload("own.jpg", CAT.read_bytes())
     caption = viewer.words
-    assert "dog" in caption
+    assert "cat" in caption
     assert len({status for status in viewer.page.evaluate("statuses") if "MB" in status}) > 2
     (saved,) = viewer.traces()
     assert (saved.image, saved.words[:2]) == ("own.jpg", caption[:2])
