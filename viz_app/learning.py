@@ -24,7 +24,7 @@ from .examples import Example, shipped_examples
 
 FORMAT, VERSION = "sat-learning", 1
 FILE = ASSETS / "lab" / "learning.json"
-EXAMPLES = ("kitten", "giraffes", "dog", "cow", "hedgehog")
+EXAMPLES = ("owl", "kitten", "giraffes", "dog", "cow", "hedgehog")
 _DIGITS = 3
 _BABBLE_WORDS = 20  # An untrained model never ends its caption.
 
