@@ -38,7 +38,7 @@ class PatchTokens(nn.Module):
         for layer in self.transformer.encoder.layer:
             x = layer(x)
         features = torch.zeros_like(tokens[:, 1:])
-        features[:, ~hidden] = self.transformer.layernorm(x)[:, 1:]
+        features[:, (~hidden).nonzero()[:, 0]] = self.transformer.layernorm(x)[:, 1:]  # ONNX takes no mask here.
         return features
 
     def attention_from(self, pixels: Tensor, cell: int) -> Tensor:
