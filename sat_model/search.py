@@ -55,7 +55,8 @@ def expand_beams(
     """Grow captions a word at a time, after `prefix`, until all beams end or reach `max_words`.
 
     Beams are ranked by log p / length ** length_penalty. One that has ended keeps its place and score.
-    With `block_repeats`, no pair of words is said twice, unless its second word is one of the `articles`.
+    With `block_repeats`, no pair of words is said twice, unless its second word is one of the `articles`,
+    and no word comes straight back after one more word and an article.
     """
     photos, device = len(annotations.a), annotations.a.device
     state = decoder.initial_state(annotations.a)
@@ -101,6 +102,9 @@ def _block_repeats(log_probs: Tensor, said: Tensor, cost: Tensor) -> None:
     """Wherever the last word was said before, charge the word that followed it then."""
     said_before, followed = said[..., :-1] == said[..., -1:], said[..., 1:]
     log_probs.scatter_add_(-1, followed, torch.where(said_before, cost[followed], 0.0).to(log_probs.dtype))
+    if said.shape[-1] >= 3:  # "a black hat and a hat" repeats no pair.
+        echo, after_article = said[..., -3:-2], cost[said[..., -1:]] == 0
+        log_probs.scatter_add_(-1, echo, torch.where(after_article, cost[echo], 0.0).to(log_probs.dtype))
 
 
 def expand_by(

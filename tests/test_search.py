@@ -91,3 +91,11 @@ def test_a_pair_may_come_again_if_it_ends_in_an_article():
 
     assert said([3]) == [3, 3, 3]
     assert said([4])[:2] == [3, 3] != said([4])[1:]
+
+
+@pytest.mark.parametrize(("articles", "comes_back"), [([5], False), ([], True)])
+def test_a_word_does_not_come_straight_back_after_an_article(articles, comes_back):
+    decoder, annotations = setting()
+    decoder.b_o[:] = torch.tensor([0, 0, 0, 1e3, 0, 0])  # 3, 4 and 5 stand for "hat", "and" and "a".
+    history = list(search.expand_beams(decoder, annotations, search.Gaze(), 1, 4, 0.0, True, [3, 4, 5], articles))
+    assert (search.best_captions(history).words[0, 3] == 3) == comes_back

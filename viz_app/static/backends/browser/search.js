@@ -31,8 +31,9 @@ const hasEnded = (beam) => beam?.number === END;
  */
 function banned(last, settings, articles) {
   if (!last) return [START, UNKNOWN, END];
+  const echo = articles.includes(last.number) && last.before?.before; // as in "a black hat and a hat"
   const repeats = captionOf(last)
-    .filter(({ number, before }) => before?.number === last.number && !articles.includes(number))
+    .filter((word) => (word === echo || word.before?.number === last.number) && !articles.includes(word.number))
     .map(({ number }) => number);
   return [START, UNKNOWN, ...(settings.block_repeats ? repeats : [])];
 }
