@@ -5,6 +5,7 @@ import io
 from PIL import Image
 
 SLIDE, WORDS = "This view as a 16:9 slide, PNG", "Every word, PNG"
+DOG_NAMES = ("dog", "shepherd")  # what a caption may call the example
 
 _LISTEN = """() => {
   const listening = "drawn" in window, { fillText } = CanvasRenderingContext2D.prototype;

@@ -5,7 +5,7 @@ import pytest
 from playwright.sync_api import expect
 
 from ..helpers import DOG
-from .lettering import SLIDE, WORDS, drawn_during, saved_picture, share
+from .lettering import DOG_NAMES, SLIDE, WORDS, drawn_during, saved_picture, share
 from .screens import PHONE, screen, violations
 
 STAGES = ("Photo", "Encoder", "196 vectors", "Scores e", "Softmax α", "Context", "Gate", "LSTM", "Word")
@@ -35,8 +35,8 @@ def diagram(visit, app):
 
 
 def test_pointing_follows_a_cell_and_a_word_without_asking_again(diagram, captioner, trace):
-    page, step = diagram.page, trace.words.index("dog")
-    assert diagram.step == step
+    page, step = diagram.page, diagram.step
+    assert trace.words[step] in DOG_NAMES
     opened = captioner.open_step(DOG, trace, step)
     diagram.requests.clear()
     for stage, cell in zip(("photo", "scores", "softmax"), np.argsort(-opened.alpha.ravel())[[3, 40, 9]], strict=True):
@@ -48,7 +48,7 @@ def test_pointing_follows_a_cell_and_a_word_without_asking_again(diagram, captio
     following = captioner.open_step(DOG, trace, step + 1)
     assert decimal(after(drawn, "β")) == pytest.approx(following.beta, abs=0.01)
     assert decimal(after(drawn, "its score")) == pytest.approx(following.scores.max(), abs=0.05)
-    assert "after “dog”" in drawn
+    assert f"after “{trace.words[step]}”" in drawn
     assert diagram.requests == []
 
 

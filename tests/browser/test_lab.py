@@ -9,7 +9,7 @@ from PIL import ImageColor
 from playwright.sync_api import expect
 
 from ..helpers import DOG, HOSTILE
-from .lettering import SLIDE, WORDS, saved_picture, share
+from .lettering import DOG_NAMES, SLIDE, WORDS, saved_picture, share
 from .screens import PHONE, screen
 
 RESULTS = ("after", "hidden", "control", "hidden-control")
@@ -54,7 +54,8 @@ def test_follow_points_out_the_doubted_word_and_does_not_score_gibberish(viewer,
 
 def test_steering_stands_beside_hiding_and_each_has_a_control_elsewhere(viewer, captioner, trace):
     viewer.press("Lab", "Steer")
-    assert viewer.words[viewer.step] == "dog"
+    noun = viewer.words[viewer.step]
+    assert noun in DOG_NAMES
     unpainted, mouse = viewer.pixels(), viewer.page.mouse
     viewer.page.get_by_label("Steer from the word").select_option(index=1)
     mouse.move(*viewer.centre_of(14 + 1))
@@ -75,8 +76,8 @@ def test_steering_stands_beside_hiding_and_each_has_a_control_elsewhere(viewer, 
         for name, saved, computed in zip(RESULTS, (steered, hidden), expected, strict=False):
             assert saved.decoding == computed.decoding
             assert result_words(viewer, name) == computed.words
-            verdict = "Still" if {"dog", "dogs"} & set(computed.words) else "No longer"
-            expect(viewer.page.locator(f'[data-result="{name}"] .sat-verdict')).to_have_text(f"{verdict} says “dog”")
+            verdict = "Still" if {noun, f"{noun}s"} & set(computed.words) else "No longer"
+            expect(viewer.page.locator(f'[data-result="{name}"] .sat-verdict')).to_have_text(f"{verdict} says “{noun}”")
         elsewhere = np.isin(np.arange(196), hidden_control.decoding.hidden)
         assert np.flatnonzero(~elsewhere).tolist() == list(control.decoding.steering[0].cells)
         region = elsewhere if barred is painted else ~elsewhere
@@ -158,7 +159,8 @@ def test_a_finger_scrolls_over_steers_photo_and_paints_by_a_tap_or_a_sideways_st
 
 def test_what_if_it_looked_here(viewer, captioner, trace):
     viewer.press("Lab", "What if")
-    page, step = viewer.page, trace.words.index("dog")
+    page, step = viewer.page, viewer.step
+    assert trace.words[step] in DOG_NAMES
     viewer.word(0).hover()
     assert viewer.step == step, "the lit word is the one whose numbers are shown"
     result = captioner.what_if(DOG, trace, step)
@@ -201,7 +203,7 @@ def test_what_if_it_looked_here(viewer, captioner, trace):
 
 
 def test_pointing_at_a_place_lights_the_words_that_looked_there(viewer, trace):
-    cell = int(trace.alpha[trace.words.index("dog")].argmax())
+    cell = int(trace.alpha.max(0).argmax())
     viewer.page.mouse.move(*viewer.centre_of(cell))
     glow = viewer.page.locator("button[data-step]").evaluate_all(
         "all => all.map(w => +w.style.getPropertyValue('--glow'))"

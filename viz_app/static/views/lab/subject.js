@@ -9,6 +9,7 @@ const NOT_A_THING = new Set(
   `a an the this there some several many its his her their is are has and with of in on at to up from by next
   one two three four five group couple pair herd bunch close closeup view picture photo image top front
   small little large big tall long young old adult baby cute fluffy furry dark light bright colorful wooden
+  german polar teddy electric
   black white grey gray brown tan red orange yellow green blue purple pink golden <end>`.split(/\s+/),
 );
 
