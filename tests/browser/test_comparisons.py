@@ -87,7 +87,7 @@ def test_lambda_panels_scrub_together_and_show_each_models_own_numbers(viewer):
     assert viewer.page.locator(".sat-explanation math msup").count() == 1
 
 
-@pytest.mark.parametrize(("example", "word"), [("kitten", "cat"), ("horses", "horses")])
+@pytest.mark.parametrize(("example", "word"), [("kitten", "blanket"), ("horses", "horses")])
 def test_the_lambda_panels_can_be_put_in_order_from_their_pixels_alone(visit, site, example, word):
     viewer = visit(f"{site}#example={example}&view=lambda&word={word}")
     assert viewer.words[viewer.step] == word

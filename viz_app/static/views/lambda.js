@@ -86,7 +86,7 @@ export const lambdaView = {
  */
 function measured({ data: { scores }, state }) {
   const general =
-    "The model meets it by spreading each word’s attention, from a part of the object to most of the photo.";
+    "The model meets it by spreading each word’s attention, from a part of the object to much of the photo.";
   const series = scores ? lambdaSeries(scores) : [];
   const [first, last] = [series[0], series.at(-1)];
   if (!first?.region || !last?.region || first.weights !== firstTrace(state).model.weights) return general;
