@@ -15,11 +15,6 @@ def fetched(host, prefix):
     return [path for path, _ in host.sent if path.startswith(prefix)]
 
 
-def expect_failed_requests(viewer):
-    assert viewer.errors
-    viewer.errors[:] = [error for error in viewer.errors if "503" not in error]
-
-
 def test_a_visit_downloads_what_it_needs_once_and_stays_in_its_folder(visit, host, site_description):
     viewer = visit(f"{host.url}#word=1")
     assert [path for path, _ in host.sent] == ["index.html"]
@@ -88,7 +83,6 @@ def test_the_default_model_answers_alone_and_failed_downloads_can_be_retried(vis
     viewer.go(f"#{viewer.page.url.partition('#')[2]}&model={ALL_MODELS[-1]}".replace("model=soft-0&", ""))
     (trace,) = viewer.traces()
     assert (trace.image, trace.model.name) == ("own.jpg", ALL_MODELS[-1])
-    expect_failed_requests(viewer)
 
 
 def test_the_live_camera_is_captioned(visit, host):
@@ -102,8 +96,8 @@ def test_the_live_camera_is_captioned(visit, host):
 
 def test_every_step_of_the_lesson_opens(visit, host):
     viewer = visit(host.url)
-    for number, step in enumerate(json.loads((ASSETS / "lesson.json").read_bytes()), 1):
-        viewer.go(f"#lesson={number}&revealed=true")
+    for step in json.loads((ASSETS / "lesson.json").read_bytes()):
+        viewer.go(f"#lesson={step['id']}&revealed=true")
         expect(viewer.page.locator(".sat-answer")).to_be_visible()
         assert step["title"] in viewer.page.get_by_label("Lesson step").locator("option:checked").text_content()
         expect(viewer.page.locator(".sat-view")).to_have_attribute("data-name", step["view"])

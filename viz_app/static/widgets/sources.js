@@ -24,7 +24,7 @@ export function sourceBar(app, scope) {
     "div.sources",
     el("div.examples", { role: "group", "aria-label": "Example photos" }, examples),
     app.backend.can("upload") && ownPhotoControls(app),
-    app.backend.whyStatic && el("p.note.why-static", `Uploads and the Lab are off. ${app.backend.whyStatic}`),
+    app.backend.whyStatic && el("p.note.why-static", `Uploads and experiments are off. ${app.backend.whyStatic}`),
   );
 }
 
