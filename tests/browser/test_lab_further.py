@@ -1,0 +1,189 @@
+"""Transformer, Other captions, Learning and Live camera, against what Python computes."""
+
+import io
+import json
+import re
+
+import numpy as np
+import pytest
+from PIL import Image
+from playwright.sync_api import expect
+
+from benchmarks.client import Visitor
+from sat_model.trace import jpeg_from_url
+from viz_app import learning
+
+from ..helpers import DOG, HOSTILE
+from ..test_snapshots_in_the_lab import unpacked
+
+SLIDE = "This view as a 16:9 slide, PNG"
+# Keeps the camera's streams, and counts the questions that are under way at once.
+WATCH_CAMERA = """() => {
+    Object.assign(window, {streams: [], asked: [], waiting: 0, mostWaiting: 0});
+    const open = navigator.mediaDevices.getUserMedia.bind(navigator.mediaDevices), send = window.fetch;
+    navigator.mediaDevices.getUserMedia = async (wish) => streams[streams.length] = await open(wish);
+    window.fetch = async (url, options) => {
+        if (String(url).endsWith("/queue/join")) {
+            asked.push(JSON.parse(JSON.parse(options.body).data[0]));
+            mostWaiting = Math.max(mostWaiting, ++waiting);
+        }
+        const response = await send(url, options);
+        if (String(url).includes("/queue/data")) await response.clone().text().finally(() => waiting--);
+        return response;
+    };
+}"""
+
+
+def heat(pixels):
+    """Each cell's redness. The photo under heat is grey, and has none."""
+    redness = Image.fromarray((pixels[..., 0] - pixels[..., 2]).astype("f4"))
+    return np.asarray(redness.resize((14, 14), Image.Resampling.BOX))
+
+
+def keys_in_address(viewer, **keys):
+    for key, value in keys.items():
+        expect(viewer.page).to_have_url(re.compile(rf"[#&]{key}={value}(&|$)"))
+
+
+def saved_slide(viewer):
+    file = viewer.download(SLIDE)
+    assert Image.open(io.BytesIO(file.path().read_bytes())).size == (1920, 1080)
+    return file.suggested_filename
+
+
+def test_a_cell_shows_what_it_read_in_a_layer_and_a_head(visit, app, captioner, trace):
+    viewer = visit(f"{app.url}/#example=dog&view=transformer&cell=3&layer=2&head=9&smooth=false")
+    expect(viewer.button("All")).to_have_attribute("aria-current", "true")
+    viewer.page.mouse.click(*viewer.centre_of(89, "self"))
+    viewer.page.mouse.move(0, 0)
+    viewer.settle()
+    viewer.page.get_by_label("Layer", exact=True).fill("11")
+    viewer.choose("Head", "4")
+    keys_in_address(viewer, cell=89, layer=11, head=4)
+
+    read = captioner.self_attention(DOG, 89)
+    weights, drawn = read.weights[10, 3], heat(viewer.pixels("self"))
+    ranked = np.argsort(weights, None)
+    assert drawn.ravel()[ranked[-8:]].mean() > drawn.ravel()[ranked[:98]].mean() + 50
+    far, token = map(float, re.findall(r"([\d.]+)%", viewer.page.locator(".sat-reach").inner_text()))
+    assert far == pytest.approx(100 * (1 - weights[5:8, 4:7].sum() / weights.sum()), abs=0.7)
+    assert token == pytest.approx(100 * read.class_token[10, 3], abs=0.7)
+
+    matrix, alpha = viewer.pixels("matrix").sum(-1), trace.alpha.reshape(len(trace.words), -1)
+    assert (viewer.words, matrix.shape) == (trace.words, alpha.shape)
+    assert (matrix[range(len(alpha)), alpha.argmax(1)] >= matrix.max(1) - 60).all()
+    assert "layer-11-head-4" in saved_slide(viewer)
+
+
+def test_each_finished_caption_can_be_chosen_in_the_list_or_the_tree(visit, app, captioner):
+    found = captioner.beam_search(DOG, 5)
+    longest = max(range(len(found.captions)), key=lambda index: len(found.captions[index].words))
+    words = found.captions[longest].words
+    viewer = visit(f"{app.url}/#example=dog&view=captions&rank={longest + 1}&word={len(words)}")
+    rows = viewer.page.get_by_role("group", name="Finished captions").get_by_role("button")
+    expect(rows).to_have_count(len(found.captions))
+    assert (viewer.words, viewer.step) == (words, len(words) - 1)
+    for row, caption in zip(rows.all_text_contents(), found.captions, strict=True):
+        score, text = row.replace("−", "-").split(" ", 1)
+        assert (float(score), text) == (pytest.approx(caption.score, abs=0.011), caption.text)
+
+    tree = viewer.page.get_by_role("group", name="Search tree")
+    assert sorted(tree.get_by_role("button").all_text_contents()) == sorted(branch.word for branch in found.branches)
+    assert tuple(tree.locator("button[data-fate=chosen]").all_text_contents()) == words
+    assert tree.locator("button[data-fate=dropped]").count() == sum(not branch.captions for branch in found.branches)
+    tree.locator("button[data-fate=dropped][data-last]").first.click()
+    assert re.search("so it was dropped|took its place", viewer.text)
+
+    tree.locator("button[data-fate=finished][data-last]").first.click()
+    assert viewer.words in {caption.words for caption in found.captions} - {words}
+    rows.nth(1).click()
+    keys_in_address(viewer, rank=2)
+    (saved,) = viewer.traces()
+    assert saved.words == viewer.words == found.captions[1].words
+    np.testing.assert_allclose(saved.alpha, found.captions[1].alpha, atol=1e-3)
+    assert "captions_soft-0-2" in saved_slide(viewer)
+    viewer.choose("Beam width", "1")
+    expect(rows).to_have_count(1)
+    assert viewer.words == captioner.caption(DOG, 1).words
+
+
+def test_learning_needs_no_server_and_shows_each_snapshot(visit, site):
+    record = json.loads(learning.FILE.read_bytes())
+    count, stored = len(record["snapshots"]), record["examples"]["dog"]["snapshots"]
+    viewer = visit(f"{site}#example=coffee&view=learning&snapshot=last")
+    assert not viewer.canvas().is_visible()
+    viewer.page.locator(".sat-invitation button", has_text="dog").click()
+    keys_in_address(viewer, example="dog")
+    pictures = []
+    for index in (count - 1, 0, count - 2):
+        if pictures:
+            viewer.page.get_by_label("Training step", exact=True).fill(str(index))
+        assert stored[index]["own"] in viewer.text
+        loss = float(viewer.page.locator(".sat-curve b").inner_text())
+        assert loss == pytest.approx(record["snapshots"][index]["loss"], abs=0.006)
+        np.testing.assert_allclose(viewer.traces()[0].alpha, unpacked(stored[index]), atol=1e-6)
+        pictures.append(viewer.pixels())
+    assert heat(pictures[0]).max() > heat(pictures[1]).max() + 30
+    assert f"step-{record['snapshots'][-2]['step']}-" in saved_slide(viewer)
+    viewer.press("Play training")
+    keys_in_address(viewer, snapshot=count)
+    expect(viewer.button("Play training")).to_be_visible()
+    assert viewer.requests == [viewer.requests[0]]
+    for absent in ("Transformer", "Other captions", "Live camera"):
+        expect(viewer.button(absent)).to_be_hidden()
+
+
+@pytest.fixture
+def filming(visit, app):
+    viewer = visit(f"{app.url}/#view=camera")
+    viewer.page.evaluate(WATCH_CAMERA)
+    viewer.press("Start the camera")
+    expect(viewer.canvas()).to_be_visible()
+    return viewer
+
+
+def test_the_camera_keeps_a_words_map_and_stops_with_the_tab(filming, captioner):
+    page = filming.page
+    page.wait_for_function("asked.length > 2")
+    page.evaluate("Object.defineProperty(document, 'hidden', {value: true, configurable: true})")
+    page.evaluate("document.dispatchEvent(new Event('visibilitychange'))")
+    expect(filming.button("Start the camera")).to_be_visible()
+    asked = page.evaluate("asked")
+    assert page.evaluate("[mostWaiting, streams[0].active]") == [1, False]
+    assert filming.words in [captioner.caption(jpeg_from_url(frame["jpeg"]), 1).words for frame in asked[-2:]]
+
+    filming.word(2).click()
+    keys_in_address(filming, noun=filming.words[2])
+    with_map = filming.pixels()
+    assert filming.words[2] in saved_slide(filming)
+    page.get_by_label("The word to keep", exact=True).fill(HOSTILE)
+    assert "there is no map" in filming.text
+    assert np.abs(filming.pixels() - with_map).mean() > 5
+    assert page.evaluate("asked.length") == len(asked)
+
+    page.evaluate("delete document.hidden")
+    filming.press("Start the camera")
+    page.wait_for_function("streams[1]?.active")
+    filming.press("Explore")
+    assert not page.evaluate("streams[1].active")
+
+
+def test_a_classmates_photo_is_captioned_and_kept_while_a_camera_runs(filming, app, trace):
+    before, classmate = set(app.uploads()), Visitor(app.url)
+    source = {"upload": classmate.upload(DOG.read_bytes())}
+    assert classmate.ask("scene", source=source)["own"][0]["text"] == trace.text
+    filming.page.wait_for_function("count => asked.length > count + 2", arg=filming.page.evaluate("asked.length"))
+    assert [str(file) for file in set(app.uploads()) - before] == [source["upload"]]
+    filming.press("Explore this frame")
+    keys_in_address(filming, view="explore")
+    assert "camera.jpg" in filming.text
+
+
+def test_a_camera_that_is_refused_is_explained_and_can_be_tried_again(visit, app):
+    viewer = visit(f"{app.url}/#view=camera")
+    viewer.page.evaluate("() => { navigator.mediaDevices.getUserMedia = () => Promise.reject(new Error('denied')) }")
+    viewer.press("Start the camera")
+    expect(viewer.page.get_by_role("alert")).to_contain_text("could not be opened (denied)")
+    viewer.page.evaluate("delete navigator.mediaDevices.getUserMedia")
+    viewer.press("Try again")
+    expect(viewer.canvas()).to_be_visible()
