@@ -59,12 +59,12 @@ def test_with_no_val_split_at_all_the_last_epoch_is_kept(train, tmp_path):
     assert any("last epoch will be kept" in message for message in messages)
 
 
-def test_runs_are_equal_until_the_penalty_starts_and_keep_no_epoch_from_before_it(train, monkeypatch):
+def test_runs_are_equal_until_the_penalty_starts_and_a_late_penalty_keeps_the_last_epoch(train, monkeypatch):
     monkeypatch.setattr(loop.Run, "_validate", lambda run: 9.0 - len(run.curve))
     paths = [train(f"run-{lam}", small_recipe(lam=lam, epochs=3, penalty_from_epoch=2)) for lam in (0.0, 10.0)]
     without, penalised = (read_header(path)["training"] for path in paths)
     assert [a == b for a, b in zip(without["curve"], penalised["curve"], strict=True)] == [True, False, False]
-    assert penalised["best_epoch"] == 2
+    assert (without["best_epoch"], penalised["best_epoch"]) == (2, 3)
     first, second = map(sat_model.catalog.describe, paths)
     assert first.family == second.family != sat_model.catalog.describe(train("short", small_recipe(epochs=1))).family
 

@@ -216,9 +216,8 @@ class Run:
         scored = "" if cider is None else f", validation CIDEr {cider:.1f}"
         self.report(f"Epoch {epoch}: {loss:.3f} nats per word{scored}")
         if self.team.leads:
-            # An epoch from before the penalty is not the model that was asked for. A tie goes to the later epoch.
-            candidates = self.curve[min(self.recipe.penalty_from_epoch, epoch) - 1 :]
-            best = max(reversed(candidates), key=lambda point: point["val_cider"] or 0)["epoch"]
+            candidates = self.curve[min(self.recipe.first_epoch_to_keep, epoch) - 1 :]
+            best = max(reversed(candidates), key=lambda point: point["val_cider"] or 0)["epoch"]  # the later, in a tie
             # The checkpoint is written every epoch, so that it carries the whole curve.
             kept = (
                 self.trainer.average if best == epoch else load_checkpoint(self.checkpoint, torch.device("cpu")).decoder

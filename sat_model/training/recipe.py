@@ -87,6 +87,11 @@ class Recipe:
     def tosses_per_caption(self) -> bool:
         return self.coin == "caption" or (self.coin == "auto" and self.reward == "sentence")
 
+    @property
+    def first_epoch_to_keep(self) -> int:
+        """A late penalty costs some CIDEr, so choosing by CIDEr would keep the epoch that it had changed least."""
+        return self.epochs if self.lam and self.penalty_from_epoch > 1 else self.penalty_from_epoch
+
     def lam_in(self, epoch: int) -> float:
         return self.lam if epoch >= self.penalty_from_epoch else 0.0
 
