@@ -106,7 +106,7 @@ def test_steers_link_and_files_hold_the_region_before_and_the_controls(visit, ap
         text = " ".join(saved_picture(viewer, label)[1])
         for part in ("Before", "May not look here", "Cannot see here", "Control: cannot see there", *texts):
             assert part in text, label
-    viewer.pin(2)
+    viewer.page.keyboard.press("ArrowRight")
     expect(viewer.page).not_to_have_url(re.compile("picked"))
 
 

@@ -99,7 +99,7 @@ export const steerView = {
       ["Before", el("span.note.advice", "Paint on the photo")],
       paintable(app, canvas),
       paintTools(app, scope),
-      caption(app, scope, ownTrace),
+      caption(app, scope, ownTrace, { choose: (step) => app.set({ step, preview: null, picked: [] }) }),
     );
     const cards = RESULTS.map((result) => resultCard(app, scope, result));
     const layout = el("div.steering", before, cards);
