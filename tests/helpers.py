@@ -19,6 +19,7 @@ from sat_model.training.trainer import Trainer
 ROOT = Path(__file__).resolve().parent.parent
 EXAMPLES = ROOT / "assets" / "examples"
 DOG, CAT = EXAMPLES / "dog.jpg", EXAMPLES / "kitten.jpg"
+DOG_WORDS = {"dog", "shepherd"}  # The example is a German shepherd.
 MODELS = ["soft-0", "soft-0.3", "soft-1", "soft-10", "hard"]
 HOSTILE = '<img src=x onerror="window.hacked=1"></script>${window.hacked=1}{{7*7}} $\\LaTeX$ $\\nope$'
 COLOURS = {"red": (220, 30, 30), "green": (30, 180, 60), "blue": (30, 60, 220)}

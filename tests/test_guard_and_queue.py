@@ -17,7 +17,7 @@ from viz_app.server import launch, ui
 from viz_app.server.service import Service
 from viz_app.server.uploads import Uploads
 
-from .helpers import DOG
+from .helpers import DOG, DOG_WORDS
 from .serving import in_this_process
 
 URL = "https://photos.invalid/dog.jpg"  # never resolved: every download is mocked
@@ -73,7 +73,7 @@ def test_a_file_outside_the_uploads_is_not_read(tmp_path, monkeypatch):
         with pytest.raises(RuntimeError, match="no example named"):
             visitor.ask("scene", source={"example": str(private)})
         monkeypatch.setattr(Uploads, "find", lambda _, path: Path(path))
-        assert "dog" in visitor.ask("scene", source={"upload": str(private)})["own"][0]["words"]
+        assert DOG_WORDS & set(visitor.ask("scene", source={"upload": str(private)})["own"][0]["words"])
 
 
 def test_a_full_photo_lane_shows_places_lets_cheap_questions_by_and_then_says_busy(monkeypatch):

@@ -185,11 +185,11 @@ def test_large_answers_that_nobody_collects_are_dropped_and_small_ones_kept(answ
     visitor, join = answers_of_any_size
     rounds, drop = [], backlog._drop_unread_answers
     monkeypatch.setattr(backlog, "MAX_UNREAD_BYTES", 2.5 * MB)
-    monkeypatch.setattr(backlog, "_drop_unread_answers", lambda queue: rounds.append(drop(queue)))
+    monkeypatch.setattr(backlog, "_drop_unread_answers", lambda queue: drop(queue) or rounds.append(queue))
     small, *large = [join(size) for size in (10, MB, MB, MB, MB)]
     visitor.result(join(1))  # There is one worker, so the others are done.
     rounds.clear()
-    wait_until(lambda: rounds)
+    wait_until(lambda: any(small in queue.pending_messages_per_session for queue in rounds))  # not another server's
     for session in large[:2]:
         with pytest.raises(RuntimeError, match="not collected in time"):
             visitor.result(session)

@@ -23,14 +23,14 @@ from viz_app.cli import main
 from viz_app.server import network
 from viz_app.server.models import Models
 
-from .helpers import DOG
+from .helpers import DOG, DOG_WORDS
 from .serving import in_this_process
 
 
 def test_caption_through_gradio_client(app, trace, tmp_path):
     client = Client(app.url, verbose=False)
     plain = client.predict(handle_file(DOG), api_name="/caption")
-    assert "dog" in plain["words"]
+    assert DOG_WORDS & set(plain["words"])
     assert plain["image"] == "dog.jpg"
     chosen = CaptionTrace.from_dict(client.predict(handle_file(DOG), model="soft-0", api_name="/caption"))
     np.testing.assert_allclose(chosen.alpha, trace.alpha, atol=1e-3)

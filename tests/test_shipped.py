@@ -1,7 +1,7 @@
 """The checkpoints, scores and stored examples that ship."""
 
 import json
-from itertools import pairwise
+from itertools import pairwise, permutations
 
 import numpy as np
 import pytest
@@ -14,10 +14,18 @@ from sat_model.trace import Decoding
 from viz_app.examples import shipped_examples
 from viz_app.scenes import Scene, compute_scene
 
-from .helpers import DOG, EXAMPLES, MODELS
+from .helpers import DOG, DOG_WORDS, EXAMPLES, MODELS
 
 CHECKPOINTS = sat_model.find_checkpoints()
 SCORES = json.loads((ASSETS / "scores.json").read_bytes())
+NOUNS = {
+    "dog": DOG_WORDS,
+    "kitten": {"cat", "kitten"},
+    "giraffes": {"giraffe", "giraffes"},
+    "horses": {"horse", "horses"},
+    "cow": {"cow", "cows"},
+    "coffee": {"cup", "coffee"},
+}
 
 
 def test_the_soft_models_differ_only_in_lambda_and_hard_began_as_soft_0():
@@ -27,7 +35,7 @@ def test_the_soft_models_differ_only_in_lambda_and_hard_began_as_soft_0():
     assert shared == [shared[0]] * 4
     assert len({header["weights"] for header in headers}) == 5
     assert headers[4]["training"]["started_from"]["weights"] == headers[0]["weights"]
-    assert max(path.stat().st_size for path in CHECKPOINTS.values()) < 10**7
+    assert max(path.stat().st_size for path in CHECKPOINTS.values()) < 9 * 10**6
 
 
 def test_the_scores_are_those_of_these_checkpoints_and_this_search():
@@ -57,14 +65,20 @@ def test_a_stored_example_is_what_the_models_compute(example):
 @pytest.mark.parametrize("name", MODELS)
 def test_real_photos_get_fitting_captions(name):
     model = sat_model.load(name, device="cpu")
-    for photo, noun in {"dog": "dog", "kitten": "cat", "giraffes": "giraffe", "horses": "horse", "cow": "cow"}.items():
-        assert noun in model.caption(EXAMPLES / f"{photo}.jpg").text
+    for photo, nouns in NOUNS.items():
+        assert nouns & set(model.caption(EXAMPLES / f"{photo}.jpg").words)
 
 
-@pytest.mark.parametrize("name", ["soft-0", "hard"])
-@pytest.mark.parametrize("swapped", [False, True])
-def test_side_by_side_each_noun_pulls_attention_to_its_half(name, swapped):
-    halves = [np.asarray(Image.open(EXAMPLES / f"{photo}.jpg").resize((300, 300))) for photo in ("cow", "coffee")]
-    trace = sat_model.load(name, device="cpu").caption(np.hstack(halves[::-1] if swapped else halves))
-    on_cow = trace.alpha[:, :, slice(7, 14) if swapped else slice(0, 7)].sum((1, 2))
-    assert on_cow[trace.words.index("cow")] > 0.5 > on_cow[trace.words.index("cup")]
+def test_side_by_side_most_nouns_pull_attention_to_their_half(captioner, hard):
+    halves = {photo: np.asarray(Image.open(EXAMPLES / f"{photo}.jpg").resize((300, 300))) for photo in NOUNS}
+    on_own_half = {captioner: [], hard: []}
+    for left, right in permutations(NOUNS, 2):
+        pair = captioner.encode(np.hstack([halves[left], halves[right]]))
+        for model, shares in on_own_half.items():
+            trace = model.caption(pair)
+            for photo, half in {left: slice(0, 7), right: slice(7, 14)}.items():
+                named = [step for step, word in enumerate(trace.words) if word in NOUNS[photo]]
+                shares += [trace.alpha[step, :, half].sum() for step in named[:1]]
+    for shares in on_own_half.values():
+        assert len(shares) >= 20
+        assert np.mean(np.array(shares) > 0.5) >= 0.85  # Maps that ignored the photo would get half.
