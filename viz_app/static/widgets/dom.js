@@ -51,7 +51,7 @@ export function fill(element, ...contents) {
 
 /**
  * An element whose contents are rebuilt whenever the selected values change.
- * @type {<E extends Element, T extends unknown[]>(scope: Scope, element: E, select: (state: State) => [...T], contents: (...values: T) => Content) => E}
+ * @type {<E extends Element, T extends unknown[]>(scope: Scope, element: E, select: (state: State) => [...T], contents: NoInfer<(...values: T) => Content>) => E}
  */
 export function bound(scope, element, select, contents) {
   scope.watch(select, (...values) => fill(element, contents(...values)));
