@@ -87,16 +87,17 @@ def test_lambda_panels_scrub_together_and_show_each_models_own_numbers(viewer):
     assert viewer.page.locator(".sat-explanation math msup").count() == 1
 
 
-@pytest.mark.parametrize(("example", "word"), [("kitten", "blanket"), ("horses", "horses")])
-def test_the_lambda_panels_can_be_put_in_order_from_their_pixels_alone(visit, site, example, word):
-    viewer = visit(f"{site}#example={example}&view=lambda&word={word}")
-    assert viewer.words[viewer.step] == word
-    panels = [viewer.pixels(name) for name in MODELS[:4]]
-    # The grey photo has no colour and the outline has none, so red and green over blue is heat alone.
-    hottest = [np.percentile(pixels[..., :2].mean(-1) - pixels[..., 2], 98) for pixels in panels]
-    grey = [(np.ptp(pixels, axis=-1) < 20).mean() for pixels in panels]
-    assert all(a > b for a, b in pairwise(hottest)), hottest
-    assert all(a > b for a, b in pairwise(grey)), grey
+@pytest.mark.parametrize("example", ["kitten", "horses"])
+def test_the_lambda_panels_can_be_put_in_order_from_their_pixels_alone(visit, site, example):
+    viewer = visit(f"{site}#example={example}&view=lambda&word=1")
+    for step, word in enumerate(viewer.words[:-1]):
+        viewer.pin(step)
+        panels = [viewer.pixels(name) for name in MODELS[:4]]
+        # The grey photo has no colour and the outline has none, so colour is heat alone. Its green rises with α.
+        heated = [np.ptp(pixels, axis=-1) >= 20 for pixels in panels]
+        hottest = [np.percentile(pixels[..., 1] * heat, 99) for pixels, heat in zip(panels, heated, strict=True)]
+        assert all(a.mean() < b.mean() for a, b in pairwise(heated)), word
+        assert hottest[0] > hottest[1] > max(hottest[2:]), word
 
 
 def test_scores_come_from_the_file(visit, site):
@@ -148,7 +149,7 @@ def test_scores_show_optional_measures_and_a_students_own_models(visit, site_dat
         "from 6% to 30% of the photo",
         "noun 41% of the time",
         "too 83% (random regions: 7% and 12%)",
-        "125 of objects",
+        "125 photos of objects",
         "of 25 women",
     ):
         assert text in viewer.text

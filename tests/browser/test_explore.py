@@ -130,7 +130,7 @@ def test_a_heic_photo_is_shown_and_a_bad_file_leaves_the_page_usable(viewer, tra
     viewer.upload("IMG_0001.HEIC", file_bytes(Image.open(CAT), "HEIF"))
     words = viewer.words
     assert "cat" in words
-    for content, cause in ((b"%PDF", "is not a photo"), (b"", "is empty")):
+    for content, cause in ((b"%PDF", "is a PDF document"), (b"hello", "is not a photo"), (b"", "is empty")):
         viewer.upload(f"{HOSTILE}.jpg", content)
         assert f"{HOSTILE}.jpg {cause}" in viewer.error
         assert viewer.words == words
@@ -193,9 +193,11 @@ def test_a_link_restores_the_example_view_model_and_word(visit, viewer):
     viewer.pin(3)
     viewer.page.wait_for_url("**word=4")
     other = visit(viewer.page.url)
-    assert (other.step, other.traces()[0].model.name) == (3, "soft-1")
+    assert other.step == 3
     expect(other.button("The model")).to_have_attribute("aria-current", "true")
     np.testing.assert_array_equal(other.pixels(), viewer.pixels())
+    other.press("Explore")
+    assert other.traces()[0].model.name == "soft-1"
 
 
 def test_a_nonsense_link_still_opens(visit, app, trace):

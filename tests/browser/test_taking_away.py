@@ -31,8 +31,8 @@ def test_every_export_keeps_hostile_text_as_text(viewer, visit, tmp_path):
     assert (saved.words, len(saved.requests)) == (viewer.words, 1)
     assert HOSTILE in saved.page.locator(".sat-under").text_content()
     np.testing.assert_array_equal(saved.pixels(), viewer.pixels())
-    saved.press("Compare λ")
-    expect(saved.button("Lab")).to_have_count(0)
+    saved.press("Compare λ", "Lab")
+    assert saved.experiments == ["The model"]
 
 
 def test_a_comparison_is_saved_as_a_figure_and_as_json_that_opens_again(viewer):
@@ -93,10 +93,11 @@ def test_the_static_site_works_from_a_folder_and_lacks_only_live_controls(visit,
     assert "sdk: static" in (tmp_path / "site" / "README.md").read_text(encoding="utf-8")
     site = visit((tmp_path / "site" / "index.html").as_uri(), offline=True)
     assert "cat" in site.words
-    for tab in ("Explore", "Soft vs hard", "Compare λ", "Scores", "Lesson"):
+    for tab in ("Explore", "Soft vs hard", "Compare λ", "Scores", "Lab", "Lesson"):
         site.press(tab)
-        for control in ("Upload", "Camera", "Lab", "Sample again", "Display and search"):
+        for control in ("Upload", "Camera", "Sample again", "Display and search"):
             expect(site.button(control)).to_have_count(0)
+        assert site.experiments == (["The model", "Learning"] if tab == "Lab" else [])
     site.page.get_by_label("Guess first").uncheck()
     steps = 1
     while site.button("Next").is_enabled():

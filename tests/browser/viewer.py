@@ -64,6 +64,10 @@ class Viewer:
         return tuple(self.page.locator("button[data-step]").all_text_contents())
 
     @property
+    def experiments(self):
+        return self.page.get_by_role("navigation", name="Experiments").get_by_role("button").all_text_contents()
+
+    @property
     def step(self):
         return int(self.page.locator('button[data-step][aria-current="true"]').get_attribute("data-step"))
 

@@ -50,7 +50,7 @@ export function lambdaFinding(report) {
     ? `improves captions at λ = ${best.lam}`
     : exceeds(cider(first), cider(last))
       ? `harms captions at λ = ${last.lam}`
-      : "does not clearly change the captions’ score";
+      : "does not clearly help captions";
   const spread =
     first.region && last.region
       ? `the region that holds half of a phrase’s attention goes from ${share(before)} to ${share(after)} of the photo`

@@ -42,7 +42,7 @@ export const TERMS = {
   probability: {
     name: "A word’s probability",
     meaning:
-      "How likely the model finds each next word, given the photo and the words so far. The caption’s word is not always the likeliest, because the search ranks whole sentences.",
+      "How likely the model finds each next word, given the photo and the words so far. The caption’s word is not always the likeliest, because the search ranks whole sentences. <end> finishes the caption. <unk> stands for every word outside the vocabulary, and the search never picks it.",
   },
   beam: {
     name: "Beam width",

@@ -36,8 +36,10 @@ function estimate(score, digits, best = false) {
   return [
     best ? el("mark.best", fixed(value), el("span.unseen", " (best)")) : fixed(value),
     low !== undefined &&
-      high !== undefined &&
-      el("small", ` ${fixed(low)}${fixed(low).startsWith("−") ? " to " : "–"}${fixed(high)}`),
+      high !== undefined && [
+        " ",
+        el("small", `${fixed(low)}${fixed(low).startsWith("−") ? " to " : "–"}${fixed(high)}`),
+      ],
   ];
 }
 
@@ -121,7 +123,7 @@ export function attentionTable(report) {
       { heading: explained(SCORE_TERMS.correctness), read: (model) => model.boxes?.correctness, digits: 3, better: 1 },
       { heading: explained(SCORE_TERMS.pointing), read: (model) => model.boxes?.pointing, digits: 3, better: 1 },
       { heading: explained(SCORE_TERMS.another), read: (model) => model.another_photo?.correctness, digits: 3 },
-      { heading: explained(SCORE_TERMS.region, "Half region, %"), read: (model) => inPercent(model.region), digits: 0 },
+      { heading: explained(SCORE_TERMS.region, "Half region, %"), read: (model) => inPercent(model.region) },
       { heading: explained(TERMS.entropy), read: (model) => model.entropy, digits: 2 },
     ],
     uniform && `Measured on ${uniform.phrases} phrases with boxes.`,
@@ -189,7 +191,7 @@ export function namingTable(report) {
       digits: 0,
       better: 1,
     })),
-    `How often the caption names the photo’s subject, in percent. Photos: ${groups.map(([group, { photos }]) => `${photos} of ${group.replaceAll("_", " ")}`).join(", ")}.`,
+    `How often the caption names the photo’s subject, in percent of ${groups.map(([group, { photos }]) => `${photos} photos of ${group.replaceAll("_", " ")}`).join(" and ")}.`,
   );
 }
 

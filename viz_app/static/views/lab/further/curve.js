@@ -57,7 +57,7 @@ export function lossCurve(snapshots, marked, height = 96) {
         text(printStep(step), x(index), height - BOTTOM + 17),
     ),
     text("by training step, on a log scale", WIDTH - RIGHT, TOP + 18, "end"),
-    line(last + 1, 0.3),
+    line(last + 1, 0.55),
     line(marked + 1, 1),
     svg("circle", { cx: x(marked), cy: y(loss), r: 7, fill: SERIES_COLOURS[1] }),
   );
