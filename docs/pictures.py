@@ -1,4 +1,4 @@
-"""Records the README's pictures from the running app. `make pictures` runs it."""
+"""Records the README's animation from the running app. `make pictures` runs it."""
 
 import io
 from collections.abc import Iterator
@@ -14,7 +14,6 @@ WIDTH = 1024
 WORD_MILLISECONDS, VIEW_MILLISECONDS = 700, 3000
 # After the opening caption, the tour shows the screens of these lesson steps, which tests keep true of the models.
 STEPS = ("model", "hard", "lambda", "hide", "transformer")
-STILLS = ("model", "lambda")
 
 
 def screenshot(page: Page) -> Image.Image:
@@ -44,13 +43,11 @@ def record() -> None:
         page.set_default_timeout(1000 * PATIENCE_SECONDS)
         page.goto(server.url)
         words = list(opening_caption(page))
-        steps = {name: lesson_step(page, name) for name in STEPS}
-    first, *rest = [*words, *steps.values()]
+        steps = [lesson_step(page, name) for name in STEPS]
+    first, *rest = [*words, *steps]
     durations = [WORD_MILLISECONDS] * len(words) + [VIEW_MILLISECONDS] * len(steps)
     FOLDER.mkdir(exist_ok=True)
     first.save(FOLDER / "tour.webp", save_all=True, append_images=rest, duration=durations, quality=75, method=6)
-    for name in STILLS:
-        steps[name].save(FOLDER / f"{name}.webp", quality=80, method=6)
 
 
 if __name__ == "__main__":

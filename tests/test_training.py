@@ -1,6 +1,7 @@
 import json
 import shutil
 from dataclasses import asdict
+from functools import partial
 
 import pytest
 import torch
@@ -128,6 +129,13 @@ def test_a_changed_photo_or_encoder_never_reuses_features(captioner, squares, tm
 
 
 def test_two_processes_make_the_same_updates_as_one_and_resume(train, squares, tmp_path, monkeypatch):
+    # With the usual ε, Adam takes a whole step on a gradient of 1e-8, which is only the rounding of a sum.
+    monkeypatch.setattr(torch.optim, "AdamW", partial(torch.optim.AdamW, eps=1e-4))
+    (tmp_path / "sat.py").write_text(
+        "import functools, runpy, torch\n"
+        "torch.optim.AdamW = functools.partial(torch.optim.AdamW, eps=1e-4)\n"
+        "runpy.run_module('viz_app', run_name='__main__')\n"
+    )
     recipe = small_recipe(lam=1.0, **NO_DROPOUT)
     alone = train(tmp_path / "alone" / "run", recipe).with_name(loop.STATE_FILE)
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
@@ -137,7 +145,7 @@ def test_two_processes_make_the_same_updates_as_one_and_resume(train, squares, t
     for name in ("fresh", "resumed"):
         result = run_python(
             *("-m", "torch.distributed.run", "--standalone", "--local-addr=127.0.0.1", "--nproc-per-node=2"),
-            *("-m", "viz_app", "train", squares, "--out", tmp_path / name / "run", "--device=cpu"),
+            *(tmp_path / "sat.py", "train", squares, "--out", tmp_path / name / "run", "--device=cpu"),
             *("--cache", tmp_path / "shared-cache", *flags(recipe)),
         )
         assert result.returncode == 0, result.stderr
