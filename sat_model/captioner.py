@@ -260,12 +260,13 @@ def _run_together(
     first = models[0]
     shared = Decoding(beam) if sentence is None else Decoding(max_words=MAX_WORDS + 1, sentence=sentence)
     decodings = [replace(shared, seed=model._seed(seed)) for model in models]
-    parts = (model._annotate(encoded, shared) for model in models)
-    annotations = Annotations(*map(torch.cat, zip(*parts, strict=True)))
+    a, keys = zip(*(model._annotate(encoded, shared) for model in models), strict=True)
+    same = all(torch.equal(a[0], other) for other in a[1:])  # One copy stays in the CPU's cache, and five would not.
+    annotations = Annotations(a[0].expand(len(a), -1, -1) if same else torch.cat(a), torch.cat(keys))
     gazes = [model._gaze(decoding) for model, decoding in zip(models, decodings, strict=True)]
-    stepper, gaze = first.path.stepper(), gazes[0] if len(models) == 1 else Gazes(gazes)
-    if len(models) > 1:
-        stepper = FastDecoders([packed for model in models if (packed := model.path.packed())])
+    gaze = gazes[0] if len(models) == 1 else Gazes(gazes)
+    packed = [weights for model in models if (weights := model.path.packed())]
+    stepper = FastDecoders(packed) if packed else first.decoder
     if sentence is None:
         decoded = search.best_captions(list(search.expand_by(shared, stepper, first.vocabulary, annotations, gaze)))
     else:

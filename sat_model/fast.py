@@ -1,15 +1,16 @@
 """A faster way to run `Decoder.step` on the CPU, and the check that decides whether it may be used.
 
 Search multiplies a few rows by large matrices, so its time goes into reading weights and calling torch.
-The fast path merges products, reads the weights as float16, and can step several models at once.
+The fast path merges products, reads the weights as float16, looks up what a common word adds, and can step several
+models at once.
 """
 
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 from torch.nn import functional as F
 
 from . import model
@@ -17,6 +18,8 @@ from .grid import CELLS
 from .messages import to_stderr
 from .model import Annotations, Decoder, Phi, State, Step, phi_hard, phi_soft
 from .packing import packed_linear
+
+COMMON_WORDS = 512  # A vocabulary begins with its commonest words.
 
 
 class PackedWeights:
@@ -31,11 +34,17 @@ class PackedWeights:
             torch.cat([d.W_h.weight, d.f_beta.weight, d.T_h.weight]),
             F.pad(d.f_beta.bias, (A, d.T_h.out_features)),
         )
-        self.from_inputs = _exact_linear(
-            torch.cat([torch.cat([gain * d.T_y.weight, d.T_z.weight], 1), torch.cat([d.L_y.weight, d.L_z.weight], 1)]),
-            torch.cat([d.T_y.bias, d.L_y.bias]),
+        self.from_z = _exact_linear(torch.cat([d.T_z.weight, d.L_z.weight]), None)
+        self.from_Ey = _exact_linear(
+            torch.cat([gain * d.T_y.weight, d.L_y.weight]), torch.cat([d.T_y.bias, d.L_y.bias])
         )
+        self.from_common_words = self.from_Ey(d.E[:COMMON_WORDS])
         self.L_h, self.L_o = _exact_linear(d.L_h.weight, None), _exact_linear(d.E, d.b_o)
+
+    def from_y(self, y: Tensor) -> Tensor:
+        if max(y.tolist()) < COMMON_WORDS:
+            return F.embedding(y, self.from_common_words)
+        return self.from_Ey(F.embedding(y, self.decoder.E))
 
 
 def _exact_linear(weight: Tensor, bias: Tensor | None) -> Callable[[Tensor], Tensor]:
@@ -66,8 +75,7 @@ class FastDecoders:
         glimpse, s = phi(annotations.a, alpha)
         z = beta * glimpse
 
-        Ey = torch.stack([F.embedding(words, packed.decoder.E) for packed, words in zip(self.models, y, strict=True)])
-        gates, mixed = self._each("from_inputs", torch.cat([Ey, z], -1)).split(first.widths_from_inputs, -1)
+        gates, mixed = (self._each("from_y", y) + self._each("from_z", z)).split(first.widths_from_inputs, -1)
         gates = gates + from_h
         (i, f, o, _), g = gates.sigmoid().chunk(4, -1), gates[..., -state.c.shape[-1] :].tanh()
         c = torch.addcmul(f * state.c, i, g)
@@ -117,27 +125,28 @@ _checking = threading.Lock()
 
 
 def _signature(decoder: Decoder) -> object:
-    weights = [(weight.data_ptr(), weight._version) for weight in decoder.parameters()]
+    parts = list(decoder.modules())
+    weights = [(w.data_ptr(), w._version) for part in parts for w in part._parameters.values() if w is not None]
     spaces = (vars(model), vars(Decoder), vars(type(decoder)), vars(decoder))
     code = [value for space in spaces for value in space.values() if callable(value) or isinstance(value, float)]
-    return weights, code, list(decoder.modules()), decoder.config, decoder.training, _is_hooked(decoder)
+    return weights, code, parts, decoder.config, decoder.training, _is_hooked(parts)
 
 
-def _is_hooked(decoder: Decoder) -> bool:
-    return any(part._forward_hooks or part._forward_pre_hooks for part in decoder.modules())
+def _is_hooked(parts: Iterable[nn.Module]) -> bool:
+    return any(part._forward_hooks or part._forward_pre_hooks for part in parts)
 
 
 @torch.inference_mode()
 def _pack_if_it_agrees(decoder: Decoder) -> PackedWeights | None:
     """Compare all that two steps give, soft and then hard and steered, on a made-up photo."""
-    if _is_hooked(decoder):
+    if _is_hooked(decoder.modules()):
         return None
     random, config = torch.Generator().manual_seed(0), decoder.config
     annotations = decoder.annotate(torch.randn(1, CELLS, config.feature_width, generator=random).to(decoder.E.dtype))
     state = State(*(part.expand(-1, 2, -1) for part in decoder.initial_state(annotations.a)))
     y = torch.tensor([[0, config.vocabulary_size - 1]])
     soft = decoder.step(annotations, y, state)
-    steered = (annotations, y, soft.state, phi_hard, torch.arange(CELLS) % 3 > 0)
+    steered = (annotations, y % COMMON_WORDS, soft.state, phi_hard, torch.arange(CELLS) % 3 > 0)
     expected = soft, decoder.step(*steered)
     try:
         fast = FastDecoders([PackedWeights(decoder)])

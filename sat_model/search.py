@@ -80,11 +80,12 @@ def expand_beams(
         if block_repeats and t >= len(prefix):
             _block_repeats(log_probs, said, cost_of_repeating)
         ended = word == END
-        totals = score[..., None] + torch.where(ended[..., None], only_end, log_probs)
-        length = length + ~ended
-        ranked = (totals / length[..., None] ** length_penalty).flatten(1)  # (P, B·K)
+        log_probs = torch.where(ended[..., None], only_end, log_probs)
+        log_probs, offered = log_probs.topk(min(width, len(numbers)))  # Only a beam's own best can be among the best.
+        totals, length = score[..., None] + log_probs, length + ~ended
+        ranked = (totals / length[..., None] ** length_penalty).flatten(1)
         rank_score, best = ranked.topk(min(width, ranked.shape[1]))
-        parent, word = best // len(numbers), best % len(numbers)
+        parent, word = best // offered.shape[-1], offered.flatten(1).gather(1, best)
         score, length = totals.flatten(1).gather(1, best), length.gather(1, parent)
         said = torch.cat([_inherit(said, parent), word[..., None]], -1)
         state = State(_inherit(step.state.h, parent), _inherit(step.state.c, parent))

@@ -63,7 +63,9 @@ def test_a_whole_evaluation_without_java(tmp_path, monkeypatch):
     (tmp_path / "more").mkdir()
     shutil.copy(DOG, tmp_path / "more" / "3.jpg")
     (tmp_path / "more" / "only-train.txt").write_text("image,caption,split\n3.jpg,a dog,train\n")
-    (tmp_path / "names.csv").write_text("image,label,words,split\n1.jpg,dog,dog|german shepherd,val\n2.jpg,piano,piano,val\n")
+    (tmp_path / "names.csv").write_text(
+        "image,label,words,split\n1.jpg,dog,dog|german shepherd,val\n2.jpg,piano,piano,val\n"
+    )
     monkeypatch.setenv("PATH", "")
     messages = []
     scores = evaluate(
