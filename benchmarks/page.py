@@ -37,7 +37,9 @@ SCRUB = """async () => {
     document.body.offsetHeight;
     times.push(performance.now() - start);
   }
-  return times.sort((a, b) => a - b)[189];
+  const sorted = (values) => values.toSorted((a, b) => a - b);
+  const firstPass = sorted(times.slice(0, Number(slider.max)));
+  return [sorted(times)[189], firstPass[firstPass.length >> 1]];
 }"""
 
 
@@ -82,4 +84,8 @@ def _redraws(browser: Browser) -> Iterator[tuple[str, str]]:
             ):
                 page.get_by_role("button", name=tab, exact=True).click()
                 page.wait_for_selector(f'canvas[data-view="{panel}"]', timeout=120_000)
-                yield f"Scrub redraw, p95, {label}", f"{page.evaluate(SCRUB):.1f} ms"
+                p95, first = page.evaluate(SCRUB)
+                yield (
+                    f"Scrub redraw, p95, {label}",
+                    f"{p95:.1f} ms ({first:.1f} ms in the first pass)",
+                )

@@ -38,7 +38,7 @@
  * @property {Trace[]} own each model's own caption
  * @property {Trace[]} shared every model on one sentence
  * @property {Lineup} lineup a back end may leave it out, and the page's own then serves
- * @property {HTMLImageElement | HTMLCanvasElement} [image] the photo, once the page has decoded it
+ * @property {ImageBitmap | HTMLCanvasElement} [image] the photo, once the page has decoded it
  */
 
 /**

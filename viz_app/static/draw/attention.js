@@ -40,7 +40,7 @@ export function paintOutline(context, map, { smooth }) {
     for (let point = 2; point < loop.length; point += 2) path.lineTo(loop[point][0] * width, loop[point][1] * height);
     path.closePath();
   }
-  strokeOutlined(context, path, "#fff", 0.85);
+  strokeOutlined(context, path, "#fff", 0.85, "bevel"); // A curve has hundreds of joins, and round ones are slow.
 }
 
 /** @type {(context: Context, map: number[], top: number, look: Look) => void} */

@@ -13,11 +13,11 @@ export function cellBox({ canvas }, cell, side) {
 
 /**
  * A dark edge keeps a line visible on any photo.
- * @type {(context: Context, path: Path2D, colour: string, thickness?: number) => void}
+ * @type {(context: Context, path: Path2D, colour: string, thickness?: number, join?: CanvasLineJoin) => void}
  */
-export function strokeOutlined(context, path, colour, thickness = 1) {
+export function strokeOutlined(context, path, colour, thickness = 1, join = "round") {
   const width = Math.max(1.5, (1 + Math.max(context.canvas.width, context.canvas.height) / 235) * thickness);
-  context.lineCap = context.lineJoin = "round";
+  Object.assign(context, { lineCap: "round", lineJoin: join });
   for (const [style, lineWidth] of [
     ["#000a", width * 1.8],
     [colour, width],

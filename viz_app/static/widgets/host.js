@@ -1,5 +1,6 @@
 // The browser, as the core sees it.
 
+import { blobOf } from "../core/bytes.js";
 import { Refusal } from "../core/errors.js";
 
 /** @import { Host, KeptPhoto } from "../core/contracts.js" */
@@ -20,12 +21,12 @@ export function browserHost() {
   return {
     async withImage(scene) {
       if (!scene.photo) return { ...scene };
-      const image = Object.assign(new Image(), { src: scene.photo });
-      await new Promise((resolve, reject) => {
-        image.onload = resolve;
-        image.onerror = () => reject(new Refusal(`The photo in ${scene.name} is damaged.`));
-      });
-      return { ...scene, image };
+      // A bitmap's pixels go when its scene does. An <img>'s stay in the browser's caches, and fifty photos add up.
+      try {
+        return { ...scene, image: await createImageBitmap(blobOf(scene.photo)) };
+      } catch {
+        throw new Refusal(`The photo in ${scene.name} is damaged.`);
+      }
     },
     prefersStill: () => matchMedia("(prefers-reduced-motion: reduce)").matches,
     keep(photo) {

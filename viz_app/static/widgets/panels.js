@@ -5,6 +5,7 @@ import { gridSide, shownStep } from "../core/traces.js";
 import { creditOf, describeStep } from "../core/wording.js";
 import { paintSteeredStep } from "../draw/attention.js";
 import { paintPhoto } from "../draw/canvas.js";
+import { keptPictures } from "../draw/kept.js";
 import { markCell } from "../draw/marks.js";
 import { REGION } from "../draw/palettes.js";
 import { bound, el } from "./dom.js";
@@ -18,6 +19,15 @@ export const MEDIUM = 560;
 export const SMALL = 420;
 export const THUMBNAIL = 160;
 
+const FULL_SCREEN = 1920;
+
+/**
+ * Those sizes suit a projector. A small laptop cannot show so many pixels, and is slow to draw them.
+ * @type {(size: number) => number}
+ */
+const forThisScreen = (size) =>
+  Math.round(size * clamp((Math.max(screen.width, screen.height) * devicePixelRatio) / FULL_SCREEN, 0.7, 1));
+
 /** @type {(state: State) => unknown[]} */
 export const lookOf = (state) => [state.scene, state.smooth, state.colours, state.opacity];
 
@@ -30,7 +40,7 @@ export function photoPanel(app, scope, { name, size, label }, select, draw) {
   scope.watch(
     (state) => [...lookOf(state), ...(select?.(state) ?? [])],
     () => {
-      const context = paintPhoto(canvas, app.state.scene, size);
+      const context = paintPhoto(canvas, app.state.scene, forThisScreen(size));
       if (select) draw?.(context, ...select(app.state));
     },
   );
@@ -44,8 +54,22 @@ export function photoPanel(app, scope, { name, size, label }, select, draw) {
 export function attentionPanel(app, scope, { name, size, traceAt, top }) {
   /** @type {(state: State) => [Trace, number, number, number | null]} */
   const select = (state) => [traceAt(state), shownStep(state, traceAt(state)), top(state), state.cell];
+  const pictures = keptPictures();
+  /** @type {(context: Context, trace: Trace, step: number, scaleTop: number) => void} */
+  const paint = (context, trace, step, scaleTop) =>
+    pictures.paint(context, `${step} ${scaleTop}`, () => paintSteeredStep(context, trace, step, scaleTop, app.state));
+  const scratch = el("canvas");
+  scope.watch(
+    (state) => [traceAt(state), ...lookOf(state)],
+    (trace) =>
+      pictures.startAgain(trace.words.length, (step) => {
+        const context = paintPhoto(scratch, app.state.scene, forThisScreen(size));
+        paint(context, trace, step, top({ ...app.state, step, preview: null }));
+      }),
+  );
+  scope.onEnd(pictures.clear);
   const canvas = photoPanel(app, scope, { name, size }, select, (context, trace, step, scaleTop, cell) => {
-    paintSteeredStep(context, trace, step, scaleTop, app.state);
+    paint(context, trace, step, scaleTop);
     if (cell !== null) markCell(context, cell, trace.alpha[0].length, REGION);
     context.canvas.setAttribute("aria-label", describeStep(trace, step));
   });

@@ -1,5 +1,6 @@
 // The Save menu. PNG and JSON are made here; the other kinds are drawn by a back end that can.
 
+import { fromBase64 } from "../core/bytes.js";
 import { Refusal } from "../core/errors.js";
 import { isVeiled } from "../core/lesson.js";
 import { linkScreen } from "../core/links.js";
@@ -88,7 +89,7 @@ function offers(app) {
       kind,
       suffix,
       subject,
-      make: async (ask) => Uint8Array.from(atob(await ask("export", question)), (character) => character.charCodeAt(0)),
+      make: async (ask) => fromBase64(await ask("export", question)),
     };
   };
   if (!sheet)

@@ -1,11 +1,11 @@
 // The site's encoders and decoders, loaded when first needed, and the features of recent photos.
 
+import { fromBase64 } from "../../core/bytes.js";
 import { Refusal } from "../../core/errors.js";
 import { createCaptioner } from "./captioner.js";
 import { CELLS, maskOf } from "./cells.js";
 import { loadedOnce } from "./downloads.js";
 import { tensor } from "./onnx.js";
-import { fromBase64 } from "./photos.js";
 import { createVocabulary } from "./words.js";
 
 /** @import { Captioner } from "./captioner.js" */

@@ -25,12 +25,6 @@ const OTHER_FORMATS = {
   "a video": /^(....ftyp(qt {2}|mp4|isom|M4V|3gp)|.\x45\xdf\xa3)/s,
 };
 
-/** @type {(text: string) => Uint8Array<ArrayBuffer>} */
-export function fromBase64(text) {
-  const characters = atob(text);
-  return new Uint8Array(characters.length).map((_, place) => characters.charCodeAt(place));
-}
-
 /** @type {(blob: Blob) => Promise<string>} */
 const dataUrl = (blob) =>
   new Promise((resolve) => {
@@ -38,9 +32,6 @@ const dataUrl = (blob) =>
     reader.onload = () => resolve(String(reader.result));
     reader.readAsDataURL(blob);
   });
-
-/** @type {(url: string) => Blob} */
-export const jpegOf = (url) => new Blob([fromBase64(url.slice(JPEG_URL.length))]);
 
 /** @type {(formats: Record<string, RegExp>, start: string) => string | undefined} */
 const formatOf = (formats, start) => Object.keys(formats).find((name) => formats[name].test(start));

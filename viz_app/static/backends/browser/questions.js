@@ -1,9 +1,10 @@
 // The questions of viz_app/server/service.py and lab.py, with the same arguments, answers and refusals.
 
+import { blobOf } from "../../core/bytes.js";
 import { Refusal } from "../../core/errors.js";
 import { CELLS, cellsOf } from "./cells.js";
 import { openCaption, openStep, searchTree, selfAttention, whatIf } from "./experiments.js";
-import { jpegOf, readPhoto } from "./photos.js";
+import { readPhoto } from "./photos.js";
 import { randomRegion } from "./random.js";
 import { lineUp, openTraceFile } from "./scenes.js";
 import { wordsToFollow } from "./words.js";
@@ -91,7 +92,7 @@ export function createQuestions(site, models, proceed) {
     },
 
     async frame({ jpeg, model, beam = 1 }) {
-      const { pixels } = await readPhoto(jpegOf(jpeg), "camera", sides, limits.maxBytes, false);
+      const { pixels } = await readPhoto(blobOf(jpeg), "camera", sides, limits.maxBytes, false);
       const [captioner, photo] = await open(model, { name: "camera", pixels });
       return captioner.caption(photo, checkedBeam(beam));
     },

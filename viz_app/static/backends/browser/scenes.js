@@ -1,9 +1,10 @@
 // Opening saved traces, with the checks of sat_model/trace.py, and lining models up as sat_model/comparisons.py does.
 
+import { blobOf } from "../../core/bytes.js";
 import { Refusal } from "../../core/errors.js";
 import { sum } from "../../core/numbers.js";
 import { CELLS, GRID } from "./cells.js";
-import { DISPLAY_SIDE, JPEG_URL, jpegOf, readPhoto } from "./photos.js";
+import { DISPLAY_SIDE, JPEG_URL, readPhoto } from "./photos.js";
 import { END_WORD, textOf } from "./words.js";
 
 /** @import { Lineup, Scene, Trace } from "../../core/types.js" */
@@ -147,12 +148,12 @@ function documentsIn(text, name, most) {
 async function screenSized(url, limits) {
   const name = "The trace's photo";
   try {
-    const bitmap = await createImageBitmap(jpegOf(url));
+    const bitmap = await createImageBitmap(blobOf(url));
     if (Math.max(bitmap.width, bitmap.height) <= DISPLAY_SIDE) return url;
   } catch {
     throw new Refusal(`${name} is damaged. Try another copy.`);
   }
-  return (await readPhoto(jpegOf(url), name, [], limits.maxBytes)).photo ?? url;
+  return (await readPhoto(blobOf(url), name, [], limits.maxBytes)).photo ?? url;
 }
 
 /** @type {(text: string, name: string, site: Site) => Promise<Scene>} */

@@ -1,5 +1,6 @@
 // Asking the models that a published site carries. They run in a worker, whose code is no part of the viewer's bundle.
 
+import { fromBase64 } from "../../core/bytes.js";
 import { Refusal } from "../../core/errors.js";
 import { NO_BACKEND } from "../none.js";
 
@@ -20,7 +21,7 @@ function whyStatic() {
     return FAILED;
   }
   try {
-    new WebAssembly.Module(Uint8Array.from(atob(SIMD_MODULE), (character) => character.charCodeAt(0)));
+    new WebAssembly.Module(fromBase64(SIMD_MODULE));
   } catch {
     return "The models need WebAssembly, which this browser lacks or has switched off.";
   }

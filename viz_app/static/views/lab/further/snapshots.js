@@ -1,5 +1,6 @@
 // The training snapshots that viz_app/learning.py stores, unpacked into traces.
 
+import { fromBase64 } from "../../../core/bytes.js";
 import { range, remembered, sum } from "../../../core/numbers.js";
 
 /** @import { Trace } from "../../../core/types.js" */
@@ -20,7 +21,7 @@ export const LEARNING_VERSION = 1;
 
 /** @type {(maps: string, words: number) => number[][][]} */
 function unpackMaps(maps, words) {
-  const levels = [...atob(maps)].map((character) => character.charCodeAt(0) ** 2);
+  const levels = Array.from(fromBase64(maps), (byte) => byte ** 2);
   const side = Math.sqrt(levels.length / words);
   return range(words).map((word) => {
     const map = levels.slice(word * side ** 2, (word + 1) * side ** 2);
