@@ -65,8 +65,11 @@ def _megabytes(host: Host) -> float:
 def _upload(page: Page, content: bytes) -> None:
     """Returns once the photo's caption is on screen."""
     before = page.evaluate("new URLSearchParams(location.hash.slice(1)).get('photo')")
-    page.locator("input[type=file]").first.set_input_files({"name": "photo.jpg", "mimeType": "", "buffer": content})
-    page.wait_for_function("(old) => new URLSearchParams(location.hash.slice(1)).get('photo') !== old", arg=before)
+    with tempfile.TemporaryDirectory() as folder:
+        file = Path(folder, "photo.jpg")  # Playwright would keep a buffer in the tab's own memory.
+        file.write_bytes(content)
+        page.locator("input[type=file]").first.set_input_files(file)
+        page.wait_for_function("(old) => new URLSearchParams(location.hash.slice(1)).get('photo') !== old", arg=before)
 
 
 def _downloads(browser: Browser, host: Host) -> Iterator[tuple[str, str]]:
@@ -144,15 +147,14 @@ def _memory(browser: Browser, host: Host) -> Iterator[tuple[str, str]]:
     readings = []
     with _open(browser, host) as page:
         empty = _tab_megabytes(browser)
-        for photo in different_photos(PHOTOS_IN_A_VISIT):
+        for photo in different_photos(2 * PHOTOS_IN_A_VISIT):
             _upload(page, photo)
             expect(page.locator(".sat-status")).to_be_empty(timeout=PATIENCE_SECONDS * 1000)
             readings.append(_tab_megabytes(browser))
-    tens = ", ".join(f"{reading:.0f}" for reading in readings[9::10])
-    yield (
-        f"The tab's memory after {PHOTOS_IN_A_VISIT} photos",
-        f"{readings[-1]:.0f} MB ({empty:.0f} before; by tens {tens})",
-    )
+    yield "The tab's memory before the first photo", f"{empty:.0f} MB"
+    for count in (PHOTOS_IN_A_VISIT, 2 * PHOTOS_IN_A_VISIT):
+        last = readings[count - 20 : count]  # It swings as garbage is collected.
+        yield f"  after {count} photos", f"{last[-1]:.0f} MB (over the last 20, {min(last):.0f} to {max(last):.0f} MB)"
 
 
 def measure_agreement(data: Sequence[Path]) -> Iterator[tuple[str, str]]:

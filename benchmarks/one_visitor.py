@@ -50,9 +50,9 @@ def measure() -> Iterator[tuple[str, str]]:
             start = time.perf_counter()
             outcomes = dict.fromkeys(pool.map(_outcome, (attempts * 2)[:2]))
             seconds = time.perf_counter() - start
-            if server.process.poll() is not None:
-                raise SystemExit(f"The server died, or passed the cap, on: {label}")
             peaks.append(_peak_bytes(server))
+            if not peaks[-1]:
+                raise SystemExit(f"The server died, or passed the cap, on: {label}")
             yield label, f"{peaks[-1] / 1e9:.2f} GB, {seconds:.1f} s, {' and '.join(outcomes)}"
         time.sleep(SWEEP_SECONDS + 1)
         yield "Highest", f"{max(peaks) / CAP_BYTES:.2f} × the cap, {max(peaks) / peaks[0]:.2f} × an ordinary class"
@@ -92,6 +92,8 @@ def _pairs(visitor: Visitor, scene: dict[str, Any]) -> Iterator[tuple[Any, ...]]
     yield "30 large answers, never read", unread
     yield "The 99-megapixel PNG beside the longest figure", photo(blank_png(9950, 9949)), figure(MAX_WORDS)
     yield "The 99-megapixel PNG beside unread answers", photo(blank_png(9950, 9948)), unread
+    at_the_limit = blank_photo("JPEG", "L", (14700, 14700), progressive=True)
+    yield "The costliest photo allowed, beside unread answers", photo(at_the_limit), unread
 
 
 def _lengthened(trace: dict[str, Any], words: int) -> dict[str, Any]:
@@ -125,8 +127,11 @@ def _outcome(attempt: Attempt) -> str:
 
 
 def _peak_bytes(server: Server) -> int:
-    found = re.search(r"VmHWM:\s*(\d+) kB", Path(f"/proc/{server.process.pid}/status").read_text())
-    return 1024 * int(found[1]) if found else 0
+    """Zero once the server is dead."""
+    with suppress(OSError):
+        if found := re.search(r"VmHWM:\s*(\d+) kB", Path(f"/proc/{server.process.pid}/status").read_text()):
+            return 1024 * int(found[1])
+    return 0
 
 
 @contextmanager

@@ -1,7 +1,5 @@
 """Choosing where the model runs."""
 
-import ctypes
-import platform
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -9,6 +7,7 @@ from functools import cache
 
 import torch
 
+from .allocator import keep_freed_memory as keep_freed_memory  # where release 1.0 had it
 from .cores import usable_cores
 from .errors import SatError
 from .messages import to_stderr
@@ -61,15 +60,6 @@ def explain_out_of_memory(advice: str = "Close other programs that use it") -> I
         if isinstance(error, torch.OutOfMemoryError) or "MPS backend out of memory" in str(error):
             raise SatError(f"The GPU ran out of memory. {advice}, or use --device cpu.") from error
         raise
-
-
-def keep_freed_memory() -> None:
-    """Stop glibc from handing large buffers back to the kernel, which would zero them again on every step."""
-    if platform.libc_ver()[0] == "glibc":
-        trim_threshold, mmap_threshold = -1, -3  # from malloc.h
-        libc = ctypes.CDLL(None)
-        libc.mallopt(trim_threshold, 2**29)
-        libc.mallopt(mmap_threshold, 2**25)
 
 
 def respect_cpu_quota() -> None:

@@ -182,7 +182,7 @@ COSTLY = {
 def test_a_server_refuses_a_costly_photo_from_its_header(variant, monkeypatch):
     data = COSTLY[variant]()
     monkeypatch.setattr(ImageFile.ImageFile, "load", lambda _: pytest.fail("it was decoded"))
-    with pytest.raises(PhotoError, match="big.x would take .* MB of memory to open, and the limit here is 512 MB"):
+    with pytest.raises(PhotoError, match="big.x would take .* MB of memory to open, and the limit here is 480 MB"):
         open_photo(data, "big.x", max_decoded_bytes=SERVER_DECODED_BYTES)
 
 

@@ -12,7 +12,7 @@ from ..errors import PhotoError, SatError
 from ..photos import Photo, PhotoSource, display_copy, open_photo
 from .networks import Encoder
 
-CACHE_BYTES = 96 * 2**20  # about 140 photos
+CACHE_BYTES = 64 * 2**20  # about 100 photos
 
 
 @dataclass(frozen=True, eq=False)

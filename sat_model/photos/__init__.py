@@ -15,6 +15,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, ImageFile, JpegImagePlugin
 
+from ..allocator import return_freed_memory
 from ..errors import PhotoError
 from ..text import well_formed
 from .headers import UNREADABLE, open_header
@@ -24,8 +25,8 @@ from .pixels import from_array, shrink, to_srgb, upright_turn
 MAX_BYTES = 60 * 2**20
 MAX_JPEG_PIXELS = 250_000_000
 MAX_PIXELS = 100_000_000
-# What one photo may take on a 2 GB server, beside 1.3 GB of models and the small photos of other visitors.
-SERVER_DECODED_BYTES = 512 * 2**20
+# What one photo may take on a 2 GB server, beside 1.4 GB of libraries and models, and other visitors' requests.
+SERVER_DECODED_BYTES = 480 * 2**20
 DISPLAY_SIDE = 1024
 # Decoding a large JPEG stops at the first scale that still serves the display and the encoder.
 _LONG_SIDE_WANTED, _SHORT_SIDE_WANTED = 800, 224
@@ -59,6 +60,7 @@ class Photo:
                 return _decode(self.content, self.name)
             # The allocator keeps freed memory for the thread that used it. A thread that ends hands it to the next.
             with _ONE_LARGE_PHOTO, ThreadPoolExecutor(1) as thread:
+                return_freed_memory()
                 return thread.submit(_decode, self.content, self.name).result()
 
 
@@ -209,8 +211,9 @@ def _is_nearly_whole(jpeg: Image.Image, data: bytes) -> bool:
 def _finish(image: Image.Image, reduce: bool) -> Image.Image:
     image.load()
     turn = upright_turn(image)
-    if reduce:
-        image = shrink(image)
+    if reduce and (small := shrink(image)) is not image:
+        image.close()  # The caller still holds it, and converting needs the room.
+        image = small
     pixels = to_srgb(image.copy() if turn is None else image.transpose(turn))
     pixels.info = {}  # or whoever reads its orientation would turn it again
     return pixels

@@ -13,11 +13,12 @@ import torch
 from filelock import FileLock, Timeout
 from tqdm import tqdm
 
+from ..allocator import keep_freed_memory
 from ..catalog import SUFFIX, locate, read_header
 from ..checkpoint import Checkpoint, load_checkpoint, save_checkpoint
 from ..data.datasets import Dataset, load_datasets
 from ..data.features import FeatureCache, Features
-from ..device import choose_device, explain_out_of_memory, keep_freed_memory
+from ..device import choose_device, explain_out_of_memory
 from ..encoders import Encoder
 from ..errors import CheckpointError, DataError, SatError
 from ..evaluation.captions import cider_per_photo, nats_per_word, require_scorers, write_captions

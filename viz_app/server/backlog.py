@@ -16,9 +16,10 @@ from starlette.types import Message, Send
 
 SMALL_REQUEST_BYTES = 192 * 2**10  # Captions, camera frames and the Lab's questions are all smaller.
 MAX_WAITING_BYTES = 40 * 2**20
-MAX_UNREAD_BYTES = 32 * 2**20
+MAX_UNREAD_BYTES = 24 * 2**20
+MAX_SENDING_BYTES = 16 * 2**20  # Gradio holds about three copies of each answer until it is sent.
 MAX_SESSIONS = 2000  # far more than can wait in the queue
-CHECK_SECONDS = 0.5
+CHECK_SECONDS = 0.25
 _PIECE_BYTES = 64 * 2**10
 _SIZE = "sat.request_bytes"  # kept in a request's scope, which Gradio holds for as long as the question waits
 
@@ -75,7 +76,7 @@ class Deliveries:
 
     @contextmanager
     def _delivery(self, size: int) -> Iterator[anyio.CancelScope]:
-        while self._sending and sum(self._sending.values()) + size > MAX_UNREAD_BYTES:
+        while self._sending and sum(self._sending.values()) + size > MAX_SENDING_BYTES:
             oldest = next(iter(self._sending))
             del self._sending[oldest]
             oldest.cancel()

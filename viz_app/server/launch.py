@@ -14,6 +14,7 @@ from urllib.parse import urlsplit
 
 import sat_model
 from sat_model import SatError
+from sat_model.allocator import keep_only_small_buffers, return_freed_memory
 from sat_model.cores import usable_cores
 from sat_model.photos import MAX_BYTES
 
@@ -52,6 +53,7 @@ def serve(
     fast: bool = True,
 ) -> None:
     """Run the app until the process is told to stop."""
+    keep_only_small_buffers()
     app = launched(
         host,
         port,
@@ -71,6 +73,7 @@ def serve(
         while True:
             time.sleep(SWEEP_SECONDS)
             running.service.uploads.sweep()
+            return_freed_memory()
 
 
 @contextmanager

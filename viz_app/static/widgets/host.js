@@ -7,7 +7,7 @@ import { Refusal } from "../core/errors.js";
 
 const STORAGE_KEY = "sat-photos";
 const PHOTOS_OVER_A_RELOAD = 3; // A tab's storage holds about 5 MB.
-const PHOTOS_IN_MEMORY = 20;
+const PHOTOS_IN_MEMORY = 8; // for the Back button
 
 /** @returns {Host} */
 export function browserHost() {
