@@ -12,7 +12,7 @@ async function until(look) {
 }
 
 async function tour() {
-  const seen = { views: [], slides: [] };
+  const seen = { views: [], slides: [], screen: { width: screen.width, height: screen.height } };
   const saved = [];
   const createObjectURL = URL.createObjectURL;
   URL.createObjectURL = (blob) => {

@@ -115,7 +115,8 @@ def test_the_page_and_the_figures_draw_the_same_pixels(visit, tmp_path, look):
     trace = replace(trace, alpha=[hill / hill.sum()] * 2)
     screen = {"colours": look.colours, "smooth": str(look.smooth).lower(), "opacity": str(look.opacity)}
     (tmp_path / "page.html").write_text(scene_page(Scene([trace]), screen=screen), encoding="utf-8")
-    pixels = visit((tmp_path / "page.html").as_uri()).pixels()
+    # At this size no pixel's centre lies on the edge between two cells, where either would be right.
+    pixels = visit((tmp_path / "page.html").as_uri(), screen={"width": 1920, "height": 1080}).pixels()
     photo = np.asarray(Image.open(io.BytesIO(trace.photo)).resize(pixels.shape[1::-1]))
     in_python = heatmap.overlay(photo, trace.alpha[0], heatmap.shared_top([trace]), look)
 

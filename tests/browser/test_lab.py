@@ -95,7 +95,8 @@ def test_steers_link_and_files_hold_the_region_before_and_the_controls(visit, ap
     viewer.page.locator('[data-result="hidden"] .sat-word').first.click()
     viewer.page.wait_for_url("**region=Left*picked=0.1.0.0*")
     shown = [viewer.pixels(name) for name in ("main", *RESULTS)]
-    assert np.ptp(shown[2][20:-20, 20:250], axis=(0, 1)).max() < 12, "what it cannot see is blank"
+    left_half = shown[2][20:-20, 20 : shown[2].shape[1] // 2 - 20]
+    assert np.ptp(left_half, axis=(0, 1)).max() < 12, "what it cannot see is blank"
     viewer.page.reload()
     await_results(viewer)
     for name, pixels in zip(("main", *RESULTS), shown, strict=True):

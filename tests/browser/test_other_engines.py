@@ -72,4 +72,4 @@ def test_the_page_works_and_draws_what_chromium_draws(engine, site_data, visit, 
     assert (seen["underline"], seen["answer"]) == ("underline wavy", "There.")
     assert "let through" in seen["bubble"]
     picture = np.asarray(Image.open(io.BytesIO(base64.b64decode(seen["picture"].split(",")[1]))).convert("RGB"))
-    assert np.abs(picture - visit(f"{site}#word=2").pixels()).mean() < 3
+    assert np.abs(picture - visit(f"{site}#word=2", screen=seen["screen"]).pixels()).mean() < 3

@@ -6,11 +6,11 @@ addEventListener("unhandledrejection", (event) => errors.push(String(event.reaso
 
 const one = (selector) => document.querySelector(selector);
 const words = () => [...document.querySelectorAll("button[data-step]")].map((word) => word.textContent);
-const screen = () => new URLSearchParams(location.hash.slice(1));
+const address = () => new URLSearchParams(location.hash.slice(1));
 
 async function until(look) {
   while (!look()) {
-    const trouble = one(".sat-error")?.textContent || one(".sat-why-static")?.textContent;
+    const trouble = errors[0] || one(".sat-error")?.textContent || one(".sat-why-static")?.textContent;
     if (trouble) throw new Error(trouble);
     await new Promise((resolve) => setTimeout(resolve, 50));
   }
@@ -22,7 +22,7 @@ async function mainPath() {
   const photo = new File([await (await fetch(window.photoUrl)).blob()], "own.jpg");
   Object.defineProperty(picker, "files", { value: [photo] });
   picker.dispatchEvent(new Event("change"));
-  const key = await until(() => screen().get("photo"));
+  const key = await until(() => address().get("photo"));
   const caption = words();
   const { width, height } = one('canvas[data-view="main"]');
 

@@ -26,7 +26,9 @@ const FULL_SCREEN = 1920;
  * @type {(size: number) => number}
  */
 const forThisScreen = (size) =>
-  Math.round(size * clamp((Math.max(screen.width, screen.height) * devicePixelRatio) / FULL_SCREEN, 0.7, 1));
+  Math.round(
+    size * clamp((Math.max(window.screen.width, window.screen.height) * devicePixelRatio) / FULL_SCREEN, 0.7, 1),
+  );
 
 /** @type {(state: State) => unknown[]} */
 export const lookOf = (state) => [state.scene, state.smooth, state.colours, state.opacity];
