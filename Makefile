@@ -20,7 +20,7 @@ run: .venv/installed
 test: lint browser
 	npm test
 	$(BIN)/sat prepare
-	OMP_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist loadfile $(ARGS)
+	OMP_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist loadgroup --no-loadscope-reorder $(ARGS)
 
 lint: .venv/installed-dev node_modules/.package-lock.json
 	$(BIN)/ruff check .

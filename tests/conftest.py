@@ -50,3 +50,10 @@ def app():
     """The real app, started as a user starts it."""
     with running_app("--device", "cpu") as server:
         yield server
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """A file's tests run in one process. So do all those of the live site, which takes a minute to export."""
+    for item in items:
+        item.add_marker(pytest.mark.xdist_group("live" if item.path.parent.name == "live" else item.path.stem))
