@@ -7,7 +7,10 @@ addEventListener("unhandledrejection", (event) => errors.push(String(event.reaso
 const one = (selector) => document.querySelector(selector);
 const press = (text) => [...document.querySelectorAll("button, summary")].find((e) => e.textContent === text).click();
 async function until(look) {
-  while (!look()) await new Promise((resolve) => setTimeout(resolve, 50));
+  while (!look()) {
+    if (errors.length) throw new Error(errors[0]);
+    await new Promise((resolve) => setTimeout(resolve, 50));
+  }
   return look();
 }
 
