@@ -10,12 +10,11 @@ import psutil
 
 import sat_model
 from sat_model import CaptionTrace
+from tests.support.client import Visitor
+from tests.support.harness import running_app
+from tests.support.photos import different_photos
 from viz_app.scenes import compute_scene
 from viz_app.server.launch import SWEEP_SECONDS
-
-from .client import Visitor
-from .harness import running_app
-from .photos import different_photos
 
 CLASS_SIZE = 60
 IN_A_ROW = 600

@@ -9,9 +9,8 @@ import torch
 from torchvision.models import resnet101
 
 import sat_model
+from tests.support.photos import TWELVE_MEGAPIXELS, different_photos
 from viz_app.scenes import compute_scene
-
-from .photos import TWELVE_MEGAPIXELS, different_photos
 
 ROUNDS = 24
 

@@ -18,13 +18,12 @@ from sat_model import Captioner
 from sat_model.catalog import DEFAULT_MODEL
 from sat_model.data.datasets import load_dataset
 from sat_model.evaluation.captions import cider_per_photo
+from tests.support.harness import PATIENCE_SECONDS, chromium
+from tests.support.photos import different_photos
+from tests.support.static_host import RUNTIME, Host, SiteWorker, static_host
 from viz_app.examples import shipped_examples
 from viz_app.export.deploy import write_site
 from viz_app.scenes import compute_scene
-
-from .harness import PATIENCE_SECONDS, chromium
-from .photos import different_photos
-from .static_host import RUNTIME, Host, SiteWorker, static_host
 
 TIMED_PHOTOS = 5  # after one that is not counted
 PHOTOS_IN_A_VISIT = 50

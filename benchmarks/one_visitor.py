@@ -20,12 +20,11 @@ from PIL import Image
 
 from sat_model.photos import display_copy
 from sat_model.trace import MAX_WORDS, jpeg_url
+from tests.support.client import FORM_END, Visitor, form_part, post
+from tests.support.harness import Server, running_app
+from tests.support.photos import blank_photo, blank_png, different_photos
 from viz_app.examples import shipped_examples
 from viz_app.server.launch import SWEEP_SECONDS
-
-from .client import FORM_END, Visitor, form_part, post
-from .harness import Server, running_app
-from .photos import blank_photo, blank_png, different_photos
 
 CAP_BYTES = 2 * 10**9
 PHOTOS_BEFORE = 250  # enough to fill the cache of encoded photos, so that the server is at its working size

@@ -12,8 +12,7 @@ from playwright.sync_api import Browser, ViewportSize
 from safetensors.numpy import load_file, save_file
 
 from sat_model.catalog import locate, read_header
-
-from .harness import chromium, running_app
+from tests.support.harness import chromium, running_app
 
 STARTS = 5
 PROJECTOR: ViewportSize = {"width": 1366, "height": 768}

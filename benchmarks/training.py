@@ -12,10 +12,10 @@ import psutil
 import torch
 
 from sat_model import search
-from sat_model.allocator import keep_freed_memory
 from sat_model.data.datasets import Example, load_datasets
 from sat_model.data.features import FeatureCache
 from sat_model.encoders.networks import Encoder
+from sat_model.machine.allocator import keep_freed_memory
 from sat_model.training.batches import pack
 from sat_model.training.objective import Objective
 from sat_model.training.recipe import Recipe

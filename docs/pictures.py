@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from PIL import Image
 from playwright.sync_api import Page, ViewportSize
 
-from benchmarks.harness import PATIENCE_SECONDS, ROOT, chromium, running_app
+from tests.support.harness import PATIENCE_SECONDS, ROOT, chromium, running_app
 
 FOLDER = ROOT / "assets" / "pictures"
 WINDOW: ViewportSize = {"width": 1366, "height": 740}

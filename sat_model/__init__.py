@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, Any
 
 from .catalog import ModelInfo, find_checkpoints
 from .errors import CheckpointError, DataError, EncoderError, PhotoError, SatError
-from .moved import keep_importable
 from .trace import CaptionTrace
 
 if TYPE_CHECKING:
@@ -37,17 +36,6 @@ __all__ = [
     "load",
     "random_region",
 ]
-
-keep_importable(
-    {
-        "sat_model.encoded": "sat_model.encoders.cache",
-        "sat_model.fast_encoder": "sat_model.encoders.fast",
-        "sat_model.evaluation.entities": "sat_model.data.entities",
-        "sat_model.training.datasets": "sat_model.data.datasets",
-        "sat_model.training.features": "sat_model.data.features",
-        "sat_model.training.tables": "sat_model.data.tables",
-    }
-)
 
 # These import torch, which takes seconds. The page is up before it needs them.
 _ON_FIRST_USE = {

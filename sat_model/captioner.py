@@ -16,16 +16,16 @@ from torch import Tensor
 
 from . import beams, experiments, search
 from .catalog import find_checkpoints, locate
-from .checkpoint import Checkpoint, load_checkpoint
-from .device import choose_device, explain_out_of_memory
 from .encoders import Encoder, PatchTokens
 from .encoders.cache import AnyPhoto, CachingEncoder, EncodedPhoto
-from .encoders.fast import speed_up_encoder
 from .errors import PhotoError, SatError
-from .fast import FastDecoders, PathChooser
 from .gaze import Gaze, Gazes
 from .grid import CELLS, GRID
+from .machine.device import choose_device, explain_out_of_memory
 from .model import Annotations, Decoder
+from .speed.decoder import FastDecoders, PathChooser
+from .speed.encoder import speed_up_encoder
+from .storage.checkpoint import Checkpoint, load_checkpoint
 from .trace import (
     END_WORD,
     MAX_NAME_LENGTH,

@@ -11,7 +11,7 @@ from safetensors import SafetensorError, safe_open
 
 from .comparisons import line_up
 from .errors import CheckpointError
-from .files import check_format
+from .storage.files import check_format
 
 CHECKPOINT_FORMAT, CHECKPOINT_VERSION = "sat-checkpoint", 2
 SCORES_FORMAT, SCORES_VERSION = "sat-scores", 1

@@ -11,8 +11,8 @@ import numpy as np
 
 from .catalog import ModelInfo
 from .errors import SatError
-from .files import check_format
 from .grid import CELLS, GRID
+from .storage.files import check_format
 from .vocab import join_words
 
 TRACE_FORMAT, TRACE_VERSION = "sat-trace", 1

@@ -2,9 +2,8 @@ import pytest
 from hypothesis import settings
 
 import sat_model
-from benchmarks.harness import running_app
-
-from .helpers import DOG, write_table_dataset
+from tests.support.harness import running_app
+from tests.support.helpers import DOG, write_table_dataset
 
 settings.register_profile("quick", derandomize=True, max_examples=30, deadline=None, database=None)
 settings.load_profile("quick")

@@ -6,7 +6,7 @@ import sys
 from collections.abc import Sequence
 
 from sat_model import SatError
-from sat_model.text import printable
+from sat_model.machine.terminal import printable
 
 from .commands import caption, evaluate, export, prepare, serve, shapes, train
 from .commands.terminal import plain_text_output

@@ -12,9 +12,9 @@ from typing import Any
 import sat_model
 from sat_model import PhotoError, SatError
 from sat_model.catalog import ASSETS
-from sat_model.files import write_atomically
+from sat_model.machine.terminal import well_formed
 from sat_model.photos import display_copy, open_photo, photos_in
-from sat_model.text import well_formed
+from sat_model.storage.files import write_atomically
 from sat_model.trace import jpeg_url
 
 from .scenes import compute_scene

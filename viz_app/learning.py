@@ -16,7 +16,7 @@ import numpy as np
 import sat_model
 from sat_model import CaptionTrace, SatError
 from sat_model.catalog import ASSETS, SUFFIX, describe, read_header
-from sat_model.files import write_atomically
+from sat_model.storage.files import write_atomically
 from sat_model.trace import rounded
 from sat_model.training.snapshots import FOLDER
 

@@ -10,7 +10,7 @@ from typing import Any
 from sat_model import ModelInfo, SatError
 from sat_model.catalog import ASSETS, SCORES_FORMAT, SCORES_VERSION, describe, read_header
 from sat_model.comparisons import line_up
-from sat_model.files import check_format
+from sat_model.storage.files import check_format
 
 Report = dict[str, Any]
 SCORES_FILE = "scores.json"

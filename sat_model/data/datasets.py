@@ -11,8 +11,8 @@ from pathlib import Path, PurePosixPath
 import regex
 
 from ..errors import DataError
+from ..machine.terminal import printable
 from ..photos import photos_in
-from ..text import printable
 from ..vocab import spell, tokenize
 from .layouts import read_rows
 from .rows import SPLITS, Row, split_in

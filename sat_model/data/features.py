@@ -16,9 +16,9 @@ from tqdm import tqdm
 
 from ..encoders.networks import Encoder
 from ..errors import DataError, PhotoError
-from ..files import write_atomically
 from ..grid import CELLS, COLOUR_BINS
 from ..photos import open_photo
+from ..storage.files import write_atomically
 from .datasets import Example
 
 CACHE_VERSION = 2  # Raise it when a photo would get other features.

@@ -7,8 +7,8 @@ from dataclasses import dataclass, field, replace
 from cachetools import LRUCache
 from torch import Tensor
 
-from ..device import explain_out_of_memory
 from ..errors import PhotoError, SatError
+from ..machine.device import explain_out_of_memory
 from ..photos import Photo, PhotoSource, display_copy, open_photo
 from .networks import Encoder
 

@@ -10,11 +10,11 @@ import torch
 from torch import Tensor
 
 from .. import search
-from ..checkpoint import Checkpoint
 from ..data.entities import Sentence
 from ..data.features import Features
 from ..grid import GRID
 from ..model import Annotations
+from ..storage.checkpoint import Checkpoint
 from ..trace import entropy, excess_penalty
 from ..vocab import END
 from .captions import batches

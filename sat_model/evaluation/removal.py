@@ -8,7 +8,6 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from ..checkpoint import Checkpoint
 from ..data.entities import Sentence
 from ..data.features import Features
 from ..encoders import Encoder
@@ -17,6 +16,7 @@ from ..gaze import Gaze
 from ..grid import GRID
 from ..model import Annotations
 from ..photos import open_photo
+from ..storage.checkpoint import Checkpoint
 from ..trace import Decoding
 from .captions import batches, best_texts, write_captions
 from .naming import says

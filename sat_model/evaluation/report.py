@@ -8,18 +8,18 @@ from typing import Any
 
 import numpy as np
 
-from ..allocator import keep_freed_memory
 from ..catalog import SCORES_FORMAT, SCORES_VERSION, read_header
-from ..checkpoint import Checkpoint, load_checkpoint
 from ..data.datasets import Example, load_datasets
 from ..data.entities import Sentence, read_sentences
 from ..data.features import FeatureCache, Features
 from ..data.naming import Named, read_names
-from ..device import choose_device, explain_out_of_memory
 from ..encoders.networks import Encoder
 from ..errors import DataError
-from ..files import sha256_of
-from ..messages import to_stderr
+from ..machine.allocator import keep_freed_memory
+from ..machine.device import choose_device, explain_out_of_memory
+from ..machine.terminal import to_stderr
+from ..storage.checkpoint import Checkpoint, load_checkpoint
+from ..storage.files import sha256_of
 from ..trace import Decoding
 from . import attention, naming, removal
 from .captions import MeteorScorer, bleu, bleu_counts, cider_per_photo, require_scorers, write_captions

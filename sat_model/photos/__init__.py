@@ -15,9 +15,9 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, ImageFile, JpegImagePlugin
 
-from ..allocator import return_freed_memory
 from ..errors import PhotoError
-from ..text import well_formed
+from ..machine.allocator import return_freed_memory
+from ..machine.terminal import well_formed
 from .headers import UNREADABLE, open_header
 from .memory import decoded_bytes
 from .pixels import from_array, shrink, to_srgb, upright_turn

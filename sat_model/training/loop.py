@@ -13,18 +13,18 @@ import torch
 from filelock import FileLock, Timeout
 from tqdm import tqdm
 
-from ..allocator import keep_freed_memory
 from ..catalog import SUFFIX, locate, read_header
-from ..checkpoint import Checkpoint, load_checkpoint, save_checkpoint
 from ..data.datasets import Dataset, load_datasets
 from ..data.features import FeatureCache, Features
-from ..device import choose_device, explain_out_of_memory
 from ..encoders import Encoder
 from ..errors import CheckpointError, DataError, SatError
 from ..evaluation.captions import cider_per_photo, nats_per_word, require_scorers, write_captions
-from ..files import write_atomically
-from ..messages import to_stderr
+from ..machine.allocator import keep_freed_memory
+from ..machine.device import choose_device, explain_out_of_memory
+from ..machine.terminal import to_stderr
 from ..model import Decoder
+from ..storage.checkpoint import Checkpoint, load_checkpoint, save_checkpoint
+from ..storage.files import write_atomically
 from ..trace import Decoding
 from ..vocab import END
 from .batches import epoch_order

@@ -7,12 +7,12 @@ import torch
 from torch import Tensor, nn
 
 from .. import losses
-from ..messages import to_stderr
+from ..machine.terminal import to_stderr
 from ..model import Decoder
+from ..speed.unroll import Glimpses
 from .batches import Batch
 from .plain import Unroll, choose_unroll
 from .recipe import Recipe
-from .unroll import Glimpses
 
 
 class Losses(NamedTuple):

@@ -9,10 +9,10 @@ from typing import Any
 import torch
 
 from ..catalog import ASSETS
-from ..checkpoint import Checkpoint
 from ..data.datasets import Example
 from ..errors import CheckpointError, DataError
 from ..model import Decoder
+from ..storage.checkpoint import Checkpoint
 from ..vocab import SPECIAL_WORDS, UNKNOWN, Vocabulary
 from .recipe import OPTIONS_BEFORE_THEY_EXISTED, Recipe
 

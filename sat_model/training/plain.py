@@ -8,8 +8,8 @@ import torch
 from torch import Tensor
 
 from ..model import Annotations, Decoder, State, phi_hard, phi_soft
+from ..speed.unroll import Glimpses, Unrolled, unroll
 from .batches import Batch, pack
-from .unroll import Glimpses, Unrolled, unroll
 
 Unroll = Callable[[Decoder, Tensor, Batch, Glimpses | None], Unrolled]
 

@@ -10,10 +10,10 @@ import torch
 from torch import Tensor
 
 from ..catalog import read_header
-from ..checkpoint import read_tensors, write_tensors
 from ..data.features import Features
 from ..losses import next_baseline
 from ..model import Decoder, DecoderConfig, Dropout
+from ..storage.checkpoint import read_tensors, write_tensors
 from .batches import pack
 from .objective import Objective
 from .plain import Unroll, unroll_by_steps

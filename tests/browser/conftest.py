@@ -1,6 +1,6 @@
 import pytest
 
-from benchmarks.harness import chromium
+from tests.support.harness import chromium
 from viz_app.examples import shipped_examples
 from viz_app.pages import course_data, standalone_page
 

@@ -1,6 +1,6 @@
 """The screens that a class has, and what a page must not do on them."""
 
-from ..helpers import ROOT
+from tests.support.helpers import ROOT
 
 PROJECTOR, LAPTOP, PHONE, SIDEWAYS = (1920, 1080), (1366, 625), (390, 720), (844, 390)
 AXE = ROOT / "node_modules" / "axe-core" / "axe.min.js"

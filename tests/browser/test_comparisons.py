@@ -10,10 +10,9 @@ from skimage.measure import label
 
 import sat_model
 from sat_model.catalog import ASSETS
+from tests.support.helpers import DOG, HOSTILE, MODELS, bright_spot, hot_cell_trace
 from viz_app.pages import scene_page, standalone_page
 from viz_app.scenes import Scene
-
-from ..helpers import DOG, HOSTILE, MODELS, bright_spot, hot_cell_trace
 
 
 def test_the_marked_cell_is_the_one_the_decoder_read(viewer, hard):

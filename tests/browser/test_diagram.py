@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 
-from ..helpers import DOG
+from tests.support.helpers import DOG
+
 from .lettering import DOG_NAMES, SLIDE, WORDS, drawn_during, saved_picture, share
 from .screens import PHONE, screen, violations
 

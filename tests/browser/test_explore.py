@@ -10,14 +10,13 @@ from playwright.sync_api import expect
 from skimage.morphology import isotropic_dilation
 from skimage.segmentation import find_boundaries
 
-from benchmarks.harness import running_app
 from sat_model.catalog import locate
+from tests.support.harness import running_app
+from tests.support.helpers import CAT, DOG, HOSTILE, bright_spot, file_bytes, hot_cell_trace
 from viz_app.export import heatmap
 from viz_app.export.look import Look
 from viz_app.pages import scene_page
 from viz_app.scenes import Scene
-
-from ..helpers import CAT, DOG, HOSTILE, bright_spot, file_bytes, hot_cell_trace
 
 
 def test_it_opens_on_a_stored_example_that_is_playing(visit, app):

@@ -8,7 +8,8 @@ import pytest
 from PIL import ImageColor
 from playwright.sync_api import expect
 
-from ..helpers import DOG, HOSTILE
+from tests.support.helpers import DOG, HOSTILE
+
 from .lettering import DOG_NAMES, SLIDE, WORDS, saved_picture, share
 from .screens import PHONE, screen
 

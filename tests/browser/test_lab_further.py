@@ -9,12 +9,12 @@ import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
-from benchmarks.client import Visitor
 from sat_model.trace import jpeg_from_url
+from tests.support.client import Visitor
+from tests.support.helpers import DOG, HOSTILE
 from viz_app import learning
 
-from ..helpers import DOG, HOSTILE
-from ..test_snapshots_in_the_lab import unpacked
+from ..models.test_snapshots_in_the_lab import unpacked
 
 SLIDE = "This view as a 16:9 slide, PNG"
 # Keeps the camera's streams, and counts the questions that are under way at once.

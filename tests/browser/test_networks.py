@@ -9,10 +9,10 @@ from contextlib import contextmanager
 import pytest
 from playwright.sync_api import expect
 
-from benchmarks.harness import free_port
+from tests.support.harness import free_port
+from tests.support.helpers import CAT
+from tests.support.serving import launched_apart, wait_until
 
-from ..helpers import CAT
-from ..serving import launched_apart, wait_until
 from .viewer import Viewer
 
 NGINX = """

@@ -16,7 +16,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from benchmarks.harness import PATIENCE_SECONDS
+from tests.support.harness import PATIENCE_SECONDS
 from viz_app.pages import standalone_page
 
 TOUR = Path(__file__).with_name("other_engines.js").read_text(encoding="utf-8")

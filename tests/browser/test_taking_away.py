@@ -12,9 +12,8 @@ from PIL import Image
 from playwright.sync_api import expect
 from skimage.measure import label, regionprops
 
+from tests.support.helpers import CAT, HOSTILE, ROOT
 from viz_app.cli import main
-
-from ..helpers import CAT, HOSTILE, ROOT
 
 
 def test_every_export_keeps_hostile_text_as_text(viewer, visit, tmp_path):

@@ -10,8 +10,8 @@ from tqdm import tqdm
 
 import sat_model
 from sat_model import CaptionTrace, PhotoError, SatError
-from sat_model.files import write_atomically
-from sat_model.text import printable, well_formed
+from sat_model.machine.terminal import printable, well_formed
+from sat_model.storage.files import write_atomically
 
 from ..examples import expand_folders
 from ..export.files import COMPARISONS, FORMATS, compared, render, require_format

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from sat_model.catalog import find_checkpoints, locate
-from sat_model.files import write_atomically
+from sat_model.storage.files import write_atomically
 
 from . import add_beam_option, add_data_options, add_machine_options
 from .outputs import require_place_for_scores

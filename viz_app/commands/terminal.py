@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from typing import Any, TextIO, cast
 
-from sat_model.text import printable
+from sat_model.machine.terminal import printable
 
 # Progress bars and the QR code write these with no text between them.
 _DRAWING = re.compile(r"(\x1b\[(A|0m|7m|49m)|[ \r\n])*")

@@ -11,7 +11,7 @@ import sat_model
 from sat_model import SatError
 from sat_model.catalog import ASSETS, describe
 from sat_model.encoders.networks import ENCODERS
-from sat_model.messages import to_stderr
+from sat_model.machine.terminal import to_stderr
 
 from ..examples import Example, shipped_examples
 from ..pages import TITLE, course_data, standalone_page

@@ -19,8 +19,8 @@ from skimage.measure import find_contours
 
 from sat_model import CaptionTrace
 from sat_model.comparisons import line_up
+from sat_model.machine.terminal import printable
 from sat_model.photos import open_photo
-from sat_model.text import printable
 
 from . import heatmap
 from .look import DEFAULT_LOOK, Look

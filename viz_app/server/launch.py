@@ -14,8 +14,8 @@ from urllib.parse import urlsplit
 
 import sat_model
 from sat_model import SatError
-from sat_model.allocator import keep_only_small_buffers, return_freed_memory
-from sat_model.cores import usable_cores
+from sat_model.machine.allocator import keep_only_small_buffers, return_freed_memory
+from sat_model.machine.cores import usable_cores
 from sat_model.photos import MAX_BYTES
 
 from ..examples import own_examples, shipped_examples

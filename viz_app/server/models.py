@@ -54,7 +54,7 @@ class Models:
 
 def loader(device: str | None, encoder_dir: Path | None, threads: int, fast: bool) -> Loader:
     def load(path: Path) -> "sat_model.Captioner":
-        from sat_model.device import use_cpu_threads
+        from sat_model.machine.device import use_cpu_threads
 
         use_cpu_threads(threads)
         captioner = sat_model.load(path, device=device, encoder_dir=encoder_dir, fast=fast)

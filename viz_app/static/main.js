@@ -20,9 +20,9 @@ import { acceptDropAndPaste } from "./widgets/sources.js";
 import "./styles/frame.css";
 import "./styles/controls.css";
 import "./styles/views.css";
-import "./styles/scores.css";
+import "./views/scores/scores.css";
 import "./views/lab/lab.css";
-import "./views/lab/further/further.css";
+import "./views/lab/views.css";
 import "./styles/modes.css";
 
 /** @param {HTMLElement} root */

@@ -9,13 +9,12 @@ import yaml
 from PIL import ExifTags, Image
 
 import sat_model
-from benchmarks.static_host import RUNTIME, static_host
-from sat_model.checkpoint import save_checkpoint
 from sat_model.model import Decoder, DecoderConfig
+from sat_model.storage.checkpoint import save_checkpoint
 from sat_model.vocab import SPECIAL_WORDS, Vocabulary
+from tests.support.helpers import MODELS, file_bytes
+from tests.support.static_host import RUNTIME, static_host
 from viz_app.cli import main
-
-from ...helpers import MODELS, file_bytes
 
 OWN_MODELS = {
     "dot": {"feature_width": 448, "colour_bins": 64, "attention_width": 8, "score": "dot"},

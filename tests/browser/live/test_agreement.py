@@ -10,17 +10,17 @@ import pytest
 from PIL import Image, ImageCms
 
 import sat_model
-from benchmarks.static_host import SiteWorker, WorkerRefusal, static_host
 from sat_model import CaptionTrace, SatError
 from sat_model.photos import open_photo
 from sat_model.portable import resized_pixels
 from sat_model.trace import jpeg_from_url, jpeg_url
+from tests.support.helpers import CAT, DOG, HOSTILE, ROOT, file_bytes
+from tests.support.static_host import SiteWorker, WorkerRefusal, static_host
 from viz_app.examples import shipped_examples
 from viz_app.server.lab import Lab
 from viz_app.server.service import Service
 from viz_app.server.uploads import Uploads
 
-from ...helpers import CAT, DOG, HOSTILE, ROOT, file_bytes
 from .conftest import ALL_MODELS, stored_sideways
 
 SOURCE = {"example": "dog"}

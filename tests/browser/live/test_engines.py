@@ -10,10 +10,10 @@ from pathlib import Path
 import pytest
 from PIL import Image
 
-from benchmarks.harness import PATIENCE_SECONDS
 from sat_model.trace import jpeg_url
+from tests.support.harness import PATIENCE_SECONDS
+from tests.support.helpers import CAT
 
-from ...helpers import CAT
 from ..test_other_engines import firefox, webkit
 from .conftest import stored_sideways
 

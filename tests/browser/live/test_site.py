@@ -6,8 +6,8 @@ import pytest
 from playwright.sync_api import expect
 
 from sat_model.catalog import ASSETS
+from tests.support.helpers import CAT
 
-from ...helpers import CAT
 from .conftest import ALL_MODELS
 
 

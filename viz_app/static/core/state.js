@@ -1,6 +1,6 @@
 // All that the viewer knows. The Lab declares its own slices, which join the rest here.
 
-import { FURTHER_PER_PHOTO, FURTHER_STATE } from "../views/lab/further/state.js";
+import { FURTHER_PER_PHOTO, FURTHER_STATE } from "../views/lab/inside.js";
 import { LAB_PER_PHOTO, LAB_STATE } from "../views/lab/state.js";
 
 /** @import { Scene, Source, Trace } from "./types.js" */

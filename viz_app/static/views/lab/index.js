@@ -1,13 +1,13 @@
 // The Lab's views, in groups, and in the order of their tabs.
 
-import { followView } from "./follow.js";
-import { cameraView } from "./further/camera.js";
-import { captionsView } from "./further/captions.js";
-import { learningView } from "./further/learning.js";
-import { transformerView } from "./further/transformer.js";
-import { steerView } from "./steer.js";
-import { stepView } from "./step.js";
-import { whatIfView } from "./whatif.js";
+import { cameraView } from "./camera/index.js";
+import { captionsView } from "./captions/index.js";
+import { stepView } from "./diagram/index.js";
+import { followView } from "./follow/index.js";
+import { learningView } from "./learning/index.js";
+import { steerView } from "./steer/index.js";
+import { transformerView } from "./transformer/index.js";
+import { whatIfView } from "./whatif/index.js";
 
 /** @import { View } from "../../core/contracts.js" */
 

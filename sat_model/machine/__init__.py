@@ -1,0 +1,1 @@
+"""The computer that this runs on: its device, cores, allocator and terminal."""

@@ -1,0 +1,71 @@
+"""Choosing where the model runs."""
+
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import cache
+
+import torch
+
+from ..errors import SatError
+from .cores import usable_cores
+from .terminal import to_stderr
+
+
+def choose_device(name: str | torch.device | None = None) -> torch.device:
+    """The named device, or else CUDA, or else the CPU. MPS must be named: two threads on it abort the process."""
+    respect_cpu_quota()
+    if name is None or name == "auto":
+        return torch.device("cuda" if torch.cuda.is_available() and _cuda_works() else "cpu")
+    available: dict[str, Callable[[], bool]] = {
+        "cuda": torch.cuda.is_available,
+        "mps": torch.backends.mps.is_available,
+        "cpu": lambda: True,
+    }
+    kind, _, number = str(name).partition(":")
+    if kind not in available or not (number or "0").isdecimal():
+        raise SatError(f"Unknown device {str(name)!r}. Choose cpu, cuda, cuda:N or mps.")
+    if not available[kind]() or (kind == "cuda" and int(number or 0) >= torch.cuda.device_count()):
+        raise SatError(f"This machine has no usable {name} device. Try --device cpu.")
+    if kind == "cuda" and (problem := _problem_with(str(name))):
+        raise SatError(f"This build of torch cannot use {name} ({problem}). Try --device cpu.")
+    return torch.device(name)
+
+
+@cache
+def _cuda_works() -> bool:
+    if problem := _problem_with("cuda"):
+        to_stderr(f"This build of torch cannot use the NVIDIA card ({problem}), so the CPU is used.")
+    return not problem
+
+
+def _problem_with(device: str) -> str | None:
+    """A card that is too old for this torch counts as available, and fails at its first operation."""
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            square = torch.ones(2, 2, device=device)
+            (square @ square).sum().item()
+    except RuntimeError as error:
+        return str(error).partition("\n")[0]
+    return None
+
+
+@contextmanager
+def explain_out_of_memory(advice: str = "Close other programs that use it") -> Iterator[None]:
+    try:
+        yield
+    except RuntimeError as error:
+        if isinstance(error, torch.OutOfMemoryError) or "MPS backend out of memory" in str(error):
+            raise SatError(f"The GPU ran out of memory. {advice}, or use --device cpu.") from error
+        raise
+
+
+def respect_cpu_quota() -> None:
+    """torch starts a thread for each of the host's cores, which a container's quota then throttles."""
+    if torch.get_num_threads() > (cores := usable_cores()):
+        use_cpu_threads(cores)
+
+
+def use_cpu_threads(count: int) -> None:
+    torch.set_num_threads(count)

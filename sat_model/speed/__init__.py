@@ -1,0 +1,1 @@
+"""The fast paths, and the checks that admit them. `model.py` stays the one definition."""

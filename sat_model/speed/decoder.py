@@ -1,0 +1,158 @@
+"""A faster way to run `Decoder.step` on the CPU, and the check that decides whether it may be used.
+
+Search multiplies a few rows by large matrices, so its time goes into reading weights and calling torch.
+The fast path merges products, reads the weights as float16, looks up what a common word adds, and can step several
+models at once.
+"""
+
+import threading
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional as F
+
+from .. import model
+from ..grid import CELLS
+from ..machine.terminal import to_stderr
+from ..model import Annotations, Decoder, Phi, State, Step, phi_hard, phi_soft
+from .packing import packed_linear
+
+COMMON_WORDS = 512  # A vocabulary begins with its commonest words.
+
+
+class PackedWeights:
+    """One decoder's weights, merged by what they multiply."""
+
+    def __init__(self, decoder: Decoder) -> None:
+        self.decoder = d = decoder
+        gain, A = model.EMBEDDING_GAIN, d.config.attention_width
+        self.widths_from_h = [A, 1, d.T_h.out_features]
+        self.widths_from_inputs = [d.T_y.out_features, d.L_y.out_features]
+        self.from_h = _exact_linear(
+            torch.cat([d.W_h.weight, d.f_beta.weight, d.T_h.weight]),
+            F.pad(d.f_beta.bias, (A, d.T_h.out_features)),
+        )
+        self.from_z = _exact_linear(torch.cat([d.T_z.weight, d.L_z.weight]), None)
+        self.from_Ey = _exact_linear(
+            torch.cat([gain * d.T_y.weight, d.L_y.weight]), torch.cat([d.T_y.bias, d.L_y.bias])
+        )
+        self.from_common_words = self.from_Ey(d.E[:COMMON_WORDS])
+        self.L_h, self.L_o = _exact_linear(d.L_h.weight, None), _exact_linear(d.E, d.b_o)
+
+    def from_y(self, y: Tensor) -> Tensor:
+        if max(y.tolist()) < COMMON_WORDS:
+            return F.embedding(y, self.from_common_words)
+        return self.from_Ey(F.embedding(y, self.decoder.E))
+
+
+def _exact_linear(weight: Tensor, bias: Tensor | None) -> Callable[[Tensor], Tensor]:
+    fits = torch.equal(weight, weight.half().float())  # A checkpoint's weights do; edited ones may not.
+    return (fits and packed_linear(weight, bias)) or partial(F.linear, weight=weight, bias=bias)
+
+
+class FastDecoders:
+    """Stands in for `Decoder` in search. Its photo axis P holds one photo for each of several models of one size."""
+
+    def __init__(self, models: Sequence[PackedWeights]) -> None:
+        self.models, self.config = models, models[0].decoder.config
+        self.twice_v = torch.stack([2 * packed.decoder.v for packed in models])  # (P, A)
+
+    def initial_state(self, a: Tensor) -> State:
+        states = [packed.decoder.initial_state(row) for packed, row in zip(self.models, a.split(1), strict=True)]
+        return State(*map(torch.cat, zip(*states, strict=True)))
+
+    def step(
+        self, annotations: Annotations, y: Tensor, state: State, phi: Phi = phi_soft, allowed: Tensor | None = None
+    ) -> Step:
+        first = self.models[0]
+        query, gate, from_h = self._each("from_h", state.h).split(first.widths_from_h, -1)
+        e = self._scores(annotations.keys, query)
+        if allowed is not None:
+            e = e.masked_fill(~allowed, -torch.inf)
+        alpha, beta = e.softmax(-1), gate.sigmoid()
+        glimpse, s = phi(annotations.a, alpha)
+        z = beta * glimpse
+
+        gates, mixed = (self._each("from_y", y) + self._each("from_z", z)).split(first.widths_from_inputs, -1)
+        gates = gates + from_h
+        (i, f, o, _), g = gates.sigmoid().chunk(4, -1), gates[..., -state.c.shape[-1] :].tanh()
+        c = torch.addcmul(f * state.c, i, g)
+        h = o * c.tanh()
+        logits = self._each("L_o", mixed + self._each("L_h", h))
+        return Step(e, alpha, s, beta[..., 0], z, (i, f, o, g), State(h, c), logits)
+
+    def _each(self, product: str, x: Tensor) -> Tensor:
+        return torch.stack([getattr(packed, product)(rows) for packed, rows in zip(self.models, x, strict=True)])
+
+    def _scores(self, keys: Tensor, query: Tensor) -> Tensor:
+        if self.config.score == "dot":
+            return query @ keys.mT / self.config.attention_width**0.5
+        # tanh x = 2σ(2x) − 1, and torch's σ is three times as fast as its tanh. One model's layer fits the CPU's cache.
+        rows = zip(2 * query[:, :, None], keys, self.twice_v, strict=True)
+        e = torch.stack([torch.add(q, k, alpha=2).sigmoid_() @ v for q, k, v in rows])
+        return e - self.twice_v.sum(1)[:, None, None] / 2
+
+
+class PathChooser:
+    """The one place where captioning chooses between `Decoder.step` and the fast path.
+
+    It checks again whenever the decoder's weights, methods or hooks have changed, as they may in a notebook.
+    """
+
+    def __init__(self, decoder: Decoder, name: str, fast: bool) -> None:
+        self.decoder, self.name, self.fast = decoder, name, fast
+        self._checked: object = None
+        self._packed: PackedWeights | None = None
+
+    def packed(self) -> PackedWeights | None:
+        """The weights for the fast path, or None if the plain code must run."""
+        if not self.fast or not all(weight.is_cpu for weight in self.decoder.parameters()):
+            return None
+        with _checking:
+            if self._checked != (now := _signature(self.decoder)):
+                self._checked, self._packed = now, _pack_if_it_agrees(self.decoder)
+                if self._packed is None:
+                    to_stderr(f"The fast path does not compute Decoder.step for {self.name}, so the plain code runs.")
+            return self._packed
+
+    def stepper(self) -> Decoder | FastDecoders:
+        return FastDecoders([packed]) if (packed := self.packed()) else self.decoder
+
+
+_checking = threading.Lock()
+
+
+def _signature(decoder: Decoder) -> object:
+    parts = list(decoder.modules())
+    weights = [(w.data_ptr(), w._version) for part in parts for w in part._parameters.values() if w is not None]
+    spaces = (vars(model), vars(Decoder), vars(type(decoder)), vars(decoder))
+    code = [value for space in spaces for value in space.values() if callable(value) or isinstance(value, float)]
+    return weights, code, parts, decoder.config, decoder.training, _is_hooked(parts)
+
+
+def _is_hooked(parts: Iterable[nn.Module]) -> bool:
+    return any(part._forward_hooks or part._forward_pre_hooks for part in parts)
+
+
+@torch.inference_mode()
+def _pack_if_it_agrees(decoder: Decoder) -> PackedWeights | None:
+    """Compare all that two steps give, soft and then hard and steered, on a made-up photo."""
+    if _is_hooked(decoder.modules()):
+        return None
+    random, config = torch.Generator().manual_seed(0), decoder.config
+    annotations = decoder.annotate(torch.randn(1, CELLS, config.feature_width, generator=random).to(decoder.E.dtype))
+    state = State(*(part.expand(-1, 2, -1) for part in decoder.initial_state(annotations.a)))
+    y = torch.tensor([[0, config.vocabulary_size - 1]])
+    soft = decoder.step(annotations, y, state)
+    steered = (annotations, y % COMMON_WORDS, soft.state, phi_hard, torch.arange(CELLS) % 3 > 0)
+    expected = soft, decoder.step(*steered)
+    try:
+        fast = FastDecoders([PackedWeights(decoder)])
+        torch.testing.assert_close(
+            (fast.step(annotations, y, state), fast.step(*steered)), expected, atol=1e-4, rtol=1e-4
+        )
+    except Exception:  # An edited model may lack any part that the fast path reaches for.
+        return None
+    return fast.models[0]

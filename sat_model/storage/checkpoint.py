@@ -1,0 +1,90 @@
+"""One safetensors file holds a trained decoder and all that is needed to use it. Nothing is pickled."""
+
+import hashlib
+import json
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+import torch
+from safetensors import SafetensorError
+from safetensors.torch import load, save
+from torch import Tensor
+
+from ..catalog import CHECKPOINT_FORMAT, CHECKPOINT_VERSION, ModelInfo, describe, read_header
+from ..errors import CheckpointError
+from ..model import Decoder, DecoderConfig
+from ..vocab import Vocabulary
+from .files import write_atomically
+
+
+@dataclass(frozen=True)
+class Checkpoint:
+    info: ModelInfo
+    decoder: Decoder
+    vocabulary: Vocabulary
+    encoder_fingerprint: str
+
+    def require_encoder(self, name: str, fingerprint: str) -> None:
+        if (name, fingerprint) != (self.info.encoder, self.encoder_fingerprint):
+            raise CheckpointError(
+                f"{self.info.name} was trained with other encoder weights ({self.info.encoder} "
+                f"{self.encoder_fingerprint}) than those loaded ({name} {fingerprint}). "
+                "Name the right ones with --encoder-dir."
+            )
+
+
+def save_checkpoint(
+    path: Path,
+    decoder: Decoder,
+    vocabulary: Vocabulary,
+    encoder_fingerprint: str,
+    recipe: Mapping[str, Any],
+    training: Mapping[str, Any],
+) -> None:
+    header = {
+        "format": CHECKPOINT_FORMAT,
+        "version": CHECKPOINT_VERSION,
+        "config": asdict(decoder.config),
+        "vocabulary": vocabulary.words,
+        "encoder_fingerprint": encoder_fingerprint,
+        "recipe": recipe,
+        "training": training,
+    }
+    write_tensors(path, {name: tensor.half() for name, tensor in decoder.state_dict().items()}, header)
+
+
+def load_checkpoint(path: Path, device: torch.device) -> Checkpoint:
+    header = read_header(path)
+    weights = {name: tensor.to(device, torch.float32) for name, tensor in read_tensors(path, header).items()}
+    try:
+        with torch.random.fork_rng(devices=[]):  # Loading a model must not move the caller's random numbers.
+            decoder = Decoder(DecoderConfig(**header["config"]))
+        decoder.load_state_dict(weights, assign=True)
+        vocabulary, fingerprint = Vocabulary(header["vocabulary"]), header["encoder_fingerprint"]
+    except (KeyError, TypeError, ValueError, RuntimeError) as error:
+        raise CheckpointError(f"{path} is damaged: its weights do not fit its description.") from error
+    return Checkpoint(describe(path), decoder.eval().requires_grad_(False), vocabulary, fingerprint)
+
+
+def write_tensors(path: Path, tensors: Mapping[str, Tensor], header: Mapping[str, Any]) -> None:
+    tensors = {name: tensor.detach().cpu().contiguous() for name, tensor in tensors.items()}
+    write_atomically(path, save(tensors, {"sat": json.dumps({**header, "weights": _digest(tensors)})}))
+
+
+def read_tensors(path: Path, header: Mapping[str, Any]) -> dict[str, Tensor]:
+    try:
+        tensors = load(path.read_bytes())
+    except (OSError, SafetensorError) as error:
+        raise CheckpointError(f"{path} is damaged ({error}).") from error
+    if _digest(tensors) != header.get("weights"):
+        raise CheckpointError(f"{path} is damaged: its weights do not match their checksum.")
+    return tensors
+
+
+def _digest(tensors: Mapping[str, Tensor]) -> str:
+    digest = hashlib.sha256()
+    for name in sorted(tensors):
+        digest.update(tensors[name].numpy().tobytes())
+    return digest.hexdigest()[:16]

@@ -1,0 +1,41 @@
+"""Small helpers for files that must never be seen half written."""
+
+import hashlib
+import os
+import uuid
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from ..errors import SatError
+
+
+def write_atomically(path: Path, data: bytes) -> None:
+    """Replace `path` with `data`, or leave it as it was."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(f".{uuid.uuid4().hex}.partial")
+    try:
+        with partial.open("wb") as file:
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def sha256_of(path: Path) -> str:
+    return hashlib.sha256(path.read_bytes()).hexdigest()
+
+
+def check_format(document: Any, name: str, newest: int, source: object, error: type[SatError] = SatError) -> None:
+    """Refuse a stored document of another kind, or one that a later release wrote."""
+    if not isinstance(document, Mapping) or document.get("format") != name:
+        raise error(f"{source} is not a {name} file.")
+    version = document.get("version")
+    if not isinstance(version, int) or version < 1:
+        raise error(f"{source} is damaged: it has no valid format version.")
+    if version > newest:
+        raise error(
+            f"{source} is in a newer format (version {version}; this release reads up to {newest}). Upgrade to open it."
+        )

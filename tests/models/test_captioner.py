@@ -1,0 +1,194 @@
+"""The Python API, with the shipped models."""
+
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+import torch
+
+import sat_model
+from sat_model import CheckpointError, EncoderError, SatError, encoders
+from tests.support.helpers import CAT, DOG, MODELS
+
+EVERYWHERE = np.ones((14, 14), dtype=bool)
+CORNER = np.pad(np.ones((3, 4), dtype=bool), ((0, 11), (10, 0)))
+
+
+def test_a_trace_has_one_of_everything_per_word(trace):
+    count = len(trace.words)
+    assert trace.words[-1] == "<end>"
+    assert not {"<start>", "<unk>"} & set(trace.words)
+    assert (trace.alpha.shape, trace.beta.shape, trace.log_prob.shape) == ((count, 14, 14), (count,), (count,))
+    np.testing.assert_allclose(trace.alpha.sum((1, 2)), 1, atol=1e-5)
+    assert trace.location is None
+    with pytest.raises(ValueError, match="read-only"):
+        trace.alpha[0] = 0
+
+
+def test_the_model_loads_once_and_an_unknown_name_lists_the_choices(captioner):
+    assert sat_model.load("soft-0", device="cpu") is captioner
+    with pytest.raises(CheckpointError, match="soft-0, soft-0.3, soft-1, soft-10, hard"):
+        sat_model.load("soft-2")
+
+
+def test_a_caption_that_is_cut_short_says_so(captioner, trace):
+    assert captioner.caption(DOG, max_words=2).truncated
+    assert not trace.truncated
+
+
+def test_the_stream_grows_into_the_greedy_caption(captioner):
+    greedy = captioner.caption(DOG, beam=1).words
+    assert [part.words for part in captioner.stream(DOG)] == [greedy[: n + 1] for n in range(len(greedy))]
+
+
+def test_following_its_own_caption_gives_the_same_maps(captioner, trace):
+    followed = captioner.follow(DOG, trace.text)
+    np.testing.assert_allclose(followed.alpha, trace.alpha, atol=1e-5)
+    np.testing.assert_allclose(followed.log_prob, trace.log_prob, atol=1e-4)
+
+
+def test_follow_keeps_and_marks_unknown_words(captioner):
+    followed = captioner.follow(DOG, "A Xylophonist, dog!")
+    assert followed.words == ("a", "xylophonist", "dog", "<end>")
+    assert followed.unknown.tolist() == [False, True, False, False]
+    assert len(captioner.follow(DOG, "dog " * 60).words) == 61
+
+
+@pytest.mark.parametrize(("sentence", "message"), [("", "empty"), (" ?! ", "empty"), ("dog " * 61, "61 words")])
+def test_follow_refuses_nothing_and_too_much(captioner, sentence, message):
+    with pytest.raises(SatError, match=message):
+        captioner.follow(DOG, sentence)
+
+
+@pytest.mark.parametrize("beam", [0, 21, 2.5, "3", True])
+def test_a_bad_beam_is_refused(captioner, beam):
+    with pytest.raises(SatError, match="beam width"):
+        captioner.caption(DOG, beam=beam)
+
+
+def test_hard_attention_reads_the_argmax_unless_a_seed_samples(hard):
+    plain = hard.caption(DOG)
+    assert plain.location.tolist() == plain.alpha.reshape(len(plain.words), -1).argmax(1).tolist()
+    first, again, other = (hard.caption(DOG, seed=seed) for seed in (1, 1, 2))
+    assert first.location.tolist() == again.location.tolist() != other.location.tolist()
+    assert hard.follow(DOG, first.text, seed=1).location.tolist() == first.location.tolist()
+
+
+def test_the_recorded_cell_is_the_one_the_decoder_read(hard):
+    sampled = hard.caption(DOG, seed=5)
+    cells = hard.decoder.annotate(hard.encode(DOG).features).a[0]
+    for step, cell in enumerate(sampled.location):
+        np.testing.assert_allclose(
+            hard.open_step(DOG, sampled, step).context, sampled.beta[step] * cells[cell], atol=1e-4
+        )
+
+
+def test_compare_runs_every_model_on_one_encoder_pass(encoder_passes):
+    own = sat_model.compare(DOG, device="cpu")
+    following = sat_model.compare(DOG, "a dog", device="cpu")
+    assert [trace.model.name for trace in own] == MODELS
+    assert {trace.text for trace in following} == {"a dog"}
+    assert len({trace.alpha.tobytes() for trace in following}) == 5
+    assert encoder_passes == [1]
+
+
+@pytest.mark.parametrize("name", ["soft-0", "hard"])
+def test_steering_keeps_the_words_before_and_blocks_the_cells_after(name, encoder_passes):
+    model = sat_model.load(name, device="cpu")
+    before = model.caption(DOG)
+    after = model.steer(DOG, before, step=2, allowed=CORNER)
+    assert after.words[:2] == before.words[:2]
+    np.testing.assert_allclose(after.alpha[:2], before.alpha[:2], atol=1e-5)
+    assert after.alpha[2:, ~CORNER].max() == 0
+    assert after.location is None or CORNER.ravel()[after.location[2:]].all()
+    assert model.steer(DOG, before, 0, EVERYWHERE).to_dict() == before.to_dict()
+    assert encoder_passes == [1]
+
+
+def test_steering_refuses_what_it_cannot_do(captioner, hard, trace):
+    for model, step, allowed, message in [
+        (captioner, 0, ~EVERYWHERE, "at least one cell"),
+        (captioner, 0, np.ones((7, 7)), "14×14"),
+        (captioner, 99, EVERYWHERE, "The step"),
+        (hard, 0, EVERYWHERE, "made by soft-0"),
+    ]:
+        with pytest.raises(SatError, match=message):
+            model.steer(DOG, trace, step, allowed)
+
+
+@pytest.mark.parametrize(("columns", "overlap"), [(2, 0), (7, 0), (9, 56), (14, 196)])
+def test_the_control_region_overlaps_only_as_far_as_it_must(columns, overlap):
+    painted = np.tile(np.arange(14) < columns, (14, 1))
+    assert {(sat_model.random_region(painted, seed) & painted).sum() for seed in range(20)} == {overlap}
+
+
+def test_the_control_region_is_as_large_and_varies():
+    regions = [sat_model.random_region(CORNER, seed) for seed in range(8)]
+    assert {region.sum() for region in regions} == {CORNER.sum()}
+    assert len({region.tobytes() for region in regions}) == 8
+
+
+def test_an_opened_step_agrees_with_its_trace_and_its_equations(captioner, trace):
+    opened = captioner.open_step(DOG, trace, 2)
+    np.testing.assert_allclose(opened.alpha, trace.alpha[2], atol=1e-5)
+    np.testing.assert_allclose(np.exp(opened.scores) / np.exp(opened.scores).sum(), opened.alpha, atol=1e-5)
+    v = captioner.decoder.v.detach().numpy()
+    np.testing.assert_allclose(np.tanh(opened.keys + opened.query) @ v, opened.scores, atol=1e-4)
+    np.testing.assert_allclose(np.tensordot(opened.alpha, opened.values), opened.glimpse, atol=1e-4)
+    np.testing.assert_allclose(opened.context, opened.beta * opened.glimpse, atol=1e-5)
+    np.testing.assert_allclose(opened.hidden, opened.gates[2] * np.tanh(opened.memory), atol=1e-5)
+    assert (opened.previous_word, opened.next_words[0][0]) == (trace.words[1], trace.alternatives[2][0][0])
+
+
+def test_what_if_equals_steering_to_each_single_cell(captioner, trace):
+    result = captioner.what_if(DOG, trace, 1)
+    for cell in (3, 100):
+        word, p = captioner.steer(DOG, trace, 1, (np.arange(196) == cell).reshape(14, 14)).alternatives[1][0]
+        assert result.by_cell[cell][0] == (word, pytest.approx(p, abs=1e-4))
+    word, p = trace.alternatives[1][0]
+    number = result.vocabulary.index(word)
+    assert result.soft[number] == pytest.approx(p, abs=1e-4)
+    # Only each cell's top words are kept, so they give a lower bound on the mixture.
+    known = sum(alpha * dict(top).get(word, 0) for alpha, top in zip(result.alpha.ravel(), result.by_cell, strict=True))
+    assert known - 1e-4 <= result.mixture[number] < known + 0.1
+    assert [result.mixture.sum(), result.nwgm.sum()] == pytest.approx([1, 1], abs=1e-4)
+    assert 0 < result.distances["nwgm-soft"] < 0.5
+
+
+def test_nwgm_is_the_normalised_weighted_geometric_mean_of_each_cells_prediction(captioner, trace):
+    decoder, annotations = captioner.decoder, captioner.decoder.annotate(captioner.encode(DOG).features)
+    start, state = torch.tensor([[0]]), decoder.initial_state(annotations.a)
+    steps = (decoder.step(annotations, start, state, allowed=cell) for cell in torch.eye(196, dtype=torch.bool))
+    p, alpha = np.array([step.logits.double().softmax(-1).flatten().numpy() for step in steps]), trace.alpha[0].ravel()
+    result, geometric = captioner.what_if(DOG, trace, 0), np.prod(p ** alpha[:, None], 0)
+    np.testing.assert_allclose(result.nwgm, geometric / geometric.sum(), rtol=1e-3)
+    np.testing.assert_allclose(result.mixture, alpha @ p, rtol=1e-3)
+
+
+def test_threads_that_share_a_model_each_get_their_own_result(hard):
+    jobs = [(photo, seed) for photo in (DOG, CAT) for seed in range(4)]
+
+    def run(job):
+        return hard.caption(job[0], seed=job[1]).location.tolist()
+
+    with ThreadPoolExecutor(4) as pool:
+        assert list(pool.map(run, jobs)) == [run(job) for job in jobs]
+
+
+def test_an_encoder_that_cannot_be_downloaded_says_what_to_do(monkeypatch):
+    def offline(*_):
+        raise OSError("no network")
+
+    monkeypatch.setattr("huggingface_hub.try_to_load_from_cache", lambda *_: None)
+    monkeypatch.setattr("huggingface_hub.hf_hub_download", offline)
+    with pytest.raises(EncoderError, match="could not be downloaded.*--encoder-dir"):
+        encoders.find_weights("dinov2-small")
+
+
+def test_running_out_of_gpu_memory_gives_a_clear_message(captioner, encoder_passes, monkeypatch):
+    def full(_):
+        raise torch.OutOfMemoryError
+
+    monkeypatch.setattr(captioner.photos.encoder, "network", full)
+    with pytest.raises(SatError, match="GPU ran out of memory.*--device cpu"):
+        captioner.caption(DOG)

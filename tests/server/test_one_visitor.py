@@ -1,0 +1,209 @@
+"""Whatever one visitor sends is refused or bounded, with a message. `make bench` measures the memory."""
+
+import base64
+import errno
+import io
+import json
+import threading
+from contextlib import suppress
+from dataclasses import replace
+from urllib.error import HTTPError
+
+import pytest
+from PIL import Image
+
+from sat_model.trace import jpeg_from_url, jpeg_url
+from tests.support.client import FORM_END, form_part, post
+from tests.support.helpers import DOG, file_bytes, hot_cell_trace
+from tests.support.photos import blank_png
+from tests.support.serving import in_this_process, launched_apart, wait_until
+from viz_app.scenes import Scene
+from viz_app.server import backlog, guard, uploads
+from viz_app.server.service import Service
+
+JOIN, UPLOAD, JSON = "/gradio_api/queue/join", "/gradio_api/upload", "application/json"
+MB = 2**20
+
+
+@pytest.fixture(scope="module")
+def running():
+    with in_this_process() as visitor_and_service:
+        yield visitor_and_service
+
+
+@pytest.fixture
+def visitor(running):
+    return running[0]
+
+
+@pytest.fixture
+def stored(running):
+    """What has been added to the upload folder since the test began."""
+    folder = running[1].uploads.folder
+    before = set(folder.rglob("*"))
+    return lambda: set(folder.rglob("*")) - before
+
+
+@pytest.mark.parametrize(("route", "size", "limit"), [("/login", 2**15, "16 KB"), (JOIN, 9 * MB, "8 MB")])
+def test_a_large_body_is_refused_whether_or_not_it_says_its_length(visitor, route, size, limit):
+    for body in (bytes(size), iter([bytes(size)])):
+        assert post(visitor.url + route, body) == (413, f'{{"detail":"The request is larger than {limit}."}}')
+
+
+def test_a_large_upload_is_refused_before_its_end(visitor, stored, monkeypatch):
+    with visitor.send_and_stall(
+        f"POST {UPLOAD}", "Content-Type: multipart/form-data; boundary=x\r\nContent-Length: 600000000\r\n"
+    ) as connection:
+        assert b" 413 " in connection.recv(100)
+    monkeypatch.setattr(guard, "MAX_BYTES", MB)
+    assert post(visitor.url + UPLOAD, iter([form_part(), bytes(2 * MB)]))[0] == 413
+    assert stored() == set()
+
+
+@pytest.mark.parametrize("parts", [[True] * 400, [True, False], [False], []])
+def test_an_upload_is_one_file_and_no_field(visitor, stored, parts):
+    status, text = post(visitor.url + UPLOAD, b"".join(form_part(file) + b"x" for file in parts) + FORM_END)
+    assert (status, "one file in each request" in text, stored()) == (400, True, set())
+
+
+@pytest.mark.parametrize("route", ["/gradio_api/run/caption", "/gradio_api/component_server", "/x/gradio_api/upload"])
+def test_a_route_that_the_app_does_not_use_is_refused(visitor, route):
+    assert post(visitor.url + route, b"{}", JSON) == (403, '{"detail":"This server does not use that route."}')
+
+
+def test_a_session_cannot_be_written_to_disk_as_a_link(visitor):
+    with pytest.raises(HTTPError, match="403"):
+        visitor.open("/gradio_api/deep_link?session_hash=x")
+
+
+@pytest.mark.parametrize("data", [[0] * 2000, [json.dumps([[]] * 200_000)]], ids=["values", "lists"])
+def test_json_that_would_swell_when_parsed_is_refused(visitor, data):
+    assert post(visitor.url + JOIN, json.dumps({"data": data}).encode(), JSON)[0] == 413
+
+
+def test_an_upload_that_stops_half_way_leaves_nothing(visitor, stored, monkeypatch):
+    monkeypatch.setattr(guard, "STALL_SECONDS", 0.2)
+    visitor.start_upload(2 * MB).close()
+    with visitor.start_upload(2 * MB) as stalled:
+        assert b" 408 " in stalled.recv(100)
+    assert stored() == set()
+
+
+@pytest.mark.parametrize("writer", ["shutil.copyfileobj", "tempfile.SpooledTemporaryFile.write"])
+def test_a_full_disk_is_explained(visitor, stored, monkeypatch, writer):
+    def write(*_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr(writer, write)
+    status, text = post(visitor.url + UPLOAD, form_part() + b"x" + FORM_END)
+    assert (status, "its disk is full" in text, stored()) == (507, True, set())
+
+
+def test_a_captioned_photo_outlasts_newer_junk(running, visitor, monkeypatch):
+    monkeypatch.setattr(uploads, "MAX_FILES", 2)
+    source = {"upload": visitor.upload(DOG.read_bytes())}
+    visitor.ask("scene", source=source)
+    junk = [visitor.upload(b"x") for _ in range(4)]
+    running[1].uploads.sweep()
+    assert visitor.ask("follow", source=source, sentence="a dog", model="hard")
+    with pytest.raises(RuntimeError, match="expired"):
+        visitor.ask("scene", source={"upload": junk[0]})
+
+
+def test_a_photo_too_large_to_decode_is_refused_alone_and_inside_a_trace(visitor):
+    huge, trace = blank_png(1, 60_000_000), hot_cell_trace(0, 0)
+    scene = Scene([trace]).to_dict() | {"photo": jpeg_url(huge)}
+    for ask in (
+        lambda: visitor.scene(huge),
+        lambda: visitor.ask("export", scene=scene, model="made-up", suffix="png"),
+        lambda: visitor.ask("open_trace", text=replace(trace, photo=huge).to_json(photo=True), name="x.json"),
+    ):
+        with pytest.raises(RuntimeError, match="MB of memory to open|damaged trace"):
+            ask()
+
+
+def test_a_traces_photo_is_kept_as_it_is_unless_larger_than_a_screen(visitor):
+    def opened(photo):
+        text = replace(hot_cell_trace(0, 0), photo=photo).to_json(photo=True)
+        return jpeg_from_url(visitor.ask("open_trace", text=text, name="x.json")["photo"])
+
+    ours = file_bytes(Image.new("RGB", (1024, 512), "red"))
+    assert opened(ours) == ours
+    assert len(opened(ours + bytes(MB))) < MB / 10
+    wide = Scene([replace(hot_cell_trace(0, 0), photo=file_bytes(Image.new("RGB", (3000, 1500))))]).to_dict()
+    saved = json.loads(base64.b64decode(visitor.ask("export", scene=wide, model="made-up", suffix="json")))
+    assert Image.open(io.BytesIO(jpeg_from_url(saved["photo"]))).size == (1024, 512)
+
+
+def test_one_endless_word_is_not_followed(visitor):
+    with pytest.raises(RuntimeError, match="5,000 characters"):
+        visitor.ask("follow", source={"example": "dog"}, sentence="a" * 5000)
+
+
+def test_only_someone_signed_in_may_send_anything():
+    with launched_apart(auth=("class", "secret")) as app:
+        for route in (UPLOAD, JOIN):
+            status, text = post(app.url + route, form_part() + b"x" + FORM_END)
+            assert (status, "Sign in again" in text) == (401, True)
+        assert (
+            post(f"{app.url}/login", b"username=class&password=secret", "application/x-www-form-urlencoded")[0] == 200
+        )
+        assert list(app.service.uploads.folder.glob("*/*")) == []
+
+
+def test_large_requests_share_an_allowance_and_small_ones_pass(monkeypatch):
+    release = threading.Event()
+
+    def export(self, scene):
+        return release.wait(60)
+
+    monkeypatch.setattr(Service, "export", export)
+    monkeypatch.setattr(backlog, "MAX_WAITING_BYTES", 3 * MB)
+    large = json.dumps({"scene": "x" * (MB - 1000)})
+    with in_this_process() as (visitor, _):
+        waiting = [visitor.join("export", large) for _ in range(3)]
+        with pytest.raises(HTTPError, match="503"):
+            visitor.join("export", large)
+        assert visitor.ask("stored", example="dog")["own"]
+        release.set()
+        assert [visitor.result(session) for session in waiting] == ["true"] * 3
+        assert visitor.result(visitor.join("export", large)) == "true"
+
+
+@pytest.fixture
+def answers_of_any_size(monkeypatch):
+    def export(self, size):
+        return "x" * size
+
+    monkeypatch.setattr(Service, "export", export)
+    with in_this_process() as (visitor, _):
+        yield visitor, lambda size: visitor.join("export", json.dumps({"size": size}))
+
+
+def test_large_answers_that_nobody_collects_are_dropped_and_small_ones_kept(answers_of_any_size, monkeypatch):
+    visitor, join = answers_of_any_size
+    rounds, drop = [], backlog._drop_unread_answers
+    monkeypatch.setattr(backlog, "MAX_UNREAD_BYTES", 2.5 * MB)
+    monkeypatch.setattr(backlog, "_drop_unread_answers", lambda queue: drop(queue) or rounds.append(queue))
+    small, *large = [join(size) for size in (10, MB, MB, MB, MB)]
+    visitor.result(join(1))  # There is one worker, so the others are done.
+    rounds.clear()
+    wait_until(lambda: any(small in queue.pending_messages_per_session for queue in rounds))  # not another server's
+    for session in large[:2]:
+        with pytest.raises(RuntimeError, match="not collected in time"):
+            visitor.result(session)
+    assert [len(json.loads(visitor.result(session))) for session in (small, *large[2:])] == [10, MB, MB]
+
+
+def test_a_reader_who_stops_reading_is_cut_off_when_others_need_the_room(answers_of_any_size):
+    visitor, join = answers_of_any_size
+    size, received = 20 * MB, bytearray()  # more than the system's own buffers take
+    request = f"GET /gradio_api/queue/data?session_hash={join(size)}"
+    with visitor.send_and_stall(request, "Connection: close\r\n") as stalled:
+        while b"xxxx" not in received:
+            received += stalled.recv(1000)
+        assert len(json.loads(visitor.result(join(size)))) == size
+        with suppress(ConnectionError):
+            while piece := stalled.recv(MB):
+                received += piece
+    assert len(received) < size / 2

@@ -1,0 +1,175 @@
+"""The running app, as a program that calls it sees it."""
+
+import json
+import signal
+import socket
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from types import SimpleNamespace
+
+import numpy as np
+import psutil
+import pytest
+from gradio_client import Client, handle_file
+from gradio_client.exceptions import AppError
+from safetensors import safe_open
+from safetensors.numpy import save_file
+
+from sat_model import CaptionTrace, SatError, find_checkpoints
+from tests.support.client import Visitor
+from tests.support.harness import running_app
+from tests.support.helpers import DOG, DOG_WORDS
+from tests.support.photos import different_photos
+from tests.support.serving import in_this_process
+from viz_app.cli import main
+from viz_app.server import network
+from viz_app.server.models import Models
+
+
+def test_caption_through_gradio_client(app, trace, tmp_path):
+    client = Client(app.url, verbose=False)
+    plain = client.predict(handle_file(DOG), api_name="/caption")
+    assert DOG_WORDS & set(plain["words"])
+    assert plain["image"] == "dog.jpg"
+    chosen = CaptionTrace.from_dict(client.predict(handle_file(DOG), model="soft-0", api_name="/caption"))
+    np.testing.assert_allclose(chosen.alpha, trace.alpha, atol=1e-3)
+    sampled = client.predict(handle_file(DOG), model="hard", sentence="a cat", seed=4, api_name="/caption")
+    assert (sampled["text"], sampled["decoding"]["seed"], len(sampled["location"])) == ("a cat", 4, 3)
+    (tmp_path / "notes.jpg").write_text("oops")
+    with pytest.raises(AppError, match="notes.jpg is not a photo"):
+        client.predict(handle_file(tmp_path / "notes.jpg"), api_name="/caption")
+
+
+def test_a_burst_is_answered_each_with_its_own_result_despite_a_bad_file_and_a_closed_tab(app, captioner):
+    visitor, photos = Visitor(app.url), different_photos(10)
+    abandoned = visitor.events(visitor.join("scene", json.dumps({"source": {"example": "kitten"}, "beam": 9})))
+    with ThreadPoolExecutor(11) as pool:
+        bad = pool.submit(visitor.scene, b"not a photo")
+        answers = pool.map(visitor.scene, photos)
+        next(abandoned)
+        abandoned.close()
+        for photo, answer in zip(photos, answers, strict=True):
+            np.testing.assert_allclose(answer["own"][0]["alpha"][0], captioner.caption(photo).alpha[0], atol=1e-3)
+    assert "is not a photo" in str(bad.exception())
+
+
+def test_an_expired_photo_asks_to_be_uploaded_again(app):
+    visitor = Visitor(app.url)
+    path = visitor.upload(DOG.read_bytes() + b"expires")
+    Path(path).unlink()
+    with pytest.raises(RuntimeError, match="expired.*upload it again"):
+        visitor.ask("follow", source={"upload": path}, sentence="a dog")
+
+
+def test_the_default_binds_to_loopback_only(app):
+    listening = [c.laddr.ip for c in psutil.Process(app.process.pid).net_connections() if c.status == "LISTEN"]
+    assert listening == ["127.0.0.1"]
+
+
+def test_a_busy_port_gives_a_clear_message(capsys):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        assert main(["serve", "--port", str(taken.getsockname()[1])]) == 1
+    assert "already in use" in capsys.readouterr().err
+
+
+def test_auth_and_share_are_passed_to_gradio(monkeypatch, tmp_path):
+    passed = {}
+
+    def launch(_, **options):
+        passed.update(options)
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("gradio.Blocks.launch", launch)
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
+    monkeypatch.setenv("GRADIO_TEMP_DIR", "")
+    main(["serve", "--auth", "class:pass:word", "--share"])
+    assert (passed["auth"], passed["share"]) == (("class", "pass:word"), True)
+
+
+@pytest.mark.parametrize(
+    ("real", "others"),
+    [
+        ("wlan0", {"docker0": ("172.17.0.1", "containers"), "tailscale0": ("100.101.1.2", "Tailscale")}),
+        ("en0", {"utun4": ("100.101.1.2", "a VPN"), "en5": ("169.254.3.4", "a direct link")}),
+        ("Wi-Fi", {"VMware Network Adapter VMnet8": ("192.168.10.2", "virtual machines")}),
+        ("Ethernet", {"Ethernet 2": ("192.168.56.1", None)}),
+        ("wlp2s0", {"enp3s0": ("10.0.0.5", None)}),
+    ],
+)
+def test_the_qr_code_is_for_the_real_network_and_the_others_are_labelled(monkeypatch, capsys, real, others):
+    found = {"lo": "127.0.0.1", "unplugged": "10.0.0.9", **{name: ip for name, (ip, _) in others.items()}}
+    found[real] = "192.168.77.20"
+    addresses = {name: [SimpleNamespace(family=socket.AF_INET, address=ip)] for name, ip in found.items()}
+    monkeypatch.setattr("psutil.net_if_addrs", lambda: addresses)
+    monkeypatch.setattr("psutil.net_if_stats", lambda: {n: SimpleNamespace(isup=n != "unplugged") for n in found})
+    encoded, make_qr = [], network.segno.make_qr
+    monkeypatch.setattr("segno.make_qr", lambda text: encoded.append(text) or make_qr(text))
+    network.announce_to_class(7860)
+    first, *rest = capsys.readouterr().out.splitlines()
+    assert (first, encoded) == (
+        f"On this network, open http://192.168.77.20:7860 ({real})",
+        ["http://192.168.77.20:7860"],
+    )
+    assert len(rest) >= 12 + len(others)
+    assert set(rest[-len(others) :]) == {
+        f"Also at http://{ip}:7860 ({name}{f', for {kind} only' if kind else ''})"
+        for name, (ip, kind) in others.items()
+    }
+
+
+def test_the_start_up_line_names_the_device(app):
+    app.wait_for("The models are ready")
+    assert "They run on the CPU." in app.log
+
+
+def test_threads_follow_the_cores_that_a_container_allows(monkeypatch):
+    counts = []
+    monkeypatch.setattr("viz_app.server.launch.usable_cores", lambda: 6)
+    monkeypatch.setattr("os.cpu_count", lambda: 64)
+    monkeypatch.setattr("sat_model.machine.device.use_cpu_threads", counts.append)
+    with in_this_process() as (_, service):
+        service.models()
+    assert set(counts) == {3}
+
+
+def test_one_bad_model_fails_alone(tmp_path, capsys):
+    with safe_open(find_checkpoints()["soft-0"], "numpy") as file:
+        weights = {name: file.get_tensor(name) for name in list(file.keys())}
+        header = json.loads(file.metadata()["sat"])
+    save_file(
+        {name: value * np.nan for name, value in weights.items()},
+        tmp_path / "diverged.safetensors",
+        {"sat": json.dumps(header)},
+    )
+    header["recipe"]["encoder"] = "no-such-encoder"
+    save_file(weights, tmp_path / "stranger.safetensors", {"sat": json.dumps(header)})
+    with in_this_process(checkpoints=[tmp_path]) as (visitor, _):
+        assert [trace["model"]["name"] for trace in visitor.scene(DOG.read_bytes())["own"]] == list(find_checkpoints())
+        for name in ("diverged", "stranger"):
+            with pytest.raises(RuntimeError, match=f"The model {name} could not be loaded"):
+                visitor.ask("follow", source={"example": "dog"}, sentence="a dog", model=name)
+    assert capsys.readouterr().err.count("left out the model") == 2
+
+
+def test_when_no_model_loads_the_next_question_tries_again():
+    online = False
+
+    def load(path):
+        if not online:
+            raise SatError("No network.")
+        return path
+
+    catalogue = Models({"a": "first", "b": "second"}, load)
+    with pytest.raises(SatError, match="No network"):
+        catalogue.working()
+    online = True
+    assert catalogue.named("b") == "second"
+
+
+def test_closing_the_terminal_deletes_the_uploads():
+    with running_app("--device", "cpu") as server:
+        Visitor(server.url).upload(DOG.read_bytes())
+        assert len(server.uploads()) == 1
+        server.process.send_signal(signal.SIGHUP)
+        server.process.wait(120)
+        assert list(server.folder.glob("sat-uploads-*")) == []

@@ -1,0 +1,86 @@
+"""Which models are compared, what Scores is told of them, and what a scene refuses."""
+
+import json
+import shutil
+from dataclasses import asdict, replace
+
+import pytest
+
+from sat_model import ModelInfo, SatError
+from sat_model.catalog import describe, find_checkpoints, locate, read_header
+from sat_model.comparisons import line_up
+from tests.support.helpers import hot_cell_trace
+from viz_app.export.files import compared
+from viz_app.scenes import MAX_TRACES, Scene
+from viz_app.scoreboard import added_scores
+
+
+def model(name, lam=0.0, attention="soft", **variant):
+    return ModelInfo(name, attention, lam, "dinov2-small", name, **{"family": "shipped", **variant})
+
+
+SHIPPED = [model("one", 1.0), model("hard", attention="hard"), model("zero")]
+
+
+@pytest.mark.parametrize(
+    ("added", "lambdas"),
+    [
+        (model("mine", 0.5), ("zero", "mine", "one")),
+        (model("mine", 1.0), ("zero", "one")),
+        (model("mine", 0.5, family="other data"), ("zero", "one")),
+        (model("mine", 0.5, score="dot"), ("zero", "one")),
+    ],
+)
+def test_only_a_model_that_differs_in_lambda_alone_joins_the_series(added, lambdas):
+    lineup = line_up([*SHIPPED, added])
+    assert (lineup.lambdas, lineup.hard, set(lineup.soft)) == (lambdas, ("hard",), {"zero", "one", "mine"})
+    traces = [replace(hot_cell_trace(0, 0), model=info) for info in (*SHIPPED, added)]
+    assert tuple(trace.model.name for trace in compared(traces, "lambda", "zero")) == lambdas
+    assert Scene.of(traces).to_dict()["lineup"] == asdict(lineup)
+
+
+def test_the_shipped_soft_models_are_one_series():
+    lineup = line_up(map(describe, find_checkpoints().values()))
+    assert lineup.lambdas == lineup.soft == ("soft-0", "soft-0.3", "soft-1", "soft-10")
+
+
+def test_scores_beside_added_checkpoints_are_matched_by_weights(tmp_path, capsys):
+    for name, source in (("renamed", "soft-1"), ("retrained", "soft-10")):
+        shutil.copy(locate(source), tmp_path / f"{name}.safetensors")
+    scored = [
+        {**asdict(describe(locate("soft-1"))), "captions": "kept"},
+        {**asdict(describe(locate("soft-0"))), "name": "retrained", "captions": "stale"},
+    ]
+    (tmp_path / "scores.json").write_text(json.dumps({"format": "sat-scores", "version": 1, "models": scored}))
+    (report,) = added_scores(find_checkpoints([tmp_path]).values())
+    assert [(m["name"], m.get("captions")) for m in report["models"]] == [("renamed", "kept"), ("retrained", None)]
+    assert report["models"][1]["training"]["curve"] == read_header(locate("soft-10"))["training"]["curve"]
+
+    (tmp_path / "scores.json").write_text("{")
+    assert len(added_scores(find_checkpoints([tmp_path]).values())[0]["models"]) == 2
+    assert "scores.json is damaged" in capsys.readouterr().err
+
+
+TRACE = hot_cell_trace(0, 0).to_dict()
+
+
+@pytest.mark.parametrize(
+    "document", [None, [], {"own": 3, "shared": []}, {"own": [TRACE]}, {"own": [TRACE], "shared": [], "photo": 7}]
+)
+def test_a_scene_of_the_wrong_types_is_a_damaged_trace(document):
+    with pytest.raises(SatError, match="damaged trace"):
+        Scene.from_dict(document)
+
+
+def test_too_many_traces_and_what_is_not_text_are_refused():
+    with pytest.raises(SatError, match=f"At most {MAX_TRACES}"):
+        Scene.from_dict({"own": [TRACE], "shared": [TRACE] * (MAX_TRACES + 1)})
+    with pytest.raises(SatError, match=f"At most {MAX_TRACES}"):
+        Scene.from_trace_file(f"{json.dumps(TRACE)}\n" * (MAX_TRACES + 1), "many.jsonl")
+    with pytest.raises(SatError, match="damaged trace"):
+        Scene.from_trace_file(7, "seven.json")
+
+
+def test_an_experiments_traces_of_one_model_open_again():
+    scene = Scene.from_trace_file(f"{json.dumps(TRACE)}\n" * 3, "steer.json")
+    assert [trace.model.name for trace in scene.own] == ["made-up", "made-up (2)", "made-up (3)"]

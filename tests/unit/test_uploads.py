@@ -1,0 +1,96 @@
+"""The upload folder: what it keeps, what it refuses to find, and what is left when a server dies."""
+
+import io
+import os
+import subprocess
+import sys
+import time
+
+import pytest
+
+from sat_model import SatError
+from tests.support.helpers import ROOT
+from viz_app.server import uploads
+from viz_app.server.uploads import Uploads, temporary_uploads
+
+
+def store(folder, minutes_ago=0, sender="class", size=1, captioned=False):
+    file = folder.store(io.BytesIO(bytes(size)), sender)
+    if captioned:
+        folder.mark_captioned(str(file))
+    os.utime(file, (time.time() - 60 * minutes_ago,) * 2)
+    return file
+
+
+def swept(folder):
+    folder.sweep()
+    return {place / "photo" for place in folder.folder.iterdir()}
+
+
+def test_uploads_go_when_old_or_too_many_but_not_while_in_use(tmp_path, monkeypatch):
+    folder = Uploads(tmp_path)
+    _, in_use, a, b, c = (store(folder, minutes) for minutes in (61, 61, 3, 2, 1))
+    folder.find(str(in_use))
+    assert swept(folder) == {in_use, a, b, c}
+    monkeypatch.setattr(uploads, "MAX_FILES", 2)
+    assert swept(folder) == {in_use, c}
+    with pytest.raises(SatError, match="expired"):
+        folder.find(str(a))
+
+
+@pytest.mark.parametrize(("limit", "value"), [("MAX_FILES", 3), ("MAX_TOTAL_BYTES", 60)])
+def test_junk_never_pushes_out_a_captioned_photo(tmp_path, monkeypatch, limit, value):
+    monkeypatch.setattr(uploads, limit, value)
+    folder = Uploads(tmp_path)
+    photos = [store(folder, 50, size=10, captioned=True) for _ in range(3)]
+    junk = [store(folder, minutes, size=10) for minutes in range(9)]
+    assert swept(folder) == {*photos, *junk[:3]}
+
+
+@pytest.mark.parametrize("captioned", [False, True])
+def test_whoever_sent_most_loses_first(tmp_path, monkeypatch, captioned):
+    monkeypatch.setattr(uploads, "MAX_FILES", 3)
+    folder = Uploads(tmp_path)
+    classmates = store(folder, 50, "classmate", captioned=captioned)
+    flood = [store(folder, minutes, "flooder", captioned=captioned) for minutes in range(9)]
+    assert swept(folder) == {classmates, *flood[:2]}
+
+
+def test_a_path_is_judged_as_text_before_the_system_sees_it(tmp_path, monkeypatch):
+    folder, resolved = Uploads(tmp_path), []
+    with monkeypatch.context() as patch:
+        patch.setattr("os.path.realpath", lambda path, **_: resolved.append(path) or path)
+        for path in ("//host.invalid/share/x", r"\\host.invalid\share\x", f"{tmp_path}/../x", f"{tmp_path}x/y", "x", 7):
+            with pytest.raises(SatError, match="Only uploaded photos"):
+                folder.find(path)
+    assert resolved == []
+
+
+def test_a_photo_from_before_a_restart_asks_to_be_uploaded_again(tmp_path, monkeypatch):
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
+    with temporary_uploads() as before:
+        photo = store(before)
+    with temporary_uploads() as after, pytest.raises(SatError, match="restarts.*upload it again"):
+        after.find(str(photo))
+
+
+def test_the_next_start_deletes_a_killed_servers_photos_and_no_running_servers(tmp_path, monkeypatch):
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
+    script = (
+        "import io, sys; from viz_app.server.uploads import temporary_uploads\n"
+        "with temporary_uploads() as folder: print(folder.store(io.BytesIO(b'x'), ''), flush=True); sys.stdin.read()"
+    )
+    unlocked = {hours: tmp_path / f"sat-uploads-{hours}" for hours in (0, 2)}  # as release 1.0 leaves them
+    for hours, folder in unlocked.items():
+        folder.mkdir()
+        os.utime(folder, (time.time() - 3600 * hours,) * 2)
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "env": os.environ | {"TMPDIR": str(tmp_path)}}
+    with subprocess.Popen([sys.executable, "-c", script], cwd=ROOT, text=True, **pipes) as server:
+        photo = tmp_path / server.stdout.readline().strip()
+        with temporary_uploads():
+            assert photo.is_file()
+        server.kill()
+    assert photo.is_file()
+    with temporary_uploads():
+        pass
+    assert list(tmp_path.iterdir()) == [unlocked[0]]

@@ -1,0 +1,219 @@
+// Soft and hard attention on one sentence, and hard attention's glimpses converging on α.
+
+import { TERMS } from "../../core/glossary.js";
+import { drawCells, histogramOf, mapsOf, sharedTop, totalVariation } from "../../core/maps.js";
+import { choiceSetting, wholeSetting } from "../../core/settings.js";
+import { isHard, isSoft, sharedTraces, shownStep, traceOf, tracesNamed } from "../../core/traces.js";
+import { cellName, describeHalf, glimpseOdds, modelTitle } from "../../core/wording.js";
+import { MOST_DOTS, paintGlimpse, paintSamples, paintStep } from "../../draw/attention.js";
+import { comparisonPlayer } from "../../widgets/comparison.js";
+import { displayControls, modelChoices, sentenceNote } from "../../widgets/controls.js";
+import { bound, button, card, control, el, fill, formula } from "../../widgets/dom.js";
+import { attentionPanel, MEDIUM, photoPanel } from "../../widgets/panels.js";
+import { halfReadout, legend, ownCaption, shownWord } from "../../widgets/readouts.js";
+import { explained, figure } from "../../widgets/terms.js";
+
+/** @import { App, Scope, Setting, View } from "../../core/contracts.js" */
+/** @import { State } from "../../core/state.js" */
+/** @import { Draw, Trace } from "../../core/types.js" */
+
+const SAMPLE_COUNTS = [1, 2, 3, 5, 10, 20, 30, 50, 100, 200, 300, 500, 1000];
+
+/** @type {(state: State) => Trace} */
+const softSide = (state) => traceOf(tracesNamed(sharedTraces(state), state.scene.lineup.soft), state.lastSoft);
+/** @type {(state: State) => Trace} */
+const unsampled = (state) => traceOf(tracesNamed(sharedTraces(state), state.scene.lineup.hard), state.lastHard);
+/**
+ * A sample stands only while it is of the sentence on screen.
+ * @type {(state: State) => Trace}
+ */
+const hardSide = (state) => (state.sampled?.text === unsampled(state).text ? state.sampled : unsampled(state));
+/** @type {(state: State) => number} */
+const top = (state) => sharedTop([softSide(state), hardSide(state)]);
+
+/** @type {(trace: Trace, step: number, samples: number) => Draw[]} */
+const drawsFor = (trace, step, samples) =>
+  drawCells(mapsOf(trace)[step], samples, (trace.decoding.seed ?? 0) * 64 + step);
+
+/** @type {(trace: Trace, step: number, samples: number) => string} */
+function distance(trace, step, samples) {
+  const alpha = mapsOf(trace)[step];
+  return totalVariation(histogramOf(drawsFor(trace, step, samples), alpha.length), alpha).toFixed(2);
+}
+
+/** @type {(trace: Trace, step: number) => string} */
+const describeGlimpse = (trace, step) =>
+  `It read ${cellName(trace.location?.[step] ?? 0, trace.alpha[0].length)}, ${trace.decoding.seed === null ? "its likeliest cell" : `drawn with seed ${trace.decoding.seed}`} (odds ${glimpseOdds(trace, step)}).`;
+
+const PATH = "The line joins the cells of the earlier words.";
+const TITLES = ["Soft: a blend of all cells", "Hard: one cell", "Hard, drawn many times"];
+
+/**
+ * The model on the side that `model` does not name.
+ * @type {(key: "lastSoft" | "lastHard", kind: "soft" | "hard") => Setting}
+ */
+const otherSide = (key, kind) => ({
+  write: (state) =>
+    state[key] !== state.model && state.scene.lineup[kind].indexOf(state[key]) > 0 ? state[key] : undefined,
+  read: (text) => (text ? { [key]: text } : {}),
+});
+
+/** @type {View} */
+export const softHardView = {
+  name: "soft-hard",
+  label: "Soft vs hard",
+  available: (state) => sharedTraces(state).some(isHard) && sharedTraces(state).some(isSoft),
+  traceAt: softSide,
+  settings: {
+    soft: otherSide("lastSoft", "soft"),
+    hard: otherSide("lastHard", "hard"),
+    samples: choiceSetting("samples", SAMPLE_COUNTS),
+    seed: wholeSetting("seed", 0, 2 ** 32 - 1),
+  },
+  terms: [TERMS.kinds, TERMS.alpha, TERMS.context, TERMS.beta, TERMS.uniform, TERMS.half, TERMS.distance, TERMS.lambda],
+  saved: (state) => ({
+    rows: [softSide(state), hardSide(state)],
+    top: top(state),
+    glimpses: true,
+    shared: sharedTraces(state).map((trace) => (trace === unsampled(state) ? hardSide(state) : trace)),
+  }),
+  slide(state) {
+    const [soft, hard, { samples }] = [softSide(state), hardSide(state), state];
+    const step = shownStep(state, soft);
+    return {
+      title: "Soft and hard attention",
+      subject: soft.words[step],
+      caption: { trace: soft, step },
+      panels: [
+        {
+          title: TITLES[0],
+          overPhoto: (context) => paintStep(context, soft, step, top(state), state),
+          lines: [`${describeHalf(mapsOf(soft)[step])}.`, modelTitle(state.scene.lineup, soft.model.name)],
+        },
+        {
+          title: TITLES[1],
+          overPhoto: (context) => paintGlimpse(context, hard, step, state, true),
+          lines: [describeGlimpse(hard, step), PATH],
+        },
+        {
+          title: TITLES[2],
+          overPhoto: (context) =>
+            paintSamples(context, mapsOf(hard)[step], drawsFor(hard, step, samples), top(state), state),
+          lines: [
+            `Samples: ${samples.toLocaleString("en")}. Their distance from the hard model’s α is ${distance(hard, step, samples)}.`,
+          ],
+        },
+      ],
+      top: top(state),
+    };
+  },
+  build(app, scope) {
+    app.keepAnswered(
+      scope,
+      "sampled",
+      "Sampling",
+      (state) => [unsampled(state), state.seed],
+      ({ text, model }, seed) => seed !== null && app.canAsk("follow") && { sentence: text, model: model.name, seed },
+      { question: "follow", take: ([trace]) => trace },
+    );
+    const { lambdas, named } = modelChoices(app, scope, "soft", (state) => softSide(state).model.name);
+    return [
+      comparisonPlayer(app, scope, softSide),
+      el(
+        "div.columns.compared",
+        card(
+          [TITLES[0], equation("ẑ = β ∑_i α_i a_i")],
+          attentionPanel(app, scope, { name: "soft", size: MEDIUM, traceAt: softSide, top }),
+          el(
+            "div.result",
+            halfReadout(scope, softSide),
+            control("model", el("div.row.small", lambdas, named)),
+            ownCaption(scope, softSide),
+          ),
+        ),
+        hardCard(app, scope),
+        samplesCard(app, scope),
+      ),
+      el("div.row.spread", legend(scope, top), control("about", sentenceNote(app, scope)), displayControls(app, scope)),
+    ];
+  },
+};
+
+/** @param {string} source */
+const equation = (source) =>
+  control("equations", explained(TERMS.context, [el("span.unseen", "Explain "), formula(source)]));
+
+/** @type {(app: App, scope: Scope) => HTMLElement} */
+function hardCard(app, scope) {
+  const canvas = photoPanel(app, scope, { name: "hard", size: MEDIUM }, shownWord(hardSide), (context, trace, step) => {
+    paintGlimpse(context, trace, step, app.state, true);
+    context.canvas.setAttribute("aria-label", describeGlimpse(trace, step));
+  });
+  const likeliest = button("Most attended", () => app.set({ seed: null }));
+  scope.watch(
+    (state) => [state.seed],
+    (seed) => (likeliest.disabled = seed === null),
+  );
+  return card(
+    [TITLES[1], equation("ẑ = β a_s")],
+    canvas,
+    el(
+      "div.result",
+      el("p.own", bound(scope, el("span"), shownWord(hardSide), describeGlimpse), " ", el("span.note", PATH)),
+      control(
+        "sampling",
+        el(
+          "div.row.small",
+          app.canAsk("follow") && [
+            button("Sample again", () => app.set({ seed: 1 + Math.floor(Math.random() * 99999) })),
+            likeliest,
+          ],
+          modelChoices(app, scope, "hard", (state) => unsampled(state).model.name).named,
+        ),
+      ),
+      ownCaption(scope, hardSide),
+    ),
+  );
+}
+
+/** @type {(app: App, scope: Scope) => HTMLElement} */
+function samplesCard(app, scope) {
+  const slider = el("input", {
+    type: "range",
+    min: 0,
+    max: SAMPLE_COUNTS.length - 1,
+    "aria-label": "Samples",
+    oninput: () => app.set({ samples: SAMPLE_COUNTS[slider.valueAsNumber] }),
+  });
+  const [count, gap, note] = [el("b.count"), el("span"), el("p.note")];
+  const panel = { name: "histogram", size: MEDIUM, label: "Cells drawn at the hard model’s odds" };
+  const canvas = photoPanel(
+    app,
+    scope,
+    panel,
+    (state) => [...shownWord(hardSide)(state), state.samples, top(state)],
+    (context, trace, step, samples, scaleTop) => {
+      paintSamples(context, mapsOf(trace)[step], drawsFor(trace, step, samples), scaleTop, app.state);
+      slider.value = String(SAMPLE_COUNTS.indexOf(samples));
+      slider.setAttribute("aria-valuetext", String(samples));
+      fill(count, samples.toLocaleString("en"));
+      fill(gap, distance(trace, step, samples));
+      fill(
+        note,
+        samples > MOST_DOTS
+          ? "Counted, the draws approach α. Soft attention uses that average, and draws nothing."
+          : "Each dot is one cell, drawn at the odds α. The outline holds half of the odds.",
+      );
+    },
+  );
+  return card(
+    TITLES[2],
+    canvas,
+    el(
+      "div.result",
+      el("div.transport", el("span.label", "Samples"), control("samples", slider), count),
+      el("p.own", figure("Distance from the hard model’s α", gap, TERMS.distance)),
+      note,
+    ),
+  );
+}
