@@ -12,12 +12,14 @@ from torch import Tensor
 from .. import search
 from ..data.entities import Sentence
 from ..data.features import Features
+from ..data.naming import Subjects
 from ..grid import GRID
 from ..model import Annotations
 from ..storage.checkpoint import Checkpoint
 from ..trace import entropy, excess_penalty
 from ..vocab import END
 from .captions import batches
+from .naming import naming_word
 
 BLOCKED_CELLS = 20  # about a tenth of the grid
 
@@ -59,6 +61,16 @@ def region_sizes(maps: Maps, sentences: Sequence[Sequence[Sentence]]) -> np.ndar
             for words, _ in sentence.phrases:
                 held = np.sort(alpha[words][-1])[::-1].cumsum()
                 row += (np.searchsorted(held, 0.5) + 1) / len(held), 1
+    return rows[rows[:, 1] > 0]
+
+
+def own_half(maps: Maps, captions: Sequence[str], pictures: Sequence[Subjects]) -> np.ndarray:
+    """Rows of (attention on its own half, nouns), for the nouns that name either of two photos side by side."""
+    rows = np.zeros((len(pictures), 2))
+    for row, (alpha,), caption, picture in zip(rows, maps, captions, pictures, strict=True):
+        for half, names in enumerate(picture.subjects):
+            if (t := naming_word(caption.split(), names)) is not None:
+                row += alpha[t].reshape(GRID, 2, -1)[:, half].sum(), 1
     return rows[rows[:, 1] > 0]
 
 

@@ -92,7 +92,7 @@ def _suite(
     for name in [name for name, photos in features.items() if not photos]:
         report(f"{name} has no readable photos in its {split} split, and is left out.")
         del features[name]
-    to_name = store.features([photo.as_example() for photo in named], report)
+    to_name = store.features([Example(photo.photo, ()) for photo in named], report)
     readable = {example.photo for example in to_name.examples}
     labels = [photo for photo in named if photo.photo in readable]
     return Suite(features, store.encoder.fingerprint, entities, store.encoder, (to_name, labels) if labels else None)
@@ -188,6 +188,6 @@ def _caption_scores(captions: list[str], examples: list[Example], meteor: Meteor
             bootstrap(counts, partial(bleu, order=n, brevity_penalty=False)) for n in range(1, 5)
         ],
         "cider": bootstrap(cider_per_photo(captions, examples), np.mean),
-        "stutters": sum(map(naming.stutters, captions)),
+        "stutters": sum(map(naming.doubles, captions)),
         "meteor": None if meteor_score is None else {"value": round(meteor_score, 4)},
     }

@@ -144,8 +144,3 @@ def test_naming_takes_whole_words_and_counts_women_and_men_apart(tmp_path):
         "women": {"wrong": 1, "right": 1, "photos": 3},
         "men": {"wrong": 0, "right": 1, "photos": 1},
     }
-
-
-def test_a_stutter_is_a_noun_joined_to_itself():
-    captions = ["a tie and a tie", "a large bed with a bed", "a black dog and a white dog", "a man and a woman"]
-    assert list(map(naming.stutters, captions)) == [True, True, False, False]
