@@ -8,7 +8,6 @@ import sys
 from dataclasses import replace
 from xml.etree import ElementTree
 
-import numpy as np
 import pytest
 from matplotlib.figure import Figure
 from PIL import Image
@@ -46,17 +45,9 @@ def test_a_figure_is_known_again_and_its_mark_does_it_no_harm(tmp_path, suffix):
         assert file.read_bytes().split()[-3:] == plain.split()[-3:]
 
 
-def plot(file, legend="depth"):
-    figure = Figure((4, 3), dpi=130)
-    shown = figure.subplots().imshow(np.eye(3), cmap="gray" if "uniform" in legend else "viridis")
-    figure.colorbar(shown, orientation="horizontal", label=legend)
+def plot(file):
+    figure = Figure((1, 1))
     figure.savefig(file)
-
-
-def test_a_figure_from_before_there_were_marks_is_known_by_its_legend(tmp_path):
-    for suffix in ("png", "pdf"):
-        plot(tmp_path / f"old.{suffix}", "attention, × uniform")
-        assert is_figure(tmp_path / f"old.{suffix}")
 
 
 @pytest.mark.parametrize("name", ["photo.png", "photo.gif", "plot.png", "plot.svg", "plot.pdf", "a.json", "a.html"])

@@ -1,20 +1,14 @@
 """Files that a command writes. Each may replace an earlier one of its kind, and nothing else."""
 
-import io
 import json
-import re
 import struct
 import zlib
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
-import numpy as np
-from PIL import Image
-
 from sat_model import SatError
 from sat_model.catalog import SCORES_FORMAT
-from sat_model.photos.headers import UNREADABLE
 from sat_model.trace import TRACE_FORMAT
 
 _MARK = b"A figure by Show, Attend and Tell"
@@ -44,11 +38,11 @@ def marked(figure: bytes, suffix: str) -> bytes:
 def is_figure(path: Path) -> bool:
     """Whether this is a figure that `sat caption` wrote."""
     suffix = path.suffix.lower().lstrip(".")
-    with suppress(*UNREADABLE, zlib.error, Image.DecompressionBombError):
+    with suppress(OSError):
         data = path.read_bytes()
         if suffix == "json":
             return all(_has_format(line, TRACE_FORMAT) for line in data.splitlines())
-        return _ENDINGS[suffix][0] in data[-128:] or _looks_like_an_unmarked_figure(data, suffix)
+        return _ENDINGS[suffix][0] in data[-128:]
     return False
 
 
@@ -73,35 +67,4 @@ def _require_place(path: Path, is_ours: Callable[[Path], bool], kind: str) -> No
 def _has_format(document: bytes, name: str) -> bool:
     with suppress(ValueError, LookupError, TypeError):
         return bool(json.loads(document)["format"] == name)
-    return False
-
-
-def _looks_like_an_unmarked_figure(data: bytes, suffix: str) -> bool:
-    """Version 1.0 left no mark, but all of its figures have the same legend."""
-    if suffix == "html":
-        return b'<script id="sat-data" type="application/json">{"defaultModel":' in data and b',"scene":{' in data
-    if suffix == "svg":
-        return b"<dc:title>Matplotlib" in data and ">attention, × uniform<".encode() in data and b"inkscape" not in data
-    if suffix == "pdf":
-        stream = data.partition(b"stream\n")[2]
-        page = zlib.decompressobj().decompress(stream, 2**22)
-        return b"(Matplotlib pdf backend" in data and b"attention, \xd7 uniform" in b"".join(
-            re.findall(rb"\((.*?)\)", page)
-        )
-    image = Image.open(io.BytesIO(data), formats=[suffix])
-    if suffix == "gif":
-        made_so = (image.width, image.info.get("duration"), image.info.get("loop")) == (560, 750, 0)
-    else:
-        made_so = "Matplotlib" in image.info.get("Software", "") and round(image.info["dpi"][0]) == 130
-    return made_so and _has_grey_scale_at_its_foot(image)
-
-
-def _has_grey_scale_at_its_foot(image: Image.Image) -> bool:
-    foot = np.asarray(image.crop((0, max(0, image.height - 160), image.width, image.height)).convert("RGB"), dtype=int)
-    for row in foot:  # A GIF's greys are stepped and a little tinted.
-        grey = np.where(np.ptp(row, axis=1) <= 40, row.mean(1), -255)
-        steps = np.diff(grey)
-        ramps = np.split(grey, np.flatnonzero((steps < -12) | (steps > 64)) + 1)
-        if any(len(ramp) > 200 and ramp[0] < 150 and ramp[len(ramp) // 4] < 220 < ramp[-1] for ramp in ramps):
-            return True
     return False
