@@ -21,6 +21,10 @@ def add_data_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--cache", type=Path, metavar="DIR", help="for features (default: ~/.cache/sat/features)")
 
 
+def add_force_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--force", action="store_true", help="replace a file even if this command did not write it")
+
+
 def add_beam_option(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--beam", type=int, default=Decoding.beam, metavar="N", help="beam width; 1 is greedy (default: %(default)s)"

@@ -47,19 +47,21 @@ def is_figure(path: Path) -> bool:
 
 
 def require_place_for_figure(path: Path) -> None:
-    _require_place(path, is_figure, "a figure that this command wrote")
+    require_place(path, is_figure, "a figure that this command wrote", False)
 
 
-def require_place_for_scores(path: Path) -> None:
+def require_place_for_scores(path: Path, force: bool = False) -> None:
+    require_place(path, lambda path: _has_format(path.read_bytes(), SCORES_FORMAT), "a file of scores", force)
+
+
+def require_place(path: Path, is_ours: Callable[[Path], bool], kind: str, force: bool) -> None:
     """Call this before the work starts, so that a wrong name costs no time."""
-    _require_place(path, lambda path: _has_format(path.read_bytes(), SCORES_FORMAT), "a file of scores")
-
-
-def _require_place(path: Path, is_ours: Callable[[Path], bool], kind: str) -> None:
     if path.is_dir():
         raise SatError(f"{path} is a folder. Name a file to write.")
-    if path.exists() and not (path.is_file() and (path.stat().st_size == 0 or is_ours(path))):
-        raise SatError(f"{path} exists and is not {kind}, so it is left alone. Choose another name, or delete it.")
+    if path.exists() and not (path.is_file() and (force or path.stat().st_size == 0 or is_ours(path))):
+        raise SatError(
+            f"{path} exists and is not {kind}, so it is left alone. Choose another name, or pass --force to replace it."
+        )
     if blocker := next((parent for parent in path.parents if parent.is_file()), None):
         raise SatError(f"{path} cannot be written, because {blocker} is not a folder.")
 
