@@ -20,9 +20,7 @@ import { acceptDropAndPaste } from "./widgets/sources.js";
 import "./styles/frame.css";
 import "./styles/controls.css";
 import "./styles/views.css";
-import "./views/scores/scores.css";
-import "./views/lab/lab.css";
-import "./views/lab/views.css";
+import "./views/views.css";
 import "./styles/modes.css";
 
 /** @param {HTMLElement} root */

@@ -15,7 +15,9 @@ const MAX_BEAM = 20;
 
 /** @param {{data: PageData, backend: Backend, views: View[], host: Host}} parts */
 export function createApp({ data, backend, views, host }) {
-  const store = createStore({ ...INITIAL_STATE, model: data.defaultModel, lastSoft: data.defaultModel });
+  const perPhoto = Object.assign({}, PER_PHOTO, ...views.map(({ state }) => state?.perPhoto));
+  const initial = Object.assign({}, INITIAL_STATE, perPhoto, ...views.map(({ state }) => state?.kept));
+  const store = createStore({ ...initial, initial, model: data.defaultModel, lastSoft: data.defaultModel });
   const jobs = createJobs(store, backend);
   const exampleScenes = new Map(Object.entries(data.scenes ?? {}));
 
@@ -79,7 +81,7 @@ export function createApp({ data, backend, views, host }) {
     return jobs.run("scene", label, work, (found) => {
       jobs.cancel("sentence");
       jobs.cancel("models");
-      const loaded = { ...store.state, ...PER_PHOTO, playing: !host.prefersStill(), ...found };
+      const loaded = { ...store.state, ...perPhoto, playing: !host.prefersStill(), ...found };
       const wanted = viewNamed(screen.view ?? loaded.view);
       const next = stateFor(screen, offers(wanted, loaded) ? wanted : views[0], { ...loaded, ...patch(loaded) });
       store.set(next);
@@ -95,7 +97,7 @@ export function createApp({ data, backend, views, host }) {
     const lacking = backend.models.filter((name) => !scene.own.some(({ model }) => model.name === name));
     const named = Object.values({ model: store.state.model, ...screen });
     const available =
-      viewNamed(screen.view ?? store.state.view).available?.({ ...store.state, ...PER_PHOTO, scene }, data) ?? true;
+      viewNamed(screen.view ?? store.state.view).available?.({ ...store.state, ...perPhoto, scene }, data) ?? true;
     return lacking.length > 0 && (!available || lacking.some((name) => named.includes(name)));
   }
 

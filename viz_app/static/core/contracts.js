@@ -7,6 +7,7 @@
  * @typedef {object} View
  * @property {string} name its name in the address
  * @property {string} label the text of its tab
+ * @property {{kept: object, perPhoto: object}} [state] its own state: what outlasts a photo, and what starts afresh
  * @property {boolean} [inLab] it is one of the Lab's tabs
  * @property {string} [group] the group of the Lab's tabs that it is in, which views/lab/index.js gives it
  * @property {boolean} [still] it never plays by itself

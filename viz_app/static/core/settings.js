@@ -1,7 +1,6 @@
 // The usual kinds of `Setting`. One that has its initial value is left out, and text that makes no sense is ignored.
 
 import { readCells, writeCells } from "./regions.js";
-import { INITIAL_STATE } from "./state.js";
 import { gridSide } from "./traces.js";
 
 /** @import { Setting } from "./contracts.js" */
@@ -16,8 +15,8 @@ import { gridSide } from "./traces.js";
  */
 export function customSetting(key, parse, print = String) {
   return {
-    write: (state) => (String(state[key]) === String(INITIAL_STATE[key]) ? undefined : print(state[key], state)),
-    read: (text, state) => ({ [key]: (text === undefined ? undefined : parse(text, state)) ?? INITIAL_STATE[key] }),
+    write: (state) => (String(state[key]) === String(state.initial[key]) ? undefined : print(state[key], state)),
+    read: (text, state) => ({ [key]: (text === undefined ? undefined : parse(text, state)) ?? state.initial[key] }),
   };
 }
 

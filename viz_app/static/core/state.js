@@ -1,7 +1,4 @@
-// All that the viewer knows. The Lab declares its own slices, which join the rest here.
-
-import { FURTHER_PER_PHOTO, FURTHER_STATE } from "../views/lab/inside.js";
-import { LAB_PER_PHOTO, LAB_STATE } from "../views/lab/state.js";
+// All that the viewer knows. Each view declares its own part, which `createApp` adds to this.
 
 /** @import { Scene, Source, Trace } from "./types.js" */
 
@@ -28,13 +25,6 @@ export const PER_PHOTO = {
   playing: false,
   /** Every model on a typed sentence. */
   followed: /** @type {Trace[] | null} */ (null),
-  /** Soft vs hard: the seed that the hard model samples with, and what it then read. */
-  seed: /** @type {number | null} */ (null),
-  sampled: /** @type {Trace | null} */ (null),
-  /** Compare models: every model on the first chosen one's caption, where that is not the shared sentence. */
-  comparedTraces: /** @type {Trace[] | null} */ (null),
-  ...LAB_PER_PHOTO,
-  ...FURTHER_PER_PHOTO,
 };
 
 export const INITIAL_STATE = {
@@ -45,11 +35,8 @@ export const INITIAL_STATE = {
   /** The model of each kind that was chosen last. */
   lastSoft: "",
   lastHard: "",
-  /** Compare models: the names of those that the visitor chose. */
-  compared: /** @type {string[]} */ ([]),
   /** Null until the visitor chooses a width. */
   beam: /** @type {number | null} */ (null),
-  samples: 30,
   ...INITIAL_LOOK,
   ...PER_PHOTO,
 
@@ -74,10 +61,9 @@ export const INITIAL_STATE = {
   error: /** @type {string | null} */ (null),
   /** Asks again for what failed. */
   retry: /** @type {(() => unknown) | null} */ (null),
-
-  ...LAB_STATE,
-  ...FURTHER_STATE,
+  /** Each key's value at the start, the views' included. A link leaves out a setting that has it. */
+  initial: /** @type {Record<string, any>} */ ({}),
 };
 
-/** @typedef {typeof INITIAL_STATE} State */
+/** @typedef {typeof INITIAL_STATE & ViewsState} State */
 /** @typedef {typeof INITIAL_LOOK} Look */

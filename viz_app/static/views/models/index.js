@@ -10,6 +10,7 @@ import { displayControls, field, sentenceNote } from "../../widgets/controls.js"
 import { bound, card, control, el } from "../../widgets/dom.js";
 import { attentionPanel, SMALL } from "../../widgets/panels.js";
 import { halfReadout, legend, ownCaption, wordFigure } from "../../widgets/readouts.js";
+import { MODELS_STATE } from "./state.js";
 
 /** @import { App, Scope, View } from "../../core/contracts.js" */
 /** @import { State } from "../../core/state.js" */
@@ -48,6 +49,7 @@ const top = (state) => sharedTop(chosenTraces(state));
 export const modelsView = {
   name: "models",
   label: "Compare models",
+  state: MODELS_STATE,
   available: (state) => sharedTraces(state).length > 1 && unpaired(state).length > 0,
   traceAt: firstTrace,
   settings: {

@@ -12,6 +12,7 @@ import { bound, button, card, control, el, fill, formula } from "../../widgets/d
 import { attentionPanel, MEDIUM, photoPanel } from "../../widgets/panels.js";
 import { halfReadout, legend, ownCaption, shownWord } from "../../widgets/readouts.js";
 import { explained, figure } from "../../widgets/terms.js";
+import { SOFT_HARD_STATE } from "./state.js";
 
 /** @import { App, Scope, Setting, View } from "../../core/contracts.js" */
 /** @import { State } from "../../core/state.js" */
@@ -62,6 +63,7 @@ const otherSide = (key, kind) => ({
 export const softHardView = {
   name: "soft-hard",
   label: "Soft vs hard",
+  state: SOFT_HARD_STATE,
   available: (state) => sharedTraces(state).some(isHard) && sharedTraces(state).some(isSoft),
   traceAt: softSide,
   settings: {

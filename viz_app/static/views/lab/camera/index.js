@@ -14,6 +14,7 @@ import { legend } from "../../../widgets/readouts.js";
 import { explained } from "../../../widgets/terms.js";
 import { subjectStep } from "../subject.js";
 import { CAMERA_CHANNEL, film } from "./filming.js";
+import { CAMERA_STATE } from "./state.js";
 
 /** @import { App, Context, Scope, Term, View } from "../../../core/contracts.js" */
 /** @import { State } from "../../../core/state.js" */
@@ -71,6 +72,7 @@ function paintNoun(context, trace, state) {
 export const cameraView = {
   name: "camera",
   label: "Live camera",
+  state: CAMERA_STATE,
   inLab: true,
   still: true,
   photoless: true,

@@ -15,6 +15,7 @@ import { legend } from "../../../widgets/readouts.js";
 import { topFor } from "../../../widgets/single.js";
 import { explained } from "../../../widgets/terms.js";
 import { openingOnSubject } from "../subject.js";
+import { CAPTIONS_STATE } from "./state.js";
 import { drawTree, printScore, searchTree } from "./tree.js";
 
 /** @import { App, Context, Scope, Term, View } from "../../../core/contracts.js" */
@@ -53,6 +54,7 @@ function top(state) {
 export const captionsView = {
   name: "captions",
   label: "Other captions",
+  state: CAPTIONS_STATE,
   inLab: true,
   still: true,
   needs: ["beam_search"],

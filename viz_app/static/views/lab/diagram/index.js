@@ -18,6 +18,7 @@ import { paintSigned } from "./pen.js";
 import { STAGES } from "./plans.js";
 import { diagramSheet, diagramSlide } from "./saving.js";
 import { DIAGRAM_TERMS, detailsOf, SYMBOL_ROLES, spelled, summary } from "./stages.js";
+import { DIAGRAM_STATE } from "./state.js";
 
 /** @import { Content, View } from "../../../core/contracts.js" */
 /** @import { Moment } from "./moment.js" */
@@ -27,6 +28,7 @@ import { DIAGRAM_TERMS, detailsOf, SYMBOL_ROLES, spelled, summary } from "./stag
 export const stepView = {
   name: "step",
   label: "The model",
+  state: DIAGRAM_STATE,
   inLab: true,
   entering: openingOnSubject,
   traceAt: ownTrace,

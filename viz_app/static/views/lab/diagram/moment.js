@@ -6,7 +6,7 @@ import { gridSide, ownTrace, shownStep } from "../../../core/traces.js";
 import { followedCell } from "../cells.js";
 
 /** @import { State } from "../../../core/state.js" */
-/** @import { OpenedCaption } from "../state.js" */
+/** @import { OpenedCaption } from "./state.js" */
 
 /** @typedef {ReturnType<typeof momentOf>} Moment */
 

@@ -18,6 +18,7 @@ import { explained } from "../../../widgets/terms.js";
 import { subjectStep } from "../subject.js";
 import { lossCurve, printStep } from "./curve.js";
 import { LEARNING_VERSION, snapshotTraces } from "./snapshots.js";
+import { LEARNING_STATE } from "./state.js";
 
 /** @import { App, Content, Scope, Term, View } from "../../../core/contracts.js" */
 /** @import { State } from "../../../core/state.js" */
@@ -70,6 +71,7 @@ function stageOfTraining({ snapshots, model, kept }, index) {
 export const learningView = {
   name: "learning",
   label: "Learning",
+  state: LEARNING_STATE,
   inLab: true,
   still: true,
   available: (_, data) => data.lab?.learning?.version === LEARNING_VERSION,

@@ -17,6 +17,7 @@ import { explained } from "../../../widgets/terms.js";
 import { openingOnSubject } from "../subject.js";
 import { paintable, paintTools } from "./painting.js";
 import { firstSteered, RESULTS, resultStep, shownResults, titleOf, verdictOf } from "./results.js";
+import { STEER_STATE } from "./state.js";
 
 /** @import { App, Context, Scope, Slide, View } from "../../../core/contracts.js" */
 /** @import { State } from "../../../core/state.js" */
@@ -56,6 +57,7 @@ function paintBefore(context, state) {
 export const steerView = {
   name: "steer",
   label: "Steer",
+  state: STEER_STATE,
   inLab: true,
   still: true,
   entering: openingOnSubject,

@@ -18,6 +18,7 @@ import { CELL_SETTING, choosesCell, followedCell } from "../cells.js";
 import { openingOnSubject } from "../subject.js";
 import { attentionMatrix, drawMatrix } from "./matrix.js";
 import { farShare, readingOf } from "./reading.js";
+import { TRANSFORMER_STATE } from "./state.js";
 
 /** @import { App, Content, Context, Scope, Term, View } from "../../../core/contracts.js" */
 /** @import { State } from "../../../core/state.js" */
@@ -87,6 +88,7 @@ const shownReading = ({ self_attention, layer, head }) => self_attention && read
 export const transformerView = {
   name: "transformer",
   label: "Transformer",
+  state: TRANSFORMER_STATE,
   inLab: true,
   still: true,
   needs: ["self_attention"],

@@ -3,7 +3,7 @@
 import { sideOf } from "../../../core/maps.js";
 import { ascending, remembered, sum } from "../../../core/numbers.js";
 
-/** @import { SelfAttention } from "../inside.js" */
+/** @import { SelfAttention } from "./state.js" */
 
 const BRIGHTEST_CELLS = 6;
 

@@ -3,7 +3,7 @@
 import { percent } from "../../../core/wording.js";
 
 /** @import { Term } from "../../../core/contracts.js" */
-/** @import { WhatIf } from "../state.js" */
+/** @import { WhatIf } from "./state.js" */
 
 export const COMPARED_WORDS = 3;
 export const QUESTION = "Does soft attention approximate hard?";

@@ -15,12 +15,13 @@ import { CELL_SETTING, choosesCell, followedCell, releaseCell } from "../cells.j
 import { openingOnSubject } from "../subject.js";
 import { AVERAGES, COMPARED_WORDS, judge, QUESTION } from "./averages.js";
 import { whatIfSheet, whatIfSlide } from "./saving.js";
+import { WHAT_IF_STATE } from "./state.js";
 import { keyOf, labelCell, paintWinners } from "./winners.js";
 
 /** @import { Content, View } from "../../../core/contracts.js" */
 /** @import { State } from "../../../core/state.js" */
 /** @import { Trace } from "../../../core/types.js" */
-/** @import { WhatIf } from "../state.js" */
+/** @import { WhatIf } from "./state.js" */
 
 const DOTS = {
   name: "The dots",
@@ -35,6 +36,7 @@ const pinnedWord = (state) => [ownTrace(state), pinnedStep(state, ownTrace(state
 export const whatIfView = {
   name: "what-if",
   label: "What if",
+  state: WHAT_IF_STATE,
   inLab: true,
   still: true,
   needs: ["what_if"],

@@ -11,7 +11,7 @@ import { keyOf, labelCell, paintWinners } from "./winners.js";
 
 /** @import { Ask, Context, Slide } from "../../../core/contracts.js" */
 /** @import { State } from "../../../core/state.js" */
-/** @import { WhatIf } from "../state.js" */
+/** @import { WhatIf } from "./state.js" */
 
 const READING = "A dot is the word that reading only that cell would give. The white line holds half of the attention.";
 const [BODY, HEADING] = [{ size: 28 }, { size: 32, bold: true }];

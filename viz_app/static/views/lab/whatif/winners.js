@@ -10,7 +10,7 @@ import { REGION, SERIES_COLOURS } from "../../../draw/palettes.js";
 /** @import { Context } from "../../../core/contracts.js" */
 /** @import { Look } from "../../../core/state.js" */
 /** @import { Trace } from "../../../core/types.js" */
-/** @import { WhatIf } from "../state.js" */
+/** @import { WhatIf } from "./state.js" */
 
 // The brightest of the series, since they lie on a dim photo. The first blue and the vermilion are left out.
 const COLOURS = [5, 1, 2, 3, 6].map((index) => SERIES_COLOURS[index]);

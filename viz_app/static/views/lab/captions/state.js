@@ -1,0 +1,16 @@
+/** @import { Trace } from "../../../core/types.js" */
+
+export const CAPTIONS_STATE = {
+  kept: {
+    /** The beam's width. */
+    width: 5,
+  },
+  perPhoto: {
+    /** The chosen caption, from 1. */
+    rank: 1,
+    beam_search: /** @type {BeamSearch | null} */ (null),
+  },
+};
+
+/** @typedef {{word: string, step: number, parent: number | null, score: number, captions: number[]}} Branch */
+/** @typedef {{captions: (Trace & {score: number})[], branches: Branch[]}} BeamSearch */
