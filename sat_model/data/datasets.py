@@ -67,7 +67,7 @@ def load_dataset(path: Path) -> Dataset:
     return dataset
 
 
-def load_datasets(paths: Iterable[Path]) -> list[Dataset]:
+def load_datasets(paths: Iterable[Path], by_rank: bool = False) -> list[Dataset]:
     datasets = [load_dataset(path) for path in paths]
     names = [dataset.name for dataset in datasets]
     for number, dataset in enumerate(datasets):

@@ -46,6 +46,11 @@ class Features:
         examples, files = [self.examples[n] for n in numbers], [self.files[n] for n in numbers]
         return Features(examples, files, self.device, self.colour_bins)
 
+    @property
+    def digests(self) -> list[str]:
+        """Of each photo's content."""
+        return [file.stem for file in self.files]
+
     def __len__(self) -> int:
         return len(self.files)
 
