@@ -1,47 +1,78 @@
-"""Which models form a comparison, and what each is called in it. The page, the figures and Scores all ask here."""
+"""What a model is, which models form a comparison, and how each is described. Page, figures and Scores all ask here."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TypedDict
 
-if TYPE_CHECKING:
-    from .catalog import ModelInfo
+
+@dataclass(frozen=True)
+class ModelInfo:
+    name: str
+    attention: str  # "none", "soft", "hard" or, for maps that came from elsewhere, "external"
+    lam: float
+    encoder: str
+    weights: str  # a hash of the decoder's weights
+    score: str = "additive"  # how attention scores a cell: "additive" or "dot"
+    family: str = ""  # equal for models whose data and recipe differ in nothing but λ; empty if unknown
+    edited: bool = False  # model.py does not compute the step that these weights were trained with
+    started_from: str = ""  # the model that a user's own was fine-tuned from
+
+
+class Sweep(TypedDict):
+    """Two or more soft models that differ in λ and in nothing else."""
+
+    name: str
+    models: tuple[str, ...]  # in order of λ
 
 
 @dataclass(frozen=True)
 class Lineup:
-    """Models by name."""
+    """Models by name. An external one has a label, and is in no group."""
 
     soft: tuple[str, ...]  # in order of λ
     hard: tuple[str, ...]
-    lambdas: tuple[str, ...]  # two or more soft models that differ in λ and in nothing else, or none
-    labels: dict[str, str]  # what each model is, in a few words
+    none: tuple[str, ...]
+    lambdas: tuple[str, ...]  # the first sweep's models, or none
+    sweeps: tuple[Sweep, ...]
+    labels: dict[str, str]  # what each model is, in a few words that stand beside its name
 
     @property
     def order(self) -> tuple[str, ...]:
-        return self.soft + self.hard
+        return tuple(dict.fromkeys([*self.soft, *self.hard, *self.none, *self.labels]))
 
 
-def line_up(models: Iterable["ModelInfo"]) -> Lineup:
-    """Earlier models take precedence: the λ series is the first family with two values, and has one model for each."""
+def line_up(models: Iterable[ModelInfo]) -> Lineup:
+    """Earlier models take precedence: their sweep comes first, and a sweep has one model for each λ."""
     models = list(models)
-    soft = [model for model in models if model.attention != "hard"]
-    families: dict[tuple[str, ...], dict[float, str]] = {}
+    soft = [model for model in models if model.attention == "soft"]
+    families: dict[tuple[object, ...], dict[float, str]] = {}
     for model in soft:
-        families.setdefault((model.family, model.encoder, model.score), {}).setdefault(model.lam, model.name)
-    series = next((family for family in families.values() if len(family) > 1), {})
+        family = families.setdefault((model.family, model.encoder, model.score, model.edited), {})
+        family.setdefault(model.lam, model.name)
+    series = [tuple(family[lam] for lam in sorted(family)) for family in families.values() if len(family) > 1]
+    usual_encoder = next((model.encoder for model in models if model.attention != "external"), "")
     return Lineup(
         soft=tuple(model.name for model in sorted(soft, key=lambda model: model.lam)),
         hard=tuple(model.name for model in models if model.attention == "hard"),
-        lambdas=tuple(series[lam] for lam in sorted(series)),
-        labels={model.name: _label(model, models) for model in models},
+        none=tuple(model.name for model in models if model.attention == "none"),
+        lambdas=series[0] if series else (),
+        sweeps=tuple(Sweep(name=f"{names[0]} to {names[-1]}", models=names) for names in series),
+        labels={model.name: _label(model, usual_encoder) for model in models},
     )
 
 
-def _label(model: "ModelInfo", peers: list["ModelInfo"]) -> str:
-    parts = ["hard attention" if model.attention == "hard" else f"λ = {model.lam:g}"]
+def _label(model: ModelInfo, usual_encoder: str) -> str:
+    if model.attention == "external":
+        return "external maps"
+    kind = {"soft": f"λ = {model.lam:g}", "hard": "hard attention", "none": "no attention"}[model.attention]
+    if model.started_from:  # Such a model is mostly its parent, whatever its own λ was.
+        plain = model.attention == "soft" and not model.lam
+        kind = f"{model.started_from} fine-tuned" + ("" if plain else f" with {kind}")
+    parts = [kind]
     if model.score != "additive":
         parts.append("dot-product scores" if model.score == "dot" else f"{model.score} scores")
-    if model.encoder != peers[0].encoder:
+    if model.encoder != usual_encoder:
         parts.append(model.encoder)
+    if model.edited:
+        parts.append("edited")
     return ", ".join(parts)

@@ -1,4 +1,4 @@
-"""Small helpers for files that must never be seen half written."""
+"""Where the shipped files are, and small helpers for files that must never be seen half written."""
 
 import hashlib
 import os
@@ -8,6 +8,10 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import SatError
+
+# A wheel carries the assets inside the package; a checkout has them beside it.
+_PACKAGE = Path(__file__).resolve().parents[1]
+ASSETS = _PACKAGE / "assets" if (_PACKAGE / "assets").is_dir() else _PACKAGE.parent / "assets"
 
 
 def write_atomically(path: Path, data: bytes) -> None:

@@ -13,8 +13,9 @@ from ..data.datasets import Example
 from ..errors import CheckpointError, DataError
 from ..model import Decoder
 from ..storage.checkpoint import Checkpoint
+from ..storage.migrations import OPTIONS_BEFORE_THEY_EXISTED
 from ..vocab import SPECIAL_WORDS, UNKNOWN, Vocabulary
-from .recipe import OPTIONS_BEFORE_THEY_EXISTED, Recipe
+from .recipe import Recipe
 
 # Release 1.0's models have been replaced under their names, and a version 1 run did not store its vocabulary.
 RETIRED_MODELS = ASSETS / "retired-models.json"

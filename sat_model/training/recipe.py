@@ -6,16 +6,6 @@ from typing import Any
 
 from ..errors import SatError
 
-# What a run or checkpoint that was stored without one of these options did. Every new option needs a row.
-OPTIONS_BEFORE_THEY_EXISTED: dict[str, Any] = {
-    "colour": False,
-    "score": "additive",
-    "whole_words": False,
-    "weights": (),
-    "penalty_from_epoch": 1,
-    "coin": "word",
-}
-
 
 def _option(default: Any, help: str, **limits: Any) -> Any:
     return field(default=default, metadata={"help": help, **limits})
@@ -64,6 +54,7 @@ class Recipe:
         "hard attention: toss for α once per word or per caption; auto goes by --reward",
         choices=("auto", "word", "caption"),
     )
+    drop_judgements: bool = _option(False, "take words that judge a person's ethnicity, body or standing out")
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "weights", tuple(map(float, self.weights)))

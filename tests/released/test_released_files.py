@@ -13,7 +13,7 @@ from sat_model import CaptionTrace, CheckpointError
 from sat_model.catalog import read_header
 from sat_model.storage.checkpoint import write_tensors
 from sat_model.training import loop
-from sat_model.training.recipe import OPTIONS_BEFORE_THEY_EXISTED, Recipe
+from sat_model.training.recipe import Recipe
 from tests.support.helpers import DOG, ROOT, small_recipe, stop_at
 
 FILES = ROOT / "tests" / "released"
