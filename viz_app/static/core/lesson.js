@@ -1,22 +1,56 @@
 // Moving through the lesson. A press changes the step at once and its picture follows, so no press is lost.
 
-import { asScreen } from "./screen.js";
+import { asScreen, lookScreen, lookState } from "./screen.js";
 import { wholeNumber } from "./settings.js";
 
 /** @import { App, Scope } from "./contracts.js" */
 /** @import { State } from "./state.js" */
 /** @import { LessonStep, Screen } from "./types.js" */
 
+// A step that has one of these keys would show something else without the question that serves it.
+const QUESTION_FOR = { sentence: "follow", seed: "follow", beam: "scene", sharpness: "sharpen" };
+
+/** @type {(app: App, step: LessonStep) => boolean} */
+export const canShow = (app, step) =>
+  [
+    ...(app.viewNamed(step.view).needs ?? []),
+    ...(step.needs ?? []),
+    ...Object.entries(QUESTION_FOR).flatMap(([key, question]) => (key in step ? question : [])),
+  ].every(app.backend.can);
+
 /**
- * Without a live model, the steps that need one are left out.
+ * The id under which one of the visitor's own steps is tried, apart from those of the page's lesson.
+ * @type {(step: LessonStep) => string}
+ */
+export const trialId = (step) => `my-${step.id}`;
+
+/**
+ * The page's lesson, and then the visitor's own. Without a live model, the steps that need one are left out.
  * @type {(app: App) => LessonStep[]}
  */
 export const lessonSteps = (app) =>
-  (app.data.lesson ?? []).filter((step) =>
-    [...(app.viewNamed(step.view).needs ?? []), ...(step.needs ?? []), ...(step.sentence ? ["follow"] : [])].every(
-      app.backend.can,
-    ),
-  );
+  [
+    ...(app.data.lesson ?? []),
+    ...(app.state.myLesson ?? []).map((step) => ({ ...step, id: trialId(step), formerly: undefined, mine: true })),
+  ].filter((step) => canShow(app, step));
+
+/**
+ * Whether the same lesson has a step after the present one, or with −1 before it.
+ * @type {(app: App, direction: number) => boolean}
+ */
+export function hasNeighbour(app, direction) {
+  const [step, other] = [0, direction].map((offset) => lessonSteps(app)[app.state.lessonPlace + offset]);
+  return Boolean(step && other) && other.mine === step.mine;
+}
+
+/**
+ * A lecturer's own photo has its file's name for an id, and a step may leave out the extension.
+ * @param {App} app
+ * @param {unknown} name
+ */
+export function exampleOf({ data: { examples = [] } }, name) {
+  return examples.find(({ id }) => id === name) ?? examples.find(({ id }) => id.replace(/\.\w*$/, "") === name);
+}
 
 /**
  * The step that a link names, or -1. A link gives its id, because its number depends on what the back end can do.
@@ -41,14 +75,29 @@ export const isGuessing = (state) => state.lesson !== null && state.guessFirst &
 export const isVeiled = (state) => isGuessing(state) || (state.lesson !== null && !state.lessonLoaded);
 
 /**
- * The lecturer's look stays. `screen` takes the place of the step's own, for a link made after changing it.
+ * The lecturer's look stays, unless the step names its own.
+ * `screen` takes the place of the step's, for a link made after changing it.
  * @type {(app: App, index: number, screen?: Screen) => Promise<boolean>}
  */
-export function openLessonStep(app, index, screen) {
-  const { id, formerly, needs, title, question, answer, controls, ...described } = lessonSteps(app)[index];
+export async function openLessonStep(app, index, screen) {
+  const { id, formerly, needs, title, question, answer, controls, mine, play, photo, ...described } =
+    lessonSteps(app)[index];
+  const example = exampleOf(app, described.example)?.id;
+  // No other photo may stand in for one that the page does not have.
+  const upload = described.example && !example ? (photo ?? "gone") : null;
+  const shown = screen ?? asScreen({ ...described, example, photo: upload });
   app.fail(null);
   app.set({ lesson: index, lessonPlace: index, lessonLoaded: false, revealed: false, playing: false });
-  return app.showScreen(screen ?? asScreen(described), () => ({ lessonLoaded: true, playing: false }));
+  const opened = await app.showScreen(shown, (state) => ({
+    ...lookState({ ...lookScreen(state), ...shown }, state),
+    lessonLoaded: true,
+    playing: play === true && state.playing,
+  }));
+  if (upload && app.state.lesson === index && app.state.error && !app.state.retry) {
+    const remedy = app.backend.can("upload") ? " Upload that file in Explore, and try the step again." : "";
+    app.fail(`This step is about ${described.example}, which this page does not hold.${remedy}`);
+  }
+  return opened;
 }
 
 /**
@@ -83,7 +132,6 @@ export const showsAnswer = (state) => !isVeiled(state) && state.lessonAnswered;
  * @type {(app: App, direction: number) => void}
  */
 export function advanceLesson(app, direction) {
-  const next = (app.state.lesson ?? 0) + direction;
   if (direction > 0 && isGuessing(app.state)) app.set({ revealed: true });
-  else if (next >= 0 && next < lessonSteps(app).length) openLessonStep(app, next);
+  else if (hasNeighbour(app, direction)) openLessonStep(app, app.state.lessonPlace + direction);
 }

@@ -4,6 +4,7 @@ import { TERMS } from "../core/glossary.js";
 import {
   advanceLesson,
   awaitLessonResults,
+  hasNeighbour,
   isGuessing,
   lessonSteps,
   openLessonStep,
@@ -11,31 +12,47 @@ import {
 } from "../core/lesson.js";
 import { bound, button, control, el } from "./dom.js";
 import { setPresenting } from "./modes.js";
+import { editMyLesson } from "./mylesson.js";
 import { credit, LARGE, photoPanel } from "./panels.js";
 import { withTerms } from "./terms.js";
 
 /** @import { App, Content, Scope } from "../core/contracts.js" */
+/** @import { LessonStep } from "../core/types.js" */
 
 const SYMBOLS = { α: TERMS.alpha, β: TERMS.beta, λ: TERMS.lambda };
 
+/** @type {(steps: LessonStep[]) => Content} */
+function stepOptions(steps) {
+  const [pages, own] = [undefined, true].map((mine) =>
+    steps
+      .filter((step) => step.mine === mine)
+      .map(({ title }, index, all) => el("option", `${index + 1} of ${all.length}: ${title}`)),
+  );
+  return [pages, own.length > 0 && el("optgroup", { label: "My lesson" }, own)];
+}
+
 /** @type {(app: App, scope: Scope) => HTMLElement} */
 export function lessonBar(app, scope) {
-  const steps = lessonSteps(app);
   awaitLessonResults(app, scope);
-  const picker = el(
-    "select",
-    { "aria-label": "Lesson step", onchange: () => openLessonStep(app, picker.selectedIndex) },
-    steps.map(({ title }, index) => el("option", `${index + 1} of ${steps.length}: ${title}`)),
+  const picker = el("select", {
+    "aria-label": "Lesson step",
+    onchange: () => openLessonStep(app, picker.selectedIndex),
+  });
+  bound(
+    scope,
+    picker,
+    (state) => [state.myLesson],
+    () => stepOptions(lessonSteps(app)),
   );
   const text = bound(
     scope,
     el("div.lesson-text", { "aria-live": "polite" }),
     (state) => [state.lesson, showsAnswer(state)],
-    (index, answered) =>
-      index !== null && [
-        el("h2.question", withTerms(steps[index].question, SYMBOLS)),
-        answered && el("p.answer", withTerms(steps[index].answer, SYMBOLS)),
-      ],
+    (index, answered) => {
+      if (index === null) return null;
+      const { question, answer } = lessonSteps(app)[index];
+      return [el("h2.question", withTerms(question, SYMBOLS)), answered && el("p.answer", withTerms(answer, SYMBOLS))];
+    },
   );
   const guess = el("input", {
     type: "checkbox",
@@ -44,6 +61,7 @@ export function lessonBar(app, scope) {
   const back = button("Back", () => advanceLesson(app, -1));
   const next = button("", () => advanceLesson(app, 1), { "data-primary": true });
   const leave = button("Stop presenting", () => setPresenting(app, false));
+  const edit = button("Edit", () => editMyLesson(app, element));
   const element = el(
     "section.lesson",
     { "aria-label": "Lesson" },
@@ -51,19 +69,20 @@ export function lessonBar(app, scope) {
       "div.row.lesson-controls",
       picker,
       control("guess", el("label.note", guess, "Guess first")),
-      el("div.row", leave, back, next),
+      el("div.row", leave, edit, back, next),
     ),
     text,
   );
   scope.watch(
-    (state) => [state.lesson, isGuessing(state), state.guessFirst, state.presenting],
+    (state) => [state.lesson, isGuessing(state), state.guessFirst, state.presenting, state.myLesson],
     (index, guessing, guessFirst, presenting) => {
       element.hidden = index === null;
       picker.selectedIndex = index ?? 0;
       guess.checked = guessFirst;
       leave.hidden = !presenting;
-      back.disabled = index === 0;
-      next.disabled = !guessing && index === steps.length - 1;
+      edit.hidden = presenting || index === null || !lessonSteps(app)[index].mine;
+      back.disabled = !hasNeighbour(app, -1);
+      next.disabled = !guessing && !hasNeighbour(app, 1);
       next.textContent = guessing ? "Reveal" : "Next";
     },
   );
