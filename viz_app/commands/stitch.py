@@ -1,0 +1,21 @@
+"""Make training pictures of two subjects side by side, which teach attention to move on."""
+
+import argparse
+from pathlib import Path
+
+from sat_model.data.datasets import load_dataset
+from sat_model.data.stitching import PICTURES, write_stitched
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "data", type=Path, metavar="DATA", help="a data set with English captions; its train split is used"
+    )
+    parser.add_argument("folder", type=Path, metavar="DIR", help="a new or empty folder")
+    parser.add_argument("--pictures", type=int, default=PICTURES, metavar="N", help="how many (default: %(default)s)")
+    parser.add_argument("--seed", type=int, default=0, metavar="N", help="another seed gives other pictures")
+
+
+def run(options: argparse.Namespace) -> None:
+    used = write_stitched(load_dataset(options.data).splits["train"], options.folder, options.pictures, options.seed)
+    print(f"Wrote {options.pictures} pictures, stitched from {used} photos of one subject, to {options.folder}.")
