@@ -41,7 +41,7 @@ def measure() -> Iterator[tuple[str, str]]:
         list(pool.map(visitor.scene, different_photos(PHOTOS_BEFORE)))
         classmate = {"upload": visitor.upload(shipped_examples()[0].path.read_bytes())}
         scene = visitor.ask("scene", source=classmate)
-        visitor.ask("export", scene=scene, model="soft-0", suffix="png")
+        visitor.ask("export", scene=scene, model="soft-0", suffix="png", view={})
         peaks = [_peak_bytes(server)]
         yield f"An ordinary class, after {PHOTOS_BEFORE} photos", f"{peaks[0] / 1e9:.2f} GB"
         for label, *attempts in _pairs(visitor, scene):
@@ -69,7 +69,7 @@ def _pairs(visitor: Visitor, scene: dict[str, Any]) -> Iterator[tuple[Any, ...]]
 
     def figure(words: int) -> Attempt:
         longer = scene | {"own": [_lengthened(scene["own"][0], words)], "shared": []}
-        return partial(visitor.ask, "export", scene=longer, model="soft-0", suffix="png")
+        return partial(visitor.ask, "export", scene=longer, model="soft-0", suffix="png", view={})
 
     huge = (9950, 9950)
     largest = photo(blank_png(*huge))
@@ -104,7 +104,7 @@ def _never_read(visitor: Visitor, scene: dict[str, Any]) -> None:
     """Half are never asked for, and half are asked for on a connection that is never read."""
     noise = Image.fromarray(np.random.default_rng(0).integers(0, 256, (1024, 1024, 3), dtype=np.uint8))
     heavy = scene | {"photo": jpeg_url(display_copy(noise))}  # Every trace in the answer carries it.
-    question = json.dumps({"scene": heavy, "model": "soft-0", "suffix": "json", "compare": "all"})
+    question = json.dumps({"scene": heavy, "model": "soft-0", "suffix": "json", "view": {}})
     with ExitStack() as connections:
         for number in range(30):
             with suppress(HTTPError):
@@ -112,7 +112,9 @@ def _never_read(visitor: Visitor, scene: dict[str, Any]) -> None:
                 if number % 2:
                     connections.enter_context(visitor.send_and_stall(request))
             # Exports are made in order, so this waits for the one before, and keeps the queue from saying "busy".
-            visitor.ask("export", scene=scene | {"own": scene["own"][:1], "shared": []}, model="soft-0", suffix="json")
+            visitor.ask(
+                "export", scene=scene | {"own": scene["own"][:1], "shared": []}, model="soft-0", suffix="json", view={}
+            )
 
 
 def _outcome(attempt: Attempt) -> str:

@@ -11,7 +11,6 @@ import venv
 from pathlib import Path
 
 import pytest
-import torch
 import yaml
 
 from tests.support.client import Visitor
@@ -108,28 +107,6 @@ def test_on_zerogpu_the_app_declares_a_gpu_function_and_never_waits_for_one(capt
         assert visitor.caption(CAT.read_bytes())["words"]
         assert service.models()["soft-0"].photos.encoder.network is network
     assert len(declared) == 1
-
-
-@pytest.mark.parametrize("failure", [None, "quota", "scheduler"])
-def test_a_zerogpu_encoder_falls_back_to_the_cpu_and_leaves_the_shared_one_alone(captioner, monkeypatch, failure):
-    import gradio as gr
-
-    from viz_app.server.zerogpu import encode_on_zerogpu, with_zerogpu
-
-    def refuse(_):
-        raise gr.Error("quota exceeded") if failure == "quota" else RuntimeError("the scheduler is down")
-
-    shared, pixels = captioner.photos.encoder, [torch.rand(3, 196, 196)]
-    network, expected = shared.network, shared(pixels) if failure else shared.module(pixels[0][None])
-    if failure:
-        monkeypatch.setattr("spaces.GPU", lambda duration: lambda function: refuse)
-    torch.testing.assert_close(with_zerogpu(shared, device="cpu")(pixels), expected)
-    assert shared.network is network
-
-    own = shared.with_network(network)
-    encode_on_zerogpu(own, device="cpu")
-    assert own.network is not network
-    torch.testing.assert_close(own(pixels), expected)
 
 
 def test_after_preparing_it_runs_with_the_network_off(tmp_path):

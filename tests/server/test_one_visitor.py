@@ -115,7 +115,7 @@ def test_a_photo_too_large_to_decode_is_refused_alone_and_inside_a_trace(visitor
     scene = Scene([trace]).to_dict() | {"photo": jpeg_url(huge)}
     for ask in (
         lambda: visitor.scene(huge),
-        lambda: visitor.ask("export", scene=scene, model="made-up", suffix="png"),
+        lambda: visitor.ask("export", scene=scene, model="made-up", suffix="png", view={}),
         lambda: visitor.ask("open_trace", text=replace(trace, photo=huge).to_json(photo=True), name="x.json"),
     ):
         with pytest.raises(RuntimeError, match="MB of memory to open|damaged trace"):
@@ -131,7 +131,7 @@ def test_a_traces_photo_is_kept_as_it_is_unless_larger_than_a_screen(visitor):
     assert opened(ours) == ours
     assert len(opened(ours + bytes(MB))) < MB / 10
     wide = Scene([replace(hot_cell_trace(0, 0), photo=file_bytes(Image.new("RGB", (3000, 1500))))]).to_dict()
-    saved = json.loads(base64.b64decode(visitor.ask("export", scene=wide, model="made-up", suffix="json")))
+    saved = json.loads(base64.b64decode(visitor.ask("export", scene=wide, model="made-up", suffix="json", view={})))
     assert Image.open(io.BytesIO(jpeg_from_url(saved["photo"]))).size == (1024, 512)
 
 

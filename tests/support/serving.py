@@ -7,7 +7,7 @@ from contextlib import contextmanager
 import pytest
 import torch
 
-from viz_app.server import launched
+from viz_app.server.launch import launched
 
 from .client import Visitor
 from .harness import PATIENCE_SECONDS, free_port

@@ -80,10 +80,6 @@ def test_the_next_start_deletes_a_killed_servers_photos_and_no_running_servers(t
         "import io, sys; from viz_app.server.uploads import temporary_uploads\n"
         "with temporary_uploads() as folder: print(folder.store(io.BytesIO(b'x'), ''), flush=True); sys.stdin.read()"
     )
-    unlocked = {hours: tmp_path / f"sat-uploads-{hours}" for hours in (0, 2)}  # as release 1.0 leaves them
-    for hours, folder in unlocked.items():
-        folder.mkdir()
-        os.utime(folder, (time.time() - 3600 * hours,) * 2)
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "env": os.environ | {"TMPDIR": str(tmp_path)}}
     with subprocess.Popen([sys.executable, "-c", script], cwd=ROOT, text=True, **pipes) as server:
         photo = tmp_path / server.stdout.readline().strip()
@@ -93,4 +89,4 @@ def test_the_next_start_deletes_a_killed_servers_photos_and_no_running_servers(t
     assert photo.is_file()
     with temporary_uploads():
         pass
-    assert list(tmp_path.iterdir()) == [unlocked[0]]
+    assert list(tmp_path.iterdir()) == []

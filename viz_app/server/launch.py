@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NoReturn
+from typing import Any, NoReturn
 from urllib.parse import urlsplit
 
 import sat_model
@@ -40,32 +40,10 @@ class RunningApp:
     service: Service
 
 
-def serve(
-    host: str = "127.0.0.1",
-    port: int | None = None,
-    *,
-    examples: Sequence[Path] = (),
-    checkpoints: Sequence[Path] = (),
-    auth: tuple[str, str] | None = None,
-    share: bool = False,
-    device: str | None = None,
-    encoder_dir: Path | None = None,
-    fast: bool = True,
-) -> None:
-    """Run the app until the process is told to stop."""
+def serve(host: str, **options: Any) -> None:
+    """Run the app until the process is told to stop. The options are those of `launched`."""
     keep_only_small_buffers()
-    app = launched(
-        host,
-        port,
-        examples=examples,
-        checkpoints=checkpoints,
-        auth=auth,
-        share=share,
-        device=device,
-        encoder_dir=encoder_dir,
-        fast=fast,
-    )
-    with suppress(KeyboardInterrupt), _stopping_cleanly(), app as running:
+    with suppress(KeyboardInterrupt), _stopping_cleanly(), launched(host, **options) as running:
         if host == "0.0.0.0" and "SPACE_ID" not in os.environ:
             announce_to_class(urlsplit(running.url).port or 80)
         sys.stdout.flush()
@@ -96,9 +74,11 @@ def launched(
     for problem in problems:
         print(f"sat: left out: {problem}", file=sys.stderr)
     if os.environ.get("SPACES_ZERO_GPU", "").lower() in ("1", "t", "true"):
-        from .zerogpu import start_without_a_gpu
+        import spaces
 
-        start_without_a_gpu()
+        # ZeroGPU stops a Space that declares no GPU function. A photo takes less time on its CPU than a turn on the
+        # GPU can take to come, so this one is never called.
+        spaces.GPU(duration=1)(lambda: None)
         device = "cpu"
 
     with temporary_uploads() as uploads:

@@ -20,7 +20,7 @@ from sat_model.photos import Photo, open_photo
 from sat_model.trace import Decoding, require_whole_number, rounded
 
 from ..examples import Example
-from ..export.files import render, render_view
+from ..export.files import render_view
 from ..scenes import PAGE_DIGITS, Scene, compute_scene
 from .inputs import camera_frame, short_sentence, uploaded_photo, with_screen_sized_photo
 from .models import Loader, Models
@@ -137,9 +137,8 @@ class Service:
             **{name: rounded(p[top], 4) for name, p in predictions.items()},
         }
 
-    def export(self, scene: Json, model: str, suffix: str, compare: str | None = None, view: Json | None = None) -> str:
-        drawn = with_screen_sized_photo(Scene.from_dict(scene))
-        file = render(drawn, suffix, model, compare) if view is None else render_view(drawn, suffix, model, view)
+    def export(self, scene: Json, model: str, suffix: str, view: Json) -> str:
+        file = render_view(with_screen_sized_photo(Scene.from_dict(scene)), suffix, model, view)
         return base64.b64encode(file).decode()
 
     def _model(self, name: str) -> "sat_model.Captioner":

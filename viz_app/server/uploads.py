@@ -125,9 +125,7 @@ def temporary_uploads() -> Iterator[Uploads]:
 def _delete_if_abandoned(folder: Path) -> None:
     if folder.is_symlink() or (os.name != "nt" and folder.stat().st_uid != os.getuid()):
         return
-    if (folder / _LOCK).exists():
+    if (folder / _LOCK).exists():  # A server that is starting has not made it yet.
         with FileLock(folder / _LOCK, timeout=0):  # The system frees a lock when its process dies.
             pass
-    elif any(time.time() - path.stat().st_mtime < KEEP_MINUTES * 60 for path in (folder, *folder.rglob("*"))):
-        return  # Release 1.0 takes no lock, so only age shows that nobody needs its folder.
-    shutil.rmtree(folder)
+        shutil.rmtree(folder)
