@@ -60,9 +60,14 @@ def standalone_page(data: Mapping[str, Any], title: str = TITLE) -> str:
     )
 
 
-def scene_page(scene: Scene, model: str = DEFAULT_MODEL, screen: Mapping[str, str] | None = None) -> str:
-    """`screen` is what it opens on, in the keys of the page's address."""
-    data = {"defaultModel": model, "scene": scene.to_dict(), "screen": screen}
+def scene_page(
+    scene: Scene,
+    model: str = DEFAULT_MODEL,
+    screen: Mapping[str, str] | None = None,
+    lab: Mapping[str, Any] | None = None,
+) -> str:
+    """`screen` is what it opens on, in the keys of the page's address. `lab` is stored data that its view needs."""
+    data = {"defaultModel": model, "scene": scene.to_dict(), "screen": screen, "lab": lab or {}}
     return standalone_page(data, f"{scene.own[0].image} · {TITLE}")
 
 

@@ -90,6 +90,11 @@ class Service:
         traces = sat_model.compare(self._photo(source), short_sentence(sentence or ""), models=models, seed=seed)
         return [trace.to_dict(digits=PAGE_DIGITS) for trace in traces]
 
+    def sharpen(self, source: Json, model: str, sharpness: float, beam: int | None = None) -> Json:
+        """The model's own caption, with its scores multiplied by `sharpness` before the softmax."""
+        beam = Decoding.beam if beam is None else beam
+        return self._model(model).caption(self._photo(source), beam, sharpness=sharpness).to_dict(digits=PAGE_DIGITS)
+
     def steer(self, source: Json, trace: Json, step: int, painted: list[bool], only: bool, seed: int) -> Json:
         """Steer by the painted region, and by a random one of the same size."""
         require_whole_number("The seed", seed, 0, 2**32 - 1)

@@ -45,6 +45,7 @@ def build_app(service: Service) -> gr.Blocks:
         "photos": [service.scene],
         "experiments": [
             service.follow,
+            service.sharpen,
             service.steer,
             service.open_step,
             service.open_caption,
