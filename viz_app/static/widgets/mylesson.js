@@ -16,7 +16,7 @@ import {
 } from "../core/mylesson.js";
 import { button, el, fill } from "./dom.js";
 import { bringIntoSight } from "./modes.js";
-import { download } from "./saving.js";
+import { download } from "./download.js";
 
 /** @import { App, Content } from "../core/contracts.js" */
 /** @import { LessonStep } from "../core/types.js" */

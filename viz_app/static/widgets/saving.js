@@ -10,15 +10,10 @@ import { creditOf, fileName } from "../core/wording.js";
 import { drawWordGrid } from "../draw/grid.js";
 import { drawSlide } from "../draw/slide.js";
 import { button, el, fill } from "./dom.js";
+import { download } from "./download.js";
+import { myLessonItems } from "./mylesson.js";
 
 /** @import { App, Ask, Saved, Scope } from "../core/contracts.js" */
-
-/** @type {(parts: BlobPart[], name: string) => void} */
-export function download(parts, name) {
-  const href = URL.createObjectURL(new Blob(parts));
-  el("a", { href, download: name }).click();
-  setTimeout(() => URL.revokeObjectURL(href), 60_000);
-}
 
 /** @type {(canvas: HTMLCanvasElement) => Promise<Blob>} */
 const pngOf = (canvas) =>
@@ -162,6 +157,7 @@ export function saveMenu(app, scope) {
         item("Copy code to embed", () => copyLink(app, true)),
       ],
       app.state.photo !== null && el("p.note", "A link cannot carry your own photo to someone else. Send a file."),
+      myLessonItems(app, item, menu),
     );
   }
   const menu = el("details.menu", el("summary.button", { onclick: list }, "Save"), items);
