@@ -13,9 +13,10 @@ from .trace import CaptionTrace
 
 if TYPE_CHECKING:
     from .beams import BeamSearch
-    from .captioner import Captioner, compare, load
+    from .captioner import Captioner
     from .encoders.cache import EncodedPhoto
     from .experiments import OpenStep, SelfAttention, WhatIf, random_region
+    from .loading import compare, load
 
 __all__ = [
     "BeamSearch",
@@ -41,8 +42,8 @@ __all__ = [
 _ON_FIRST_USE = {
     "BeamSearch": "beams",
     "Captioner": "captioner",
-    "compare": "captioner",
-    "load": "captioner",
+    "compare": "loading",
+    "load": "loading",
     "EncodedPhoto": "encoders.cache",
     "OpenStep": "experiments",
     "SelfAttention": "experiments",

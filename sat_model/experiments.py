@@ -8,11 +8,11 @@ import torch
 from numpy.typing import ArrayLike
 from torch import Tensor
 
+from .gaze import Reading
 from .grid import GRID
 from .model import Annotations, Decoder, Phi, State, Step, phi_soft
+from .trace import Ranking
 from .vocab import Vocabulary
-
-Ranking = tuple[tuple[str, float], ...]  # (word, probability), likeliest first
 
 
 class Moment(NamedTuple):
@@ -23,18 +23,19 @@ class Moment(NamedTuple):
     annotations: Annotations
     y: Tensor
     state: State
-    phi: Phi
-    allowed: Tensor | None
+    reading: Reading
 
     def step(self, phi: Phi) -> Step:
-        return self.decoder.step(self.annotations, self.y, self.state, phi, self.allowed)
+        return self.decoder.step(
+            self.annotations, self.y, self.state, phi, self.reading.allowed, self.reading.sharpness
+        )
 
 
 @dataclass(frozen=True, eq=False)
 class OpenStep:
     previous_word: str
     query: np.ndarray  # (A,) W_h h
-    scores: np.ndarray  # (14, 14) e; −inf where attention was steered away
+    scores: np.ndarray  # (14, 14) e, times the sharpness; −inf where attention was steered away
     alpha: np.ndarray  # (14, 14)
     location: int | None
     glimpse: np.ndarray  # (D,) Σ α_i a_i, or a_s
@@ -44,8 +45,9 @@ class OpenStep:
     memory: np.ndarray  # (n,) c
     hidden: np.ndarray  # (n,) h
     next_words: Ranking
-    keys: np.ndarray | None = None  # (14, 14, A) W_a a
-    values: np.ndarray | None = None  # (14, 14, D) the annotation vectors a
+    keys: np.ndarray  # (14, 14, A) W_a a
+    values: np.ndarray  # (14, 14, D) the annotation vectors a
+    sharpness: float  # At 0, as in a model without attention, the query and the keys play no part.
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,6 +58,8 @@ class WhatIf:
     mixture: np.ndarray  # (K,) Σ_i α_i p_i, the exact expectation under hard attention
     nwgm: np.ndarray  # (K,) the normalised weighted geometric mean of the p_i
     soft: np.ndarray  # (K,) the prediction from the averaged context
+    said_by_cell: np.ndarray  # (L,) the log-probability of the caption's own word, on reading only that cell
+    said_soft: float  # the same, had every word so far read softly: the baseline of hard attention's reward
 
     @property
     def distances(self) -> dict[str, float]:
@@ -74,14 +78,14 @@ class SelfAttention:
 
 
 def open_step(moment: Moment) -> OpenStep:
-    step = moment.step(moment.phi)
+    step = moment.step(moment.reading.phi)
     return OpenStep(
         previous_word=moment.vocabulary.words[int(moment.y)],
         query=_flat(moment.decoder.W_h(moment.state.h)),
         scores=_flat(step.e).reshape(GRID, GRID),
         alpha=_flat(step.alpha).reshape(GRID, GRID),
         location=None if step.s is None else int(step.s),
-        glimpse=_flat(moment.phi(moment.annotations.a, step.alpha)[0]),
+        glimpse=_flat(moment.reading.phi(moment.annotations.a, step.alpha)[0]),
         beta=float(step.beta),
         context=_flat(step.z),
         gates=np.stack([_flat(gate) for gate in step.gates]),
@@ -90,10 +94,12 @@ def open_step(moment: Moment) -> OpenStep:
         next_words=likeliest(step.logits[0].softmax(-1), moment.vocabulary, 5)[0],
         keys=_flat(moment.annotations.keys).reshape(GRID, GRID, -1).copy(),
         values=_flat(moment.annotations.a).reshape(GRID, GRID, -1).copy(),
+        sharpness=float(moment.reading.sharpness),
     )
 
 
-def what_if(moment: Moment) -> WhatIf:
+def what_if(moment: Moment, softly: Moment, word: int) -> WhatIf:
+    """`softly` is the same moment, reached by reading softly at every word. The caption goes on with `word`."""
     soft = moment.step(phi_soft)
     alpha = soft.alpha[0, 0]
     logits = moment.step(lambda a, _: (a, None)).logits[0]  # (L, K): row i read cell i
@@ -105,6 +111,8 @@ def what_if(moment: Moment) -> WhatIf:
         mixture=_flat(alpha @ p),
         nwgm=_flat((alpha @ logits).softmax(-1)),
         soft=_flat(soft.logits.softmax(-1)),
+        said_by_cell=_flat(logits.log_softmax(-1)[:, word]),
+        said_soft=float(softly.step(phi_soft).logits.log_softmax(-1)[0, 0, word]),
     )
 
 

@@ -1,8 +1,9 @@
-"""How attention is read at each word: averaged or from one cell, and from which cells."""
+"""How attention is read at each word: averaged or from one cell, how sharply, and from which cells."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -13,6 +14,14 @@ from .model import Phi, phi_hard, phi_soft
 from .trace import Decoding
 
 
+class Reading(NamedTuple):
+    """The last three arguments of `Decoder.step`."""
+
+    phi: Phi
+    allowed: Tensor | None
+    sharpness: float | Tensor
+
+
 @dataclass(frozen=True)
 class Gaze:
     """How attention is read at each step t."""
@@ -20,6 +29,12 @@ class Gaze:
     hard: bool = False
     noise: Tensor | None = None  # (C, L). Beams share it, so following the winner draws the same cells.
     allowed: Tensor | None = None  # (C, L) booleans
+    sharpness: float = 1.0
+
+    @classmethod
+    def plain(cls, attention: str) -> "Gaze":
+        """How a model reads when nobody interferes. `attention` is "none", "soft" or "hard"."""
+        return cls(hard=attention == "hard", sharpness=0.0 if attention == "none" else 1.0)
 
     @classmethod
     def of(cls, attention: str, decoding: Decoding, device: torch.device) -> "Gaze":
@@ -34,13 +49,12 @@ class Gaze:
                 mask[steering.step :] = np.isin(np.arange(CELLS), steering.cells)
             mask[:, list(decoding.hidden)] = False
             allowed = torch.as_tensor(mask, device=device)
-        return cls(attention == "hard", noise, allowed)
+        own = cls.plain(attention)
+        return replace(own, noise=noise, allowed=allowed, sharpness=own.sharpness * decoding.sharpness)
 
-    def at(self, t: int) -> tuple[Phi, Tensor | None]:
-        allowed = None if self.allowed is None else self.allowed[t]
-        if not self.hard:
-            return phi_soft, allowed
-        return partial(phi_hard, noise=None if self.noise is None else self.noise[t]), allowed
+    def at(self, t: int) -> Reading:
+        phi = partial(phi_hard, noise=None if self.noise is None else self.noise[t]) if self.hard else phi_soft
+        return Reading(phi, None if self.allowed is None else self.allowed[t], self.sharpness)
 
 
 @dataclass(frozen=True)
@@ -49,10 +63,11 @@ class Gazes:
 
     rows: Sequence[Gaze]
 
-    def at(self, t: int) -> tuple[Phi, Tensor | None]:
+    def at(self, t: int) -> Reading:
         def phi(a: Tensor, alpha: Tensor) -> tuple[Tensor, Tensor]:
-            read = [gaze.at(t)[0](*row) for gaze, *row in zip(self.rows, a.split(1), alpha.split(1), strict=True)]
+            read = [gaze.at(t).phi(*row) for gaze, *row in zip(self.rows, a.split(1), alpha.split(1), strict=True)]
             nowhere = torch.zeros(1, alpha.shape[1], dtype=torch.long, device=a.device)
             return torch.cat([z for z, _ in read]), torch.cat([nowhere if s is None else s for _, s in read])
 
-        return phi, self.rows[0].at(t)[1]
+        sharpness = torch.tensor([gaze.sharpness for gaze in self.rows])[:, None, None]
+        return Reading(phi, self.rows[0].at(t).allowed, sharpness)

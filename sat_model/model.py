@@ -133,13 +133,17 @@ class Decoder(nn.Module):
         state: State,
         phi: Phi = phi_soft,
         allowed: Tensor | None = None,
+        sharpness: float | Tensor = 1.0,
     ) -> Step:
-        """From the previous word `y` (P, B) and state to the next. Attention is zero outside `allowed`."""
+        """From the previous word `y` (P, B) and state to the next. Attention is zero outside `allowed`.
+
+        The paper's `sharpness` is 1. At 0, α is even and every word reads the mean cell: a model without attention.
+        """
         a, keys = annotations
         h, c = state
 
         # Attend. α_t comes from h_{t-1}, which has not yet seen y.
-        e = self.f_att(keys, h)  # (P, B, L)
+        e = sharpness * self.f_att(keys, h)  # (P, B, L)
         if allowed is not None:
             e = e.masked_fill(~allowed, -torch.inf)
         alpha = e.softmax(-1)

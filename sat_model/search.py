@@ -9,7 +9,7 @@ from torch import Tensor
 from .gaze import Gaze, Gazes
 from .model import Annotations, DecoderConfig, Phi, State, Step
 from .trace import Decoding
-from .vocab import ARTICLES, END, START, UNKNOWN, Vocabulary
+from .vocab import END, START, UNKNOWN, Vocabulary
 
 
 class Stepper(Protocol):
@@ -19,7 +19,15 @@ class Stepper(Protocol):
 
     def initial_state(self, a: Tensor) -> State: ...
 
-    def step(self, annotations: Annotations, y: Tensor, state: State, phi: Phi, allowed: Tensor | None) -> Step: ...
+    def step(
+        self,
+        annotations: Annotations,
+        y: Tensor,
+        state: State,
+        phi: Phi,
+        allowed: Tensor | None,
+        sharpness: float | Tensor,
+    ) -> Step: ...
 
 
 class Decoded(NamedTuple):
@@ -50,13 +58,12 @@ def expand_beams(
     length_penalty: float = 0.0,
     block_repeats: bool = False,
     prefix: Sequence[int] = (),
-    articles: Sequence[int] = (),
+    small_words: Sequence[int] = (),
 ) -> Iterator[Expansion]:
     """Grow captions a word at a time, after `prefix`, until all beams end or reach `max_words`.
 
     Beams are ranked by log p / length ** length_penalty. One that has ended keeps its place and score.
-    With `block_repeats`, no pair of words is said twice, unless its second word is one of the `articles`,
-    and no word comes straight back after one more word and an article.
+    With `block_repeats`, no word is said twice, apart from the `small_words`.
     """
     photos, device = len(annotations.a), annotations.a.device
     state = decoder.initial_state(annotations.a)
@@ -66,8 +73,8 @@ def expand_beams(
     length = torch.zeros(photos, 1, device=device)
     numbers = torch.arange(decoder.config.vocabulary_size, device=device)
     never = (numbers == START) | (numbers == UNKNOWN)
-    cost_of_repeating = torch.full((len(numbers),), -torch.inf, device=device)
-    cost_of_repeating[list(articles)] = 0
+    cost_of_repeating = annotations.a.new_full((len(numbers),), -torch.inf)
+    cost_of_repeating[list(small_words)] = 0
     only_end = torch.where(numbers == END, 0.0, -torch.inf)
 
     for t in range(max_words):
@@ -78,7 +85,7 @@ def expand_beams(
             banned, width = never | (numbers == END) if t == 0 else never, beam  # no empty captions
         log_probs = step.logits.log_softmax(-1).masked_fill_(banned, -torch.inf)  # (P, B, K)
         if block_repeats and t >= len(prefix):
-            _block_repeats(log_probs, said, cost_of_repeating)
+            log_probs.scatter_add_(-1, said, cost_of_repeating[said])
         ended = word == END
         log_probs = torch.where(ended[..., None], only_end, log_probs)
         log_probs, offered = log_probs.topk(min(width, len(numbers)))  # Only a beam's own best can be among the best.
@@ -99,15 +106,6 @@ def _inherit(values: Tensor, parent: Tensor) -> Tensor:
     return values.gather(1, parent[..., None].expand(-1, -1, values.shape[-1]))
 
 
-def _block_repeats(log_probs: Tensor, said: Tensor, cost: Tensor) -> None:
-    """Wherever the last word was said before, charge the word that followed it then."""
-    said_before, followed = said[..., :-1] == said[..., -1:], said[..., 1:]
-    log_probs.scatter_add_(-1, followed, torch.where(said_before, cost[followed], 0.0).to(log_probs.dtype))
-    if said.shape[-1] >= 3:  # "a black hat and a hat" repeats no pair.
-        echo, after_article = said[..., -3:-2], cost[said[..., -1:]] == 0
-        log_probs.scatter_add_(-1, echo, torch.where(after_article, cost[echo], 0.0).to(log_probs.dtype))
-
-
 def expand_by(
     decoding: Decoding,
     decoder: Stepper,
@@ -118,8 +116,8 @@ def expand_by(
 ) -> Iterator[Expansion]:
     """`expand_beams`, with the settings that a trace records."""
     settings = (decoding.beam, decoding.max_words, decoding.length_penalty, decoding.block_repeats)
-    articles = vocabulary.encode(word for word in ARTICLES if word in vocabulary)
-    return expand_beams(decoder, annotations, gaze, *settings, vocabulary.encode(prefix), articles)
+    small_words = vocabulary.encode(vocabulary.small_words)
+    return expand_beams(decoder, annotations, gaze, *settings, vocabulary.encode(prefix), small_words)
 
 
 def best_captions(history: Sequence[Expansion]) -> Decoded:

@@ -1,15 +1,15 @@
 """Encoding each photo once, however many questions are asked about it."""
 
 import threading
-from collections.abc import Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
 from cachetools import LRUCache
 from torch import Tensor
 
 from ..errors import PhotoError, SatError
-from ..machine.device import explain_out_of_memory
-from ..photos import Photo, PhotoSource, display_copy, open_photo
+from ..machine.device import inference
+from ..photos import Photo, PhotoSource, display_copy, full_size, open_photo
 from .networks import Encoder
 
 CACHE_BYTES = 64 * 2**20  # about 100 photos
@@ -20,17 +20,13 @@ class EncodedPhoto:
     name: str
     features: Tensor = field(repr=False)  # (1, L, D): what `Encoder.cells` gives
     jpeg: bytes = field(repr=False)  # a screen-sized copy
+    size: tuple[int, int]  # the upright original's width and height
     encoder_fingerprint: str
-    pixels: Tensor | None = field(default=None, repr=False)  # what the encoder saw, as float16
+    pixels: Tensor = field(repr=False)  # what the encoder saw, as float16
 
     @property
     def nbytes(self) -> int:
-        return sum(part.nbytes for part in (self.features, self.pixels) if part is not None) + len(self.jpeg)
-
-    def seen(self) -> Tensor:
-        if self.pixels is None:
-            raise SatError(f"{self.name} was encoded without its pixels. Pass the photo itself.")
-        return self.pixels.float()
+        return self.features.nbytes + self.pixels.nbytes + len(self.jpeg)
 
 
 AnyPhoto = PhotoSource | Photo | EncodedPhoto
@@ -50,10 +46,10 @@ class CachingEncoder:
             raise result
         return result
 
-    def encode_many(self, photos: Sequence[AnyPhoto], remember: bool = True) -> list[EncodedPhoto | PhotoError]:
+    def encode_many(self, photos: Iterable[AnyPhoto], remember: bool = True) -> list[EncodedPhoto | PhotoError]:
         """One encoder pass for all. A photo that cannot be read gives its error in its place."""
         results: dict[int, EncodedPhoto | PhotoError] = {}
-        waiting: list[tuple[int, Photo, Tensor, bytes]] = []
+        waiting: list[tuple[int, Photo, Tensor, bytes, tuple[int, int]]] = []
         for number, source in enumerate(photos):
             if isinstance(source, EncodedPhoto):
                 if source.encoder_fingerprint != self.encoder.fingerprint:
@@ -68,16 +64,19 @@ class CachingEncoder:
                     results[number] = replace(known, name=photo.name)  # not the name that another person gave it
                 else:
                     pixels = photo.decode()
-                    waiting.append((number, photo, self.encoder.preprocess(pixels), display_copy(pixels)))
+                    seen = self.encoder.preprocess(pixels)
+                    waiting.append((number, photo, seen, display_copy(pixels), full_size(pixels)))
             except PhotoError as error:
                 results[number] = error
         if waiting:
-            with explain_out_of_memory():
-                features = self.encoder.cells([pixels for _, _, pixels, _ in waiting])
-            for (number, photo, seen, jpeg), cells in zip(waiting, features, strict=True):
-                encoded = EncodedPhoto(photo.name, cells[None].clone(), jpeg, self.encoder.fingerprint, seen.half())
+            with inference():
+                features = self.encoder.cells([seen for _, _, seen, _, _ in waiting])
+            for (number, photo, seen, jpeg, size), cells in zip(waiting, features, strict=True):
+                encoded = EncodedPhoto(
+                    photo.name, cells[None].clone(), jpeg, size, self.encoder.fingerprint, seen.half()
+                )
                 results[number] = encoded
                 if remember:
                     with self._lock:
                         self.recent[photo.digest] = encoded
-        return [results[number] for number in range(len(photos))]
+        return [results[number] for number in range(len(results))]

@@ -64,10 +64,11 @@ class EncoderSpec:
     width: int
     build: Callable[[Path], nn.Module]
     files: tuple[str, ...] = (WEIGHTS_FILE,)
+    transformer: bool = False
 
 
 ENCODERS = {
-    "dinov2-small": EncoderSpec("facebook/dinov2-small", 196, 384, _dinov2, ("config.json", WEIGHTS_FILE)),
+    "dinov2-small": EncoderSpec("facebook/dinov2-small", 196, 384, _dinov2, ("config.json", WEIGHTS_FILE), True),
     "resnet50": EncoderSpec("timm/resnet50.a1_in1k", 224, 2048, _resnet50),
     "vgg19": EncoderSpec("timm/vgg19.tv_in1k", 224, 512, _vgg19),  # torchvision's weights, as safetensors
 }

@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from functools import cache
 
 import torch
@@ -59,6 +59,21 @@ def explain_out_of_memory(advice: str = "Close other programs that use it") -> I
         if isinstance(error, torch.OutOfMemoryError) or "MPS backend out of memory" in str(error):
             raise SatError(f"The GPU ran out of memory. {advice}, or use --device cpu.") from error
         raise
+
+
+@contextmanager
+def full_precision() -> Iterator[None]:
+    """A caller's autocast would change captions, and leave its rounding in what is kept for later calls."""
+    with ExitStack() as stack:
+        for kind in filter(torch.is_autocast_enabled, ("cpu", "cuda", "mps")):
+            stack.enter_context(torch.autocast(kind, enabled=False))
+        yield
+
+
+@contextmanager
+def inference() -> Iterator[None]:
+    with torch.inference_mode(), full_precision(), explain_out_of_memory():
+        yield
 
 
 def respect_cpu_quota() -> None:

@@ -20,7 +20,7 @@ from ..machine.allocator import return_freed_memory
 from ..machine.terminal import well_formed
 from .headers import UNREADABLE, open_header
 from .memory import decoded_bytes
-from .pixels import from_array, shrink, to_srgb, upright_turn
+from .pixels import QUARTER_TURNS, from_array, shrink, to_srgb, upright_turn
 
 MAX_BYTES = 60 * 2**20
 MAX_JPEG_PIXELS = 250_000_000
@@ -35,6 +35,7 @@ _ONE_LARGE_PHOTO = threading.Lock()
 # Each scan of a progressive JPEG is a pass over the whole picture, and may take a few bytes. Real files have about ten.
 _MAX_SCANS = 100
 _SCAN = re.compile(rb"\xff\xda\0(?:\x08\x01|\x0a\x02|\x0c\x03|\x0e\x04)")
+_REDUCED = "sat-reduced"  # in a decoded image's `info`: its size, and the size that it had
 
 SUFFIXES = frozenset(
     {".jpg", ".jpeg", ".jfif", ".png", ".webp", ".gif", ".tif", ".tiff", ".bmp", ".avif", ".heic", ".heif"}
@@ -55,7 +56,7 @@ class Photo:
         """Upright sRGB pixels, over white. A large file comes out at a reduced size."""
         with _explain_failure(self.name):
             if not isinstance(self.content, bytes):
-                return _finish(self.content, reduce=False)
+                return _finish(self.content, full_size(self.content), reduce=False)
             if _survey(self.content, self.name) <= _LARGE_DECODED_BYTES:
                 return _decode(self.content, self.name)
             # The allocator keeps freed memory for the thread that used it. A thread that ends hands it to the next.
@@ -76,6 +77,12 @@ def open_photo(source: PhotoSource | Photo, name: str | None = None, *, max_deco
     return photo
 
 
+def full_size(pixels: Image.Image) -> tuple[int, int]:
+    """The width and height of decoded `pixels` before they were reduced."""
+    size, full = pixels.info.get(_REDUCED, (None, None))
+    return full if size == pixels.size else pixels.size  # A crop inherits the note, but not the size.
+
+
 def display_copy(pixels: Image.Image, side: int = DISPLAY_SIDE) -> bytes:
     """A screen-sized JPEG that carries no metadata."""
     scale = min(1, side / max(pixels.size))
@@ -88,14 +95,20 @@ def display_copy(pixels: Image.Image, side: int = DISPLAY_SIDE) -> bytes:
 
 
 def photos_in(folder: Path) -> list[Path]:
-    """The photos in a folder and below it, in name order, leaving out hidden files."""
-    return sorted(
-        path
-        for path in folder.rglob("*")
-        if path.suffix.lower() in SUFFIXES
-        and path.is_file()
-        and not any(part.startswith(".") for part in path.relative_to(folder).parts)
-    )
+    """The photos in a folder and below it, in name order, leaving out hidden files. Links are followed."""
+    photos: list[Path] = []
+    seen, trees = set(), [folder]
+    for tree in trees:  # Links wait their turn, so a folder with two names is read once, and under its own.
+        for parent, folders, files in os.walk(tree):
+            if (real := Path(parent).resolve()) in seen:
+                folders.clear()
+                continue
+            seen.add(real)
+            folders[:] = sorted(name for name in folders if not name.startswith("."))
+            links = (path for name in folders if (path := Path(parent, name)).is_symlink())
+            trees += (link for link in links if not folder.resolve().is_relative_to(link.resolve()))
+            photos += (Path(parent, name) for name in files if not name.startswith("."))
+    return sorted(path for path in photos if path.suffix.lower() in SUFFIXES and path.is_file())
 
 
 def _read_file(path: Path, name: str) -> bytes:
@@ -184,7 +197,7 @@ def _open(data: bytes, name: str) -> tuple[ImageFile.ImageFile, tuple[int, int]]
 
 
 def _decode(data: bytes, name: str) -> Image.Image:
-    image, _ = _open(data, name)
+    image, size = _open(data, name)
     try:
         image.load()
     except OSError:
@@ -195,7 +208,7 @@ def _decode(data: bytes, name: str) -> Image.Image:
         image, _ = _open(ended, name)
         if not _is_nearly_whole(image, data):
             raise
-    return _finish(image, reduce=image.format != "JPEG")  # A JPEG was reduced as it was decoded.
+    return _finish(image, size, reduce=image.format != "JPEG")  # A JPEG was reduced as it was decoded.
 
 
 def _is_nearly_whole(jpeg: Image.Image, data: bytes) -> bool:
@@ -208,12 +221,15 @@ def _is_nearly_whole(jpeg: Image.Image, data: bytes) -> bool:
     return bool(np.isin(bottom, (127, 128)).all(axis=2).mean() < 0.5)
 
 
-def _finish(image: Image.Image, reduce: bool) -> Image.Image:
+def _finish(image: Image.Image, size: tuple[int, int], reduce: bool) -> Image.Image:
     image.load()
     turn = upright_turn(image)
     if reduce and (small := shrink(image)) is not image:
         image.close()  # The caller still holds it, and converting needs the room.
         image = small
     pixels = to_srgb(image.copy() if turn is None else image.transpose(turn))
-    pixels.info = {}  # or whoever reads its orientation would turn it again
+    upright = size[::-1] if turn in QUARTER_TURNS else size
+    pixels.info = {
+        _REDUCED: (pixels.size, upright)
+    }  # Nothing else, or a reader of its orientation would turn it again.
     return pixels

@@ -23,6 +23,7 @@ _TURNS = {
     7: Image.Transpose.TRANSVERSE,
     8: Image.Transpose.ROTATE_90,
 }
+QUARTER_TURNS = [_TURNS[orientation] for orientation in (5, 6, 7, 8)]  # These swap width and height.
 
 
 def upright_turn(image: Image.Image) -> Image.Transpose | None:

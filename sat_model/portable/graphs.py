@@ -71,7 +71,16 @@ class _Step(nn.Module):
         self.decoder = decoder
 
     def forward(
-        self, a: Tensor, keys: Tensor, y: Tensor, h: Tensor, c: Tensor, allowed: Tensor, hard: Tensor, noise: Tensor
+        self,
+        a: Tensor,
+        keys: Tensor,
+        y: Tensor,
+        h: Tensor,
+        c: Tensor,
+        allowed: Tensor,
+        hard: Tensor,
+        noise: Tensor,
+        sharpness: Tensor,
     ) -> tuple[Tensor | None, ...]:
         glimpses = []
 
@@ -80,7 +89,7 @@ class _Step(nn.Module):
             glimpses.append(torch.where(hard, one_cell, phi_soft(a, alpha)[0]))
             return glimpses[-1], s
 
-        step = self.decoder.step(Annotations(a, keys), y, State(h, c), phi, allowed)
+        step = self.decoder.step(Annotations(a, keys), y, State(h, c), phi, allowed, sharpness)
         read = step.e, step.alpha, step.s, glimpses[-1], step.beta, step.z
         return *read, torch.cat(step.gates, -1), *step.state, step.logits.log_softmax(-1), self.decoder.W_h(h)
 
@@ -116,7 +125,8 @@ def _trace_decoder(decoder: Decoder, width: int) -> dict[str, onnx.ModelProto]:
         "c": c.repeat(1, 2, 1),
         "allowed": torch.ones(1, 2, CELLS, dtype=torch.bool),
     }
-    inputs = {"a": a, "keys": keys, **beams, "hard": torch.tensor([True]), "noise": torch.ones(CELLS)}
+    reading = {"hard": torch.tensor([True]), "noise": torch.ones(CELLS), "sharpness": torch.ones(1)}
+    inputs = {"a": a, "keys": keys, **beams, **reading}
     any_width = torch.export.Dim("beams")
     shapes = tuple({1: any_width} if name in beams else None for name in inputs)
     # The optimiser would rename the weights, and the runtime does its work anyway.

@@ -15,6 +15,7 @@ from torch.nn import functional as F
 
 from .. import model
 from ..grid import CELLS
+from ..machine.device import inference
 from ..machine.terminal import to_stderr
 from ..model import Annotations, Decoder, Phi, State, Step, phi_hard, phi_soft
 from .packing import packed_linear
@@ -42,7 +43,7 @@ class PackedWeights:
         self.L_h, self.L_o = _exact_linear(d.L_h.weight, None), _exact_linear(d.E, d.b_o)
 
     def from_y(self, y: Tensor) -> Tensor:
-        if max(y.tolist()) < COMMON_WORDS:
+        if max(y.flatten().tolist()) < COMMON_WORDS:
             return F.embedding(y, self.from_common_words)
         return self.from_Ey(F.embedding(y, self.decoder.E))
 
@@ -53,22 +54,29 @@ def _exact_linear(weight: Tensor, bias: Tensor | None) -> Callable[[Tensor], Ten
 
 
 class FastDecoders:
-    """Stands in for `Decoder` in search. Its photo axis P holds one photo for each of several models of one size."""
+    """Stands in for `Decoder` in search. Its axis P holds one model's photos, or a photo for each of several models."""
 
     def __init__(self, models: Sequence[PackedWeights]) -> None:
         self.models, self.config = models, models[0].decoder.config
         self.twice_v = torch.stack([2 * packed.decoder.v for packed in models])  # (P, A)
 
     def initial_state(self, a: Tensor) -> State:
-        states = [packed.decoder.initial_state(row) for packed, row in zip(self.models, a.split(1), strict=True)]
+        rows = zip(self.models, a.chunk(len(self.models)), strict=True)
+        states = [packed.decoder.initial_state(row) for packed, row in rows]
         return State(*map(torch.cat, zip(*states, strict=True)))
 
     def step(
-        self, annotations: Annotations, y: Tensor, state: State, phi: Phi = phi_soft, allowed: Tensor | None = None
+        self,
+        annotations: Annotations,
+        y: Tensor,
+        state: State,
+        phi: Phi = phi_soft,
+        allowed: Tensor | None = None,
+        sharpness: float | Tensor = 1.0,
     ) -> Step:
         first = self.models[0]
         query, gate, from_h = self._each("from_h", state.h).split(first.widths_from_h, -1)
-        e = self._scores(annotations.keys, query)
+        e = sharpness * self._scores(annotations.keys, query)
         if allowed is not None:
             e = e.masked_fill(~allowed, -torch.inf)
         alpha, beta = e.softmax(-1), gate.sigmoid()
@@ -84,13 +92,15 @@ class FastDecoders:
         return Step(e, alpha, s, beta[..., 0], z, (i, f, o, g), State(h, c), logits)
 
     def _each(self, product: str, x: Tensor) -> Tensor:
+        if len(self.models) == 1:
+            return getattr(self.models[0], product)(x)
         return torch.stack([getattr(packed, product)(rows) for packed, rows in zip(self.models, x, strict=True)])
 
     def _scores(self, keys: Tensor, query: Tensor) -> Tensor:
         if self.config.score == "dot":
             return query @ keys.mT / self.config.attention_width**0.5
         # tanh x = 2σ(2x) − 1, and torch's σ is three times as fast as its tanh. One model's layer fits the CPU's cache.
-        rows = zip(2 * query[:, :, None], keys, self.twice_v, strict=True)
+        rows = zip(2 * query[:, :, None], keys, self.twice_v.expand(len(keys), -1), strict=True)
         e = torch.stack([torch.add(q, k, alpha=2).sigmoid_() @ v for q, k, v in rows])
         return e - self.twice_v.sum(1)[:, None, None] / 2
 
@@ -136,7 +146,7 @@ def _is_hooked(parts: Iterable[nn.Module]) -> bool:
     return any(part._forward_hooks or part._forward_pre_hooks for part in parts)
 
 
-@torch.inference_mode()
+@inference()
 def _pack_if_it_agrees(decoder: Decoder) -> PackedWeights | None:
     """Compare all that two steps give, soft and then hard and steered, on a made-up photo."""
     if _is_hooked(decoder.modules()):
@@ -146,7 +156,7 @@ def _pack_if_it_agrees(decoder: Decoder) -> PackedWeights | None:
     state = State(*(part.expand(-1, 2, -1) for part in decoder.initial_state(annotations.a)))
     y = torch.tensor([[0, config.vocabulary_size - 1]])
     soft = decoder.step(annotations, y, state)
-    steered = (annotations, y % COMMON_WORDS, soft.state, phi_hard, torch.arange(CELLS) % 3 > 0)
+    steered = (annotations, y % COMMON_WORDS, soft.state, phi_hard, torch.arange(CELLS) % 3 > 0, 0.5)
     expected = soft, decoder.step(*steered)
     try:
         fast = FastDecoders([PackedWeights(decoder)])

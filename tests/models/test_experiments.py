@@ -40,7 +40,7 @@ def test_hidden_pixels_cannot_reach_the_caption_though_blocked_ones_do(captioner
 def test_a_trace_remembers_what_was_hidden(captioner):
     hidden = CaptionTrace.from_json(captioner.hide(PHOTO, LEFT).to_json())
     np.testing.assert_allclose(captioner.open_step(PHOTO, hidden, 2).alpha, hidden.alpha[2], atol=1e-5)
-    visible = captioner.photos.encoder.cells_without(captioner.encode(PHOTO).seen(), torch.tensor(LEFT.ravel()))
+    visible = captioner.photos.encoder.cells_without(captioner.encode(PHOTO).pixels.float(), torch.tensor(LEFT.ravel()))
     state = captioner.decoder.initial_state(captioner.decoder.annotate(visible[:, ~LEFT.ravel()]).a)
     query = captioner.decoder.W_h(state.h).flatten()
     np.testing.assert_allclose(captioner.open_step(PHOTO, hidden, 0).query, query, atol=1e-4)
@@ -59,7 +59,7 @@ def test_a_convolutional_encoder_has_its_hidden_pixels_filled():
 def test_self_attention_is_the_librarys_own(captioner):
     transformer = copy.deepcopy(captioner.photos.encoder.module.transformer)
     transformer.set_attn_implementation("eager")
-    layers = transformer(captioner.encode(DOG).seen()[None].clone(), output_attentions=True).attentions
+    layers = transformer(captioner.encode(DOG).pixels.float()[None].clone(), output_attentions=True).attentions
     expected, found = torch.cat(layers)[:, :, 1 + 33].numpy(), captioner.self_attention(DOG, 33)
     np.testing.assert_allclose(found.weights.reshape(12, 6, 196), expected[..., 1:], atol=1e-4)
     np.testing.assert_allclose(found.class_token, expected[..., 0], atol=1e-4)

@@ -69,32 +69,15 @@ def test_photos_in_one_batch_do_not_disturb_each_other():
         assert until_end(best(decoder, alone, search.Gaze(), 3, 8, 1.5).words[0]) == until_end(words)
 
 
-@pytest.mark.parametrize("block", [False, True])
-def test_blocking_repeats_stops_loops_but_leaves_a_given_start_alone(block):
+def said(decoder, annotations, block, prefix=(), small_words=()):
+    history = search.expand_beams(decoder, annotations, search.Gaze(), 1, 6, 0.0, block, prefix, small_words)
+    return until_end(search.best_captions(list(history)).words[0])
+
+
+def test_no_word_comes_twice_unless_it_is_small_or_was_given():
     decoder, annotations = setting()
-    decoder.b_o[END] = -1e4
-    history = list(search.expand_beams(decoder, annotations, search.Gaze(), 3, 9, 0.0, block, [3, 3, 3, 3]))
-    words = search.best_captions(history).words[0].tolist()
-    pairs = list(itertools.pairwise(words))[2:]
-    assert words[:4] == [3, 3, 3, 3]
-    assert (len(set(pairs)) == len(pairs)) == block
-
-
-def test_a_pair_may_come_again_if_it_ends_in_an_article():
-    decoder, annotations = setting()
-    decoder.b_o[:] = torch.tensor([0, 0, 0, 1e3, 0, 0])  # It wants nothing but word 3.
-
-    def said(articles):
-        history = list(search.expand_beams(decoder, annotations, search.Gaze(), 1, 3, 0.0, True, (), articles))
-        return search.best_captions(history).words[0].tolist()
-
-    assert said([3]) == [3, 3, 3]
-    assert said([4])[:2] == [3, 3] != said([4])[1:]
-
-
-@pytest.mark.parametrize(("articles", "comes_back"), [([5], False), ([], True)])
-def test_a_word_does_not_come_straight_back_after_an_article(articles, comes_back):
-    decoder, annotations = setting()
-    decoder.b_o[:] = torch.tensor([0, 0, 0, 1e3, 0, 0])  # 3, 4 and 5 stand for "hat", "and" and "a".
-    history = list(search.expand_beams(decoder, annotations, search.Gaze(), 1, 4, 0.0, True, [3, 4, 5], articles))
-    assert (search.best_captions(history).words[0, 3] == 3) == comes_back
+    decoder.b_o[:] = torch.tensor([0, -1e4, 0, 3e3, 2e3, 1e3])  # It wants word 3, then 4, then 5, and never to end.
+    assert said(decoder, annotations, False) == [3] * 6
+    assert said(decoder, annotations, True, small_words=[3]) == [3] * 6
+    assert said(decoder, annotations, True, small_words=[4]) == [3, 4, 4, 4, 4, 4]
+    assert said(decoder, annotations, True, prefix=[3, 3, 4], small_words=[5]) == [3, 3, 4, 5, 5, 5]

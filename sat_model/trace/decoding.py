@@ -1,0 +1,59 @@
+"""How a caption was written: the settings that a trace records, and their limits."""
+
+from dataclasses import dataclass
+from numbers import Real
+from typing import Any
+
+import numpy as np
+
+from ..errors import SatError
+from ..grid import CELLS
+
+MAX_WORDS = 60
+MAX_BEAM = 20
+MAX_SHARPNESS = 10_000
+
+
+@dataclass(frozen=True)
+class Steering:
+    """From `step` on, attention was zero outside these row-major `cells`."""
+
+    step: int
+    cells: tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class Decoding:
+    beam: int = 3
+    max_words: int = 30
+    length_penalty: float = 0.5  # Beams are ranked by log p / length ** this.
+    block_repeats: bool = True  # No word is said twice, apart from the vocabulary's small words.
+    seed: int | None = None  # Hard attention samples with it; without, it reads the most attended cell.
+    sentence: str | None = None  # The text as given, if the model followed it and did not choose its words.
+    steering: tuple[Steering, ...] = ()
+    hidden: tuple[int, ...] = ()  # Row-major cells that neither the encoder nor the decoder could read.
+    sharpness: float = 1.0  # It multiplies the scores before the softmax.
+
+    def __post_init__(self) -> None:
+        require_whole_number("The beam width", self.beam, 1, MAX_BEAM)
+        require_whole_number("max_words", self.max_words, 1, MAX_WORDS + 1)
+        if self.seed is not None:
+            require_whole_number("The seed", self.seed, 0, 2**32 - 1)
+            object.__setattr__(self, "seed", int(self.seed))
+        sharpness = self.sharpness
+        if isinstance(sharpness, bool) or not isinstance(sharpness, Real) or not 0 <= sharpness <= MAX_SHARPNESS:
+            raise SatError(f"The sharpness must be a number from 0 to {MAX_SHARPNESS}, not {sharpness!r}.")
+        for name, kind in {"beam": int, "max_words": int, "sharpness": float}.items():  # NumPy's numbers are not JSON.
+            object.__setattr__(self, name, kind(getattr(self, name)))
+        if not isinstance(self.length_penalty, int | float) or not isinstance(self.sentence, str | None):
+            raise SatError("The length penalty must be a number, and the sentence text.")
+        for steering in self.steering:
+            require_whole_number("A steering's step", steering.step, 0, MAX_WORDS)
+        for cells in (self.hidden, *(steering.cells for steering in self.steering)):
+            for cell in cells:
+                require_whole_number("A cell", cell, 0, CELLS - 1)
+
+
+def require_whole_number(what: str, value: Any, least: int, most: int) -> None:
+    if isinstance(value, bool) or not isinstance(value, int | np.integer) or not least <= value <= most:
+        raise SatError(f"{what} must be a whole number from {least} to {most}, not {value!r}.")
