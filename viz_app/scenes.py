@@ -1,15 +1,19 @@
 """A scene is one photo with its traces: what the viewer and the figures are drawn from."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
+from itertools import chain, count
 from typing import TYPE_CHECKING, Any
+
+import numpy as np
 
 import sat_model
 from sat_model import CaptionTrace, SatError
 from sat_model.catalog import DEFAULT_MODEL
 from sat_model.comparisons import line_up
-from sat_model.trace import Decoding, jpeg_url
+from sat_model.photos import open_photo
+from sat_model.trace import MAX_NAME_LENGTH, Decoding, jpeg_url
 
 if TYPE_CHECKING:
     from sat_model.encoders.cache import AnyPhoto
@@ -17,6 +21,7 @@ if TYPE_CHECKING:
 PAGE_DIGITS = 5
 MAX_TRACES = 32  # in one file or request, and far more than fit side by side
 _LISTS = ("own", "shared")
+_ALIKE = 24  # of 255: more than resizing and compression change a thumbnail
 
 
 @dataclass(frozen=True)
@@ -52,18 +57,26 @@ class Scene:
         own, shared = (
             [replace(CaptionTrace.from_dict(trace), photo=photo) for trace in document[key]] for key in _LISTS
         )
-        _require_one_grid([*own, *shared])
-        return cls(own, shared)
+        return cls(_named_apart(own), _named_apart(shared))
 
     @classmethod
-    def of(cls, traces: Sequence[CaptionTrace]) -> "Scene":
-        """Traces of one photo by different models. They can be compared if their words are the same."""
+    def of(cls, traces: CaptionTrace | Iterable[CaptionTrace]) -> "Scene":
+        """One trace, or several of one photo, on any grids."""
+        traces = list(traces) if isinstance(traces, Iterable) else [traces]
         if not traces:
             raise SatError("There is no trace to show.")
-        if len({trace.model.name for trace in traces}) < len(traces) or len({trace.image for trace in traces}) > 1:
-            raise SatError("Only one photo, with one trace per model, can be shown at a time.")
-        _require_one_grid(traces)
-        return cls(traces, traces if len({trace.words for trace in traces}) == 1 else ())
+        for other in (each for each in traces if not isinstance(each, CaptionTrace)):
+            raise SatError(f"Expected traces, not {type(other).__name__}. CaptionTrace.from_maps makes one of arrays.")
+        _require_few(len(traces), "This")
+        first = next((trace for trace in traces if trace.photo), traces[0])
+        for other in (each for each in traces if not _of_one_photo(first, each)):
+            raise SatError(_two_photos(first, other))
+        return cls._lined_up([replace(trace, image=first.image, photo=first.photo) for trace in traces])
+
+    @classmethod
+    def _lined_up(cls, traces: Sequence[CaptionTrace]) -> "Scene":
+        own = _named_apart(traces)
+        return cls(own, own if len({trace.words for trace in own}) == 1 else ())
 
     @classmethod
     def from_trace_file(cls, text: str, name: str) -> "Scene":
@@ -80,7 +93,9 @@ class Scene:
             traces = [CaptionTrace.from_json(document, name) for document in documents]
         except RecursionError as error:
             raise SatError(f"{name} is a damaged trace: it is nested too deeply.") from error
-        return cls.of(_named_apart(traces))
+        for other in (each for each in traces if each.image != traces[0].image):
+            raise SatError(f"{name}: {_two_photos(traces[0], other)}")
+        return cls._lined_up(traces)
 
 
 def _require_few(count: int, source: str) -> None:
@@ -88,19 +103,29 @@ def _require_few(count: int, source: str) -> None:
         raise SatError(f"{source} has {count} traces or lines. At most {MAX_TRACES} can be shown together.")
 
 
-def _require_one_grid(traces: Sequence[CaptionTrace]) -> None:
-    if len({side for trace in traces for side in trace.alpha.shape[1:]}) > 1:
-        raise SatError("This is a damaged trace: its maps are not all on one square grid.")
+def _of_one_photo(one: CaptionTrace, other: CaptionTrace) -> bool:
+    """Another model may have been given a resized copy, and arrays have no names, so the pictures are compared."""
+    if not one.photo or not other.photo:
+        return one.image == other.image
+    if one.photo == other.photo:
+        return True
+    first, second = (np.asarray(open_photo(jpeg).decode().resize((16, 16)), float) for jpeg in (one.photo, other.photo))
+    return bool(np.abs(first - second).max() < _ALIKE)
+
+
+def _two_photos(one: CaptionTrace, other: CaptionTrace) -> str:
+    return f"Only one photo can be shown at a time, and these traces are of two: {one.image} and {other.image}."
 
 
 def _named_apart(traces: Sequence[CaptionTrace]) -> list[CaptionTrace]:
-    """An experiment saves several traces of one model. The later ones are numbered, so that each can be chosen."""
-    names = [trace.model.name for trace in traces]
-    repeats = [names[:index].count(name) for index, name in enumerate(names)]
-    return [
-        replace(trace, model=replace(trace.model, name=f"{name} ({repeat + 1})")) if repeat else trace
-        for trace, name, repeat in zip(traces, names, repeats, strict=True)
-    ]
+    """An experiment gives several traces of one model. Each gets a name, so that it can be chosen."""
+    models = [trace.model.name for trace in traces]
+    named: dict[str, CaptionTrace] = {}
+    for trace, model in zip(traces, models, strict=True):
+        stem = f"{model}: {trace.label}"[: MAX_NAME_LENGTH - 5] if trace.label and models.count(model) > 1 else model
+        name = next(name for name in chain([stem], (f"{stem} ({n})" for n in count(2))) if name not in named)
+        named[name] = replace(trace, model=replace(trace.model, name=name))
+    return list(named.values())
 
 
 def compute_scene(
@@ -109,14 +134,15 @@ def compute_scene(
     beam: int = Decoding.beam,
     sentence: str | None = None,
     seed: int | None = None,
+    sharpness: float = 1,
 ) -> Scene:
     """Without a `sentence`, all follow the default model's caption."""
-    own = sat_model.compare(photo, models=models, beam=beam, seed=seed)
+    own = sat_model.compare(photo, models=models, beam=beam, seed=seed, sharpness=sharpness)
     leader = next((trace for trace in own if trace.model.name == DEFAULT_MODEL), own[0])
     shared = [
         trace
         if sentence is None and trace.words == leader.words and not leader.truncated
-        else model.follow(photo, leader.text if sentence is None else sentence, seed=seed)
+        else model.follow(photo, leader.text if sentence is None else sentence, seed=seed, sharpness=sharpness)
         for model, trace in zip(models, own, strict=True)
     ]
     return Scene(own, shared)
