@@ -1,28 +1,28 @@
 """Reading captioned photos from the layouts that people have on disk."""
 
 import hashlib
+import html
 import re
-import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 import regex
 
 from ..errors import DataError
 from ..machine.terminal import printable
 from ..photos import photos_in
-from ..vocab import spell, tokenize
+from ..vocab import spell, tokenize, without_markers
+from .finding import find_photos, plain_name
 from .layouts import read_rows
-from .rows import SPLITS, Row, split_in
+from .rows import SPLITS, Row
 
-# Other captioners' data comes with their special words already in it.
-_MARKERS = regex.compile(
-    r"</?(?:start|end|s|sos|bos|eos|pad)>|\[(?:start|end|cls|sep|pad)\]|\b(?:start|end)seq\b", regex.I
-)
-_HTML = re.compile(r"</[a-z]+>|<br ?/?>|&(?:[a-z]+|#\d+);")
-_UNSPACED = regex.compile(r"[\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Hiragana}\p{Katakana}ー]{8}")
+_HTML = re.compile(r"</[a-z]+>|<br ?/?>|<img [^<>]*>|&(?:[a-z]+|#x?[\da-f]+);", re.I)
+_TAG = re.compile(r"</?[a-z][^<>]*>", re.I)
+_NO_CAPTION = ("nan", "null", "none", "na", "n/a", "#n/a")  # what pandas, R and spreadsheets put in an empty cell
+_UNSPACED = regex.compile(r"[\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Hiragana}\p{Katakana}ー]{8,}")
+_LONGEST_WORD = 24  # in letters and marks
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,10 +30,13 @@ class Example:
     photo: Path
     captions: tuple[str, ...]  # tokens joined by spaces, as they are scored
     spelled: tuple[str, ...] = field(default=(), compare=False)  # the same captions in the words that a model learns
+    texts: tuple[str, ...] = field(default=(), compare=False, repr=False)  # as they were written
 
     @classmethod
     def of(cls, photo: Path, texts: Sequence[str]) -> "Example":
-        return cls(photo, *(tuple(" ".join(split(text)) for text in texts) for split in (tokenize, spell)))
+        plain = [_without_html(text) for text in texts]
+        captions, spelled = (tuple(" ".join(split(text)) for text in plain) for split in (tokenize, spell))
+        return cls(photo, captions, spelled, tuple(texts))
 
 
 @dataclass
@@ -53,8 +56,11 @@ class Dataset:
         return printable("; ".join(lines + self.notes))
 
 
-def load_dataset(path: Path) -> Dataset:
-    """Read a data set's folder, or its caption file. Photos are looked for at or below the same folder."""
+def load_dataset(path: Path, by_rank: bool = False) -> Dataset:
+    """Read a data set's folder, or its caption file. Photos are looked for at or below the same folder.
+
+    `by_rank` gives the split that runs and checkpoints without a record of their photos were trained on.
+    """
     if not path.exists():
         raise DataError(f"{path} does not exist.")
     root = path.parent if path.is_file() else path
@@ -63,12 +69,18 @@ def load_dataset(path: Path) -> Dataset:
         path, root = root.resolve() / path.name if path.is_file() else root.resolve(), root.resolve().parent
         photos = photos_in(root)
     dataset = Dataset(root.resolve().name, {split: [] for split in SPLITS})
-    _fill(dataset, read_rows(path, root, photos, dataset.notes.append), _PhotoIndex(root, photos), path)
+    rows = list(read_rows(path, root, photos, dataset.notes.append, divide_train=by_rank))
+    if not by_rank:
+        rows = _with_spaces(rows, path, dataset.notes.append)
+    captions, split_of = _gather(dataset, rows, root, photos, path)
+    split_of |= _draw_splits([photo for photo in captions if photo not in split_of], by_rank)
+    for photo in sorted(captions):
+        dataset.splits[split_of[photo]].append(Example.of(photo, captions[photo]))
     return dataset
 
 
 def load_datasets(paths: Iterable[Path], by_rank: bool = False) -> list[Dataset]:
-    datasets = [load_dataset(path) for path in paths]
+    datasets = [load_dataset(path, by_rank) for path in paths]
     names = [dataset.name for dataset in datasets]
     for number, dataset in enumerate(datasets):
         if names.count(dataset.name) > 1:
@@ -76,83 +88,67 @@ def load_datasets(paths: Iterable[Path], by_rank: bool = False) -> list[Dataset]
     return datasets
 
 
-class _PhotoIndex:
-    """Finds a photo by the end of its path, or by its name without the extension."""
-
-    def __init__(self, root: Path, photos: list[Path]) -> None:
-        self.root = root
-        self.by_name: dict[str, list[Path]] = defaultdict(list)
-        for photo in photos:
-            self.by_name[_plain(photo.name)].append(photo)
-            self.by_name[_plain(photo.stem)].append(photo)
-
-    def find(self, name: str, split: str | None) -> Path | None:
-        wanted = PurePosixPath(name.replace("\\", "/"))
-        if (self.root / wanted).is_file():
-            return self.root / wanted
-        matches = self.by_name.get(_plain(wanted.name), [])
-        if len(wanted.parts) > 1 and len(matches) > 1:
-            matches = [photo for photo in matches if _plain(photo.parent.name) == _plain(wanted.parent.name)]
-        # Kaggle's Flickr30k holds every photo twice, so copies are no ambiguity.
-        if len(matches) > 1 and len({photo.read_bytes() for photo in matches}) > 1:
-            in_split = [photo for photo in matches if split and split_in(photo.parent.name) == split]
-            if len(in_split) != 1:
-                raise DataError(f"{name} could be {matches[0]} or {matches[1]}. Give its folder too.")
-            return in_split[0]
-        return matches[0] if matches else None
-
-
-def _plain(name: str) -> str:
-    return unicodedata.normalize("NFC", name).casefold()
-
-
-def _fill(dataset: Dataset, rows: Iterable[Row], index: _PhotoIndex, source: Path) -> None:
-    located: dict[tuple[str, str | None], Path | None] = {}
+def _gather(
+    dataset: Dataset, rows: list[Row], root: Path, photos: list[Path], source: Path
+) -> tuple[dict[Path, list[str]], dict[Path, str]]:
+    """Each photo's captions, and the splits that were given. What is left out is counted in `dataset`."""
+    located = find_photos(dict.fromkeys((row.image, row.split) for row in rows), root, photos)
     captions: dict[Path, list[str]] = defaultdict(list)
     split_of: dict[Path, str | None] = {}
     for row in rows:
-        if (row.image, row.split) not in located:
-            located[row.image, row.split] = index.find(row.image, row.split)
         if (photo := located[row.image, row.split]) is None:
             continue
         if split_of.setdefault(photo, row.split) != row.split:
             raise DataError(f"{source}: {row.image} is in two splits, {split_of[photo]} and {row.split}.")
-        if tokenize(caption := _without_markers(row.caption)):
+        caption = without_markers(row.caption)
+        if tokenize(_without_html(caption)) and caption.lower() not in _NO_CAPTION:
             captions[photo].append(caption)
         else:
             dataset.wordless += 1
     dataset.missing = [image for (image, _), photo in located.items() if photo is None]
     if not captions:
-        example = (
-            f" None of its photos, such as {dataset.missing[0]}, is under {index.root}." if dataset.missing else ""
-        )
+        example = f" None of its photos, such as {dataset.missing[0]}, is under {root}." if dataset.missing else ""
         raise DataError(f"{source} has no captioned photos.{example}")
+    return captions, {photo: split for photo, split in split_of.items() if split}
 
-    if unspaced := sum(_lacks_spaces(caption) for texts in captions.values() for caption in texts):
-        dataset.notes.append(
-            f"warning: {unspaced} captions have no spaces between their words, so a whole phrase counts as one word. "
-            "Put spaces between the words"
+
+def _without_html(caption: str) -> str:
+    return html.unescape(_TAG.sub(" ", caption)) if _HTML.search(caption) else caption
+
+
+def _with_spaces(rows: list[Row], source: Path, note: Callable[[str], None]) -> list[Row]:
+    """Without spaces a whole phrase would be one word. A few such captions are left out, and many are refused."""
+    unspaced = [row for row in rows if _lacks_spaces(row.caption)]
+    if len(unspaced) > len(rows) / 10:
+        raise DataError(
+            f"{source}: {len(unspaced)} captions have no spaces between their words, such as that of "
+            f"{unspaced[0].image}. Put spaces between the words, with a word segmenter for the language."
         )
-    if html := [caption for texts in captions.values() for caption in texts if _HTML.search(caption)]:
-        dataset.notes.append(f"warning: {len(html)} captions hold HTML, which is read as words (first: {html[0]!r})")
-
-    drawn = _seeded_split([photo for photo in captions if split_of[photo] is None])
-    for photo in sorted(captions):
-        dataset.splits[split_of[photo] or drawn[photo]].append(Example.of(photo, captions[photo]))
-
-
-def _without_markers(caption: str) -> str:
-    suspect = "<" in caption or "[" in caption or "seq" in caption  # The search is slow, and markers are rare.
-    return _MARKERS.sub(" ", caption) if suspect else caption
+    if unspaced:
+        note(f"captions without spaces between their words left out: {len(unspaced)} (first: {unspaced[0].image})")
+    return [row for row in rows if not _lacks_spaces(row.caption)]
 
 
 def _lacks_spaces(caption: str) -> bool:
-    return not caption.isascii() and len(caption.split()) < 3 and _UNSPACED.search(caption) is not None
+    runs = [] if caption.isascii() else _UNSPACED.findall(caption)
+    return any(len(run) > _LONGEST_WORD or len(caption.split()) < 3 for run in runs)
 
 
-def _seeded_split(photos: list[Path]) -> dict[Path, str]:
-    """A tenth each for val and test. It depends on the photos' names alone, so every command agrees on it."""
-    shuffled = sorted(photos, key=lambda photo: (hashlib.sha256(_plain(photo.name).encode()).digest(), photo))
-    held = max(1, len(photos) // 10) if len(photos) >= 3 else 0
-    splits = ["val"] * held + ["test"] * held + ["train"] * (len(photos) - 2 * held)
-    return dict(zip(shuffled, splits, strict=True))
+def _draw_splits(photos: list[Path], by_rank: bool) -> dict[Path, str]:
+    """A hash of its name puts a photo in val (the lowest tenth of hashes), test (the next tenth) or train.
+
+    In a small set, the next photos in that order fill a split that would be empty. More photos can only push such a
+    one back into train, so no training photo is held out later.
+    """
+    draws = {photo: int.from_bytes(hashlib.sha256(plain_name(photo.name).encode()).digest(), "big") for photo in photos}
+    count = len(photos)
+    val_end, test_end = (sum(draw < tenths * 2**256 // 10 for draw in draws.values()) for tenths in (1, 2))
+    if count < len(SPLITS):
+        val_end = test_end = 0
+    elif by_rank:
+        val_end, test_end = (tenths * max(1, count // 10) for tenths in (1, 2))
+    else:
+        val_end = min(max(val_end, 1), count - 2)
+        test_end = min(max(test_end, val_end + 1), count - 1)
+    splits = ["val"] * val_end + ["test"] * (test_end - val_end) + ["train"] * (count - test_end)
+    return dict(zip(sorted(photos, key=lambda photo: (draws[photo], photo)), splits, strict=True))

@@ -2,19 +2,16 @@
 
 import json
 from collections.abc import Iterator
-from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 from ..errors import DataError
-from .rows import Row, captions_in_list, find_columns, read_text, split_in, split_named
-from .tables import names_a_photo
+from .rows import Row, captions_in, find_columns, names_a_photo, photo_cells, read_text, split_in, split_named
 
 _EXPECTED = (
     'Expected COCO\'s or Karpathy\'s captions, records like {"image": "dog.jpg", "caption": "a dog"}, '
     'or a map like {"dog.jpg": ["a dog"]}.'
 )
-_columns_of = lru_cache(find_columns)
 
 
 def read_json(file: Path) -> Iterator[Row]:
@@ -27,9 +24,9 @@ def read_json(file: Path) -> Iterator[Row]:
             yield from _coco_rows(document, file)
         elif "images" in document:
             yield from _karpathy_rows(document, file)
-        elif any(map(names_a_photo, document)) or all(isinstance(texts, list) for texts in document.values()):
+        elif any(map(names_a_photo, document)) or all(isinstance(texts, list | dict) for texts in document.values()):
             for name, texts in document.items():
-                yield from (Row(name, text, None) for text in _texts(texts, f"{file}, {name}"))
+                yield from (Row(name, text, None) for text in captions_in(texts, f"{file}, {name}"))
         else:
             yield from _record_rows(document, str(file))
     except KeyError as error:
@@ -72,17 +69,10 @@ def _karpathy_rows(document: Any, file: Path) -> Iterator[Row]:
 
 
 def _record_rows(record: Any, where: str) -> Iterator[Row]:
-    columns, values = _columns_of(tuple(record.keys())), list(record.values())
+    values = list(record.values())
+    columns = find_columns(tuple(record), photo_cells(values))
     if columns.image is None or not columns.captions or not isinstance(values[columns.image], str | int):
         raise DataError(f"{where}: its fields ({', '.join(record)}) do not give a photo and a caption. {_EXPECTED}")
     split = None if columns.split is None else split_named(str(values[columns.split]), where)
-    texts = [text for column in columns.captions for text in _texts(values[column], where) if text]
+    texts = [text for column in columns.captions for text in captions_in(values[column], where) if text]
     return (Row(str(values[columns.image]), text, split) for text in texts or [""])
-
-
-def _texts(value: Any, where: str) -> list[str]:
-    if value is None or isinstance(value, str):
-        return [value or ""]
-    if isinstance(value, list) and all(isinstance(text, str) for text in value):
-        return captions_in_list(value)
-    raise DataError(f"{where}: a caption must be text, or a list of texts. {_EXPECTED}")

@@ -11,7 +11,7 @@ import numpy as np
 from ..errors import DataError
 from ..grid import GRID
 from ..vocab import tokenize
-from .tables import read_text
+from .rows import read_text
 
 _PHRASE = re.compile(r"\[/EN#(\d+)\S* ([^\]]*)\]")
 _SAMPLES_PER_CELL = 16

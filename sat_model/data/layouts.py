@@ -2,11 +2,13 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from fnmatch import fnmatchcase
 from pathlib import Path
 
 from ..errors import DataError
+from ..photos import SUFFIXES
 from .documents import read_json
-from .rows import Row, read_text, split_in
+from .rows import Row, captions_in, in_full, read_text, split_in, words_in
 from .tables import WORKBOOKS, read_table
 
 _FLICKR8K_LISTS = {
@@ -16,7 +18,7 @@ _FLICKR8K_LISTS = {
 }
 # What a folder is searched for, in order. A text file beside each photo comes between the two.
 _PATTERNS = (
-    "Flickr8k.token.txt",
+    "flickr8k.token.txt",
     "dataset_*.json",
     "captions_*.json",
     "captions.txt",
@@ -28,35 +30,45 @@ _PATTERNS = (
     *(f"*{suffix}" for suffix in WORKBOOKS),
 )
 _LAST_PATTERNS = ("*.json", "*.txt")
+_SIDECARS = (".caption", ".txt")  # Where there are both, the .txt files hold tags.
 
 
-def read_rows(path: Path, root: Path, photos: Sequence[Path], note: Callable[[str], None]) -> Iterator[Row]:
+def read_rows(
+    path: Path, root: Path, photos: Sequence[Path], note: Callable[[str], None], divide_train: bool = False
+) -> Iterator[Row]:
     """The captions in the file or folder `path`. `note` is told what its owner might not expect."""
     files = [path] if path.is_file() else _caption_files(path, _PATTERNS)
-    if not files and (beside := [photo for photo in photos if photo.with_suffix(".txt").is_file()]):
-        if len(beside) < len(photos):
-            note(f"photos without a .txt file left out: {len(photos) - len(beside)}")
-        yield from _sidecar_rows(beside, root)
+    beside = [] if path.is_file() else _sidecars(photos[:100] if files else photos)
+    if beside and not files:
+        (suffix, sidecars), *others = beside
+        if len(sidecars) < len(photos):
+            note(f"photos without a {suffix} file left out: {len(photos) - len(sidecars)}")
+        if others:
+            note(f"read the {suffix} files, and not the {others[0][0]} files")
+        yield from _sidecar_rows(sidecars, root, divide_train)
         return
+    if beside:
+        note(f"read {files[0].name}, and not the {beside[0][0]} files beside the photos")
     files = files or _caption_files(path, _LAST_PATTERNS)
     if not files:
         raise DataError(
             f"{path} holds no captions. Expected a table such as captions.csv with the columns 'image' and 'caption', "
             "a JSON file, or a .txt file beside each photo."
         )
-    splits = _splits_by_name(files, root)
+    splits = _splits_by_name(files, root, divide_train)
     for file in files:
-        folder = file.parent.relative_to(root) if len(files) > 1 else Path()
-        for row in _read(file):
-            # Each split's folder may have a 0.jpg of its own.
-            near = folder.name and split_in(folder.name) and (file.parent / row.image).is_file()
-            yield Row(f"{folder}/{row.image}" if near else row.image, row.caption, row.split or splits[file])
+        folder = file.parent.relative_to(root)
+        of_a_split = len(files) > 1 and split_in(folder.name)  # Each split's folder may have a 0.jpg of its own.
+        for image, caption, split in _read(file):
+            near = of_a_split or (folder.name and (file.parent / image).is_file())
+            yield Row((folder / image).as_posix() if near else image, caption, split or splits[file])
 
 
 def _caption_files(folder: Path, patterns: Sequence[str]) -> list[Path]:
+    listed = [*folder.glob("[!.~]*"), *folder.glob("[!.]*/[!.~]*")]  # Excel's lock file starts with ~.
+    listed = [file for file in listed if file.suffix.lower() not in SUFFIXES]
     for pattern in patterns:
-        files = sorted([*folder.glob(pattern), *folder.glob(f"*/{pattern}")])
-        files = [file for file in files if not file.name.startswith((".", "~$"))]  # Excel's lock file starts with ~$.
+        files = sorted(file for file in listed if fnmatchcase(file.name.lower(), pattern))
         splits = [split for file in files if (split := split_in(file.stem) or split_in(file.parent.name))]
         if len(files) > 1 and pattern != "captions_*.json" and len(set(splits)) < len(files):
             names = ", ".join(str(file.relative_to(folder)) for file in files[:8])
@@ -66,32 +78,33 @@ def _caption_files(folder: Path, patterns: Sequence[str]) -> list[Path]:
     return []
 
 
-def _splits_by_name(files: Sequence[Path], root: Path) -> dict[Path, str | None]:
+def _splits_by_name(files: Sequence[Path], root: Path, divide_train: bool) -> dict[Path, str | None]:
     """A name counts when there is another split to tell it from: a folder called "test" may be anybody's first try."""
-    named = {file: _named_part(file, root) for file in files}
-    splits = {file: split_in(part.stem) if part else None for file, part in named.items()}
-    inside = {file: None if named[file] == root.resolve() else split for file, split in splits.items()}
+    root = in_full(root)
+    named = {file: _named_part(in_full(file), root) for file in files}
+    inside = {file: split_in(part.stem) if part and part != root else None for file, part in named.items()}
     if len(set(inside.values()) - {None}) > 1:
         return inside
-    # Training photos alone are divided, so that there is something to validate on.
-    return {file: _held_out(part) if part else None for file, part in named.items()}
+    splits = {file: _split_beside_another(part) if part else None for file, part in named.items()}
+    return {file: None if divide_train and split == "train" else split for file, split in splits.items()}
 
 
 def _named_part(file: Path, root: Path) -> Path | None:
     """The file, its folder or `root`: the first whose name is a split's."""
-    file = file.parent.resolve() / file.name
-    return next((part for part in (file, file.parent, root.resolve()) if split_in(part.stem)), None)
+    return next((part for part in (file, file.parent, root) if split_in(part.stem)), None)
 
 
-def _held_out(part: Path) -> str | None:
-    split = split_in(part.stem)
-    if split == "train":
-        return None
+def _split_beside_another(part: Path) -> str | None:
+    """As dogs_train/ beside dogs_test/: one is for training, one is held out, and their other words agree."""
     with suppress(OSError):
-        alike = (other for other in part.parent.iterdir() if other.is_dir() == part.is_dir())
-        if any(other.suffix == part.suffix and split_in(other.stem) == "train" for other in alike):
-            return split
+        splits = {split_in(other.stem) for other in part.parent.iterdir() if _other_words(other) == _other_words(part)}
+        if "train" in splits and splits & {"val", "test"}:
+            return split_in(part.stem)
     return None
+
+
+def _other_words(path: Path) -> list[str]:
+    return [word for word in words_in(path.name) if not split_in(word)]
 
 
 def _read(file: Path) -> Iterator[Row]:
@@ -107,13 +120,25 @@ def _read(file: Path) -> Iterator[Row]:
     return (row._replace(split=split_of[row.image]) for row in read_table(file) if row.image in split_of)
 
 
-def _sidecar_rows(photos: Sequence[Path], root: Path) -> Iterator[Row]:
-    texts = {photo: read_text(photo.with_suffix(".txt")).strip() for photo in photos}
+def _sidecars(photos: Sequence[Path]) -> list[tuple[str, dict[Path, Path]]]:
+    """For each kind of text file that there is, the photos that have one: dog.jpg.txt, dog.txt or dog.TXT."""
+    kinds = []
+    for suffix in _SIDECARS:
+        names = ((p, (Path(f"{p}{suffix}"), p.with_suffix(suffix), p.with_suffix(suffix.upper()))) for p in photos)
+        if found := {photo: file for photo, files in names if (file := next(filter(Path.is_file, files), None))}:
+            kinds.append((suffix, found))
+    return kinds
+
+
+def _sidecar_rows(sidecars: dict[Path, Path], root: Path, divide_train: bool) -> Iterator[Row]:
+    texts = {photo: read_text(file).strip() for photo, file in sidecars.items()}
     if not any(character.isalpha() for text in texts.values() for character in text):
-        raise DataError(f"The text files in {root}, such as {photos[0].stem}.txt, hold no words. Are they box labels?")
+        first = next(iter(sidecars.values())).name
+        raise DataError(f"The text files in {root}, such as {first}, hold no words. Are they box labels?")
     # Only the top folder can name a split: a photo may well be called test_tube.jpg.
-    tops = {photo: root.joinpath(*photo.relative_to(root).parts[:-1][:1], "captions") for photo in photos}
-    splits = _splits_by_name(sorted(set(tops.values())), root)
+    tops = {photo: root.joinpath(*photo.relative_to(root).parts[:-1][:1], "captions") for photo in sidecars}
+    splits = _splits_by_name(sorted(set(tops.values())), root, divide_train)
     for photo, text in texts.items():
         for line in [line for line in text.split("\n") if line.strip()] or [""]:
-            yield Row(photo.relative_to(root).as_posix(), line, splits[tops[photo]])
+            for caption in captions_in(line, str(sidecars[photo])):
+                yield Row(photo.relative_to(root).as_posix(), caption, splits[tops[photo]])

@@ -2,13 +2,18 @@
 
 import ast
 import codecs
+import json
+import os
 import re
 import warnings
 from collections.abc import Sequence
+from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ..errors import DataError
+from ..photos import SUFFIXES
 from ..vocab import tokenize
 
 SPLITS = ("train", "val", "test")
@@ -30,6 +35,7 @@ _CAPTION_NAMES = ("caption", "captions", "comment", "text", "sentence", "descrip
 _SPLIT_COLUMN_NAMES = ("split", "set", "subset")
 _STRING = re.compile(r"""'(?:[^'\\\n]|\\.)*'|"(?:[^"\\\n]|\\.)*\"""")
 _LIST = re.compile(rf"[\[(]\s*(?:(?:{_STRING.pattern})[\s,]*)+[\])]")  # NumPy prints a list without commas.
+_NESTED = re.compile(r"""\{\s*["']|\[\s*[\[{]\s*["']""")
 
 
 class Row(NamedTuple):
@@ -56,6 +62,11 @@ def read_text(file: Path) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
+def in_full(path: Path) -> Path:
+    """Unlike `resolve`, this keeps the name of a link, such as train/ → ../store."""
+    return Path(os.path.normpath(path.absolute()))
+
+
 def split_named(name: str, where: str) -> str:
     split = _SPLIT_NAMES.get(name.lower(), name.lower())
     if split not in SPLITS:
@@ -63,41 +74,75 @@ def split_named(name: str, where: str) -> str:
     return split
 
 
+def words_in(name: str) -> list[str]:
+    return [word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", name.replace("test-dev", "test"))]
+
+
 def split_in(name: str) -> str | None:
     """The split that a word in a file's or folder's name stands for."""
-    words = (word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", name.replace("test-dev", "test")))
-    found = {_SPLIT_NAMES.get(match[1], match[1]) for word in words if (match := _SPLIT_WORD.fullmatch(word))}
+    found = {_SPLIT_NAMES.get(match[1], match[1]) for word in words_in(name) if (match := _SPLIT_WORD.fullmatch(word))}
     return next((split for split in SPLITS if split in found), None)
 
 
-def find_columns(header: Sequence[str]) -> Columns:
-    """Captions may fill several columns of one name, such as caption, caption_2 and caption_3."""
+def names_a_photo(cell: str) -> bool:
+    stem, _, suffix = image_name(cell.strip().strip('"')).rpartition(".")
+    return bool(stem) and f".{suffix.lower()}" in SUFFIXES
+
+
+def image_name(cell: str) -> str:
+    return re.sub(r"#\d+$", "", cell)  # Flickr numbers its captions: photo.jpg#0
+
+
+@lru_cache
+def find_columns(header: tuple[str, ...], with_photos: tuple[int, ...] = ()) -> Columns:
+    """Captions may fill several columns of one name, such as caption, caption_2 and caption_3.
+
+    If no column has a usual name for photos, it is the one column `with_photos` in it.
+    """
     names = [re.sub(r"[\W_]", "", cell).lower() for cell in header]
     unnumbered = [name.rstrip("0123456789") for name in names]
-    caption = next((name for known in (names, unnumbered) for name in _CAPTION_NAMES if name in known), None)
+    known = _CAPTION_NAMES + ("title",) * (len(names) == 2)  # OpenCLIP's name; among more columns it may be a title
+    caption = next((name for name in known if name in unnumbered), None)
     image, split = (
         next((names.index(name) for name in accepted if name in names), None)
         for accepted in (_IMAGE_NAMES, _SPLIT_COLUMN_NAMES)
     )
-    return Columns(image, tuple(number for number, name in enumerate(unnumbered) if name == caption), split)
+    if image is None and len(with_photos) == 1:
+        image = with_photos[0]
+    return Columns(image, tuple(n for n, name in enumerate(unnumbered) if name == caption and n != image), split)
 
 
-def captions_in(cell: str) -> list[str]:
-    """A cell's caption, or its several if it holds a list as Python, NumPy or JSON prints one."""
-    if not _LIST.fullmatch(cell):
-        return [cell]
+def photo_cells(cells: Sequence[Any]) -> tuple[int, ...]:
+    return tuple(number for number, cell in enumerate(cells) if isinstance(cell, str) and names_a_photo(cell))
+
+
+def captions_in(value: Any, where: str) -> list[str]:
+    """The captions in a cell or a JSON value: a text, a list, a record such as {"text": […]}, or these as printed."""
+    if isinstance(value, str) and (_LIST.fullmatch(value) or _NESTED.match(value)):
+        value = _parsed(value, where)
+    if value is None or isinstance(value, str):
+        return [value or ""]
+    if isinstance(value, dict) and (columns := find_columns(tuple(map(str, value))).captions):
+        return [text for column in columns for text in captions_in(list(value.values())[column], where)]
+    if not isinstance(value, list):
+        raise DataError(f"{where}: a caption must be text, or a list of texts, not {str(value)[:60]}.")
+    if all(isinstance(text, str) and _is_token(text) for text in value):
+        return [" ".join(value)]  # one caption that was already split into words
+    return [text for part in value for text in captions_in(part, where)]
+
+
+def _parsed(cell: str, where: str) -> Any:
+    with suppress(ValueError, RecursionError):
+        return json.loads(cell)
     try:
         with warnings.catch_warnings():
-            warnings.simplefilter("ignore")  # about JSON's escapes that Python lacks, such as \/
-            return captions_in_list([ast.literal_eval(string) for string in _STRING.findall(cell)])
-    except (SyntaxError, ValueError):
-        return [string[1:-1] for string in _STRING.findall(cell)]
-
-
-def captions_in_list(texts: list[str]) -> list[str]:
-    """A list of single words is one caption that was already split into tokens."""
-    return [" ".join(texts)] if all(len(tokenize(text)) <= 1 or _is_token(text) for text in texts) else texts
+            warnings.simplefilter("ignore")  # about escapes that Python lacks
+            if _LIST.fullmatch(cell):
+                return [ast.literal_eval(string) for string in _STRING.findall(cell)]
+            return ast.literal_eval(cell)
+    except (SyntaxError, ValueError, TypeError) as error:
+        raise DataError(f"{where}: {cell[:60]} is neither a caption nor a whole list of them.") from error
 
 
 def _is_token(text: str) -> bool:
-    return text.isascii() and " " not in text
+    return len(tokenize(text)) <= 1 or (text.isascii() and " " not in text)

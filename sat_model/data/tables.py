@@ -10,10 +10,7 @@ from typing import NamedTuple
 from python_calamine import CalamineError, CalamineWorkbook
 
 from ..errors import DataError
-from ..photos import SUFFIXES
-from .rows import SPLITS, Columns, Row, captions_in, find_columns, read_text, split_named
-
-__all__ = ["SPLITS", "WORKBOOKS", "Row", "names_a_photo", "read_table", "read_text", "split_named"]
+from .rows import SPLITS, Columns, Row, captions_in, find_columns, image_name, photo_cells, read_text, split_named
 
 WORKBOOKS = (".xlsx", ".xls", ".ods")
 _SEPARATORS = "\t|;,"
@@ -25,13 +22,14 @@ class _Layout(NamedTuple):
     separator: str
     first_line: int
     columns: Columns
-    width: int
+    header: list[str]
 
 
 def read_table(file: Path) -> Iterator[Row]:
     lines = io.StringIO(_sheet_as_text(file) if file.suffix.lower() in WORKBOOKS else read_text(file)).readlines()
     layout = _find_layout(lines, file)
-    separator, _, columns, width = layout
+    separator, _, columns, header = layout
+    width = len(header)
     assert columns.image is not None
     needed = max(columns.image, columns.captions[0], columns.split or 0) + 1
     too_wide = []
@@ -39,7 +37,7 @@ def read_table(file: Path) -> Iterator[Row]:
         where = f"{file}, line {number}"
         while len(cells) > width and not cells[-1]:
             cells.pop()
-        if not any(cells) or (not any(map(names_a_photo, cells)) and find_columns(cells) == columns):
+        if not any(cells) or cells == header:
             continue
         if len(cells) > width:
             if columns.captions != (width - 1,):
@@ -53,17 +51,8 @@ def read_table(file: Path) -> Iterator[Row]:
             raise DataError(f"{where}: expected {wanted}, separated by {separator!r}.")
         split = None if columns.split is None else split_named(cells[columns.split], where)
         for cell in [cells[column] for column in columns.captions if column < len(cells) and cells[column]] or [""]:
-            yield from (Row(_image_name(cells[columns.image]), caption, split) for caption in captions_in(cell))
+            yield from (Row(image_name(cells[columns.image]), text, split) for text in captions_in(cell, where))
     _refuse_unnamed_columns(lines, too_wide, layout, file)
-
-
-def names_a_photo(cell: str) -> bool:
-    stem, _, suffix = _image_name(cell.strip().strip('"')).rpartition(".")
-    return bool(stem) and f".{suffix.lower()}" in SUFFIXES
-
-
-def _image_name(cell: str) -> str:
-    return re.sub(r"#\d+$", "", cell)  # Flickr numbers its captions: photo.jpg#0
 
 
 def _sheet_as_text(file: Path) -> str:
@@ -94,7 +83,7 @@ def _records(lines: list[str], layout: _Layout, file: Path) -> Iterator[tuple[in
             cells, used = (lines[number].split(maxsplit=1), 1) if separator == " " else (next(reader), reader.line_num)
         except csv.Error as error:
             raise DataError(f"{file}, line {number + 1}: a quote is never closed ({error}).") from error
-        if any(names_a_photo(cell) for line in lines[number + 1 : number + used] for cell in line.split(separator)):
+        if any(photo_cells(line.split(separator)) for line in lines[number + 1 : number + used]):
             if separator in ",;":
                 raise DataError(f"{file}, line {number + 1}: a quote is never closed.")
             cells, used = lines[number].split(separator), 1  # Flickr's files have bare quotes.
@@ -103,14 +92,16 @@ def _records(lines: list[str], layout: _Layout, file: Path) -> Iterator[tuple[in
 
 
 def _refuse_unnamed_columns(lines: list[str], too_wide: list[int], layout: _Layout, file: Path) -> None:
-    """A comma in a sentence has a space after it. If most extra ones have none, they divide columns."""
-    separator = re.escape(layout.separator)
-    divider = re.compile(rf'{separator}["A-Za-z\u00c0-\u2dff]|"{separator} *"')
-    captions = ((number, lines[number - 1].split(layout.separator, layout.width - 1)[-1]) for number in too_wide)
+    """A comma in a sentence has a space and a word after it. If most extra ones do not, they divide columns."""
+    separator, width = re.escape(layout.separator), len(layout.header)
+    divider = re.compile(
+        rf'\t|{separator}["A-Za-z\u00c0-\u2dff]|"{separator} *"|\D{separator} *[-.\d]+\s*($|{separator})'
+    )
+    captions = ((number, lines[number - 1].split(layout.separator, width - 1)[-1]) for number in too_wide)
     divided = [number for number, caption in captions if divider.search(caption)]
     if len(divided) > max(len(too_wide) / 2, len(lines) / 20):
         raise DataError(
-            f"{file}, line {divided[0]}: more than {layout.width} columns. Add a header that names them all, such as "
+            f"{file}, line {divided[0]}: more than {width} columns. Add a header that names them all, such as "
             "image,caption_1,caption_2, or put each caption in quotes."
         )
 
@@ -129,22 +120,29 @@ def _candidates(lines: list[str]) -> Iterable[tuple[int, str, list[str]]]:
     top = list(enumerate(lines[:_LINES_SEARCHED]))
     yield from ((number, separator, _cells(line, separator)) for number, line in top for separator in _SEPARATORS)
     for number, line in top:  # Spaces come last, because a title has them too.
-        if len(cells := line.split(maxsplit=1)) == 2 and names_a_photo(cells[0]):
+        if len(cells := line.split(maxsplit=1)) == 2 and photo_cells(cells[:1]):
             yield number, " ", cells
 
 
 def _find_layout(lines: list[str], file: Path) -> _Layout:
     """Go past titles and blank rows to the header, or to the first row that names a photo."""
     for number, separator, cells in _candidates(lines):
-        columns = find_columns(cells)
+        where = f"{file}, line {number + 1}"
+        if len(cells) < 2:
+            continue
+        if photos := photo_cells(cells):
+            if photos[0] != 0 or (len(cells) > 2 and (cells[1].isdecimal() or cells[-1].lower() in SPLITS)):
+                raise DataError(f"{where}: add a header that names these {len(cells)} columns, such as image,caption.")
+            return _Layout(separator, number, _NO_HEADER, ["image", "caption"])
+        below = next(filter(None, (_cells(line, separator) for line in lines[number + 1 : _LINES_SEARCHED])), [])
+        columns = find_columns(tuple(cells), photo_cells(below[: len(cells)]))
         if columns.image is not None and columns.captions:
-            return _Layout(separator, number + 1, columns, len(cells))
-        if columns.image is not None and len(cells) > 1 and not any(map(names_a_photo, cells)):
-            raise DataError(f"{file}, line {number + 1}: none of the columns ({', '.join(cells)}) is 'caption'.")
-        if len(cells) >= 2 and names_a_photo(cells[0]):
-            if len(cells) > 2 and (cells[1].isdecimal() or cells[-1].lower() in SPLITS):
-                raise DataError(f"{file}, line {number + 1}: add a header that names these {len(cells)} columns.")
-            return _Layout(separator, number, _NO_HEADER, 2)
+            return _Layout(separator, number + 1, columns, cells)
+        # Two columns of unknown names, with the photos first, read as if there were no header.
+        heads_a_table = photo_cells(below) and (len(cells) > 2 or photo_cells(below) != (0,))
+        if heads_a_table or find_columns(tuple(cells)).image is not None:
+            wanted = "image" if columns.image is None else "caption"
+            raise DataError(f"{where}: none of the columns ({', '.join(cells)}) is '{wanted}'. Give one that name.")
     raise DataError(
         f"{file}, line 1: expected a header with 'image' and 'caption', or rows of a photo and its caption."
     )
