@@ -13,6 +13,7 @@ from .. import search
 from ..data.entities import Sentence
 from ..data.features import Features
 from ..data.naming import Subjects
+from ..gaze import Gaze
 from ..grid import GRID
 from ..model import Annotations
 from ..storage.checkpoint import Checkpoint
@@ -31,7 +32,7 @@ Sentences = Sequence[Sequence[Sequence[str]]]  # for each photo, its sentences' 
 def follow_sentences(model: Checkpoint, features: Features, sentences: Sentences) -> Maps:
     maps: Maps = [[] for _ in sentences]
     for photos, annotations, words in _padded_batches(model, features, sentences):
-        steps = search.teacher_force(model.decoder, annotations, words, _gaze(model))
+        steps = search.teacher_force(model.decoder, annotations, words, Gaze.plain(model.info.attention))
         alpha = torch.stack([step.alpha for _, _, step in steps], 2).cpu().numpy()  # (P, B, C, L)
         for row, photo in enumerate(photos):
             maps[photo] = [alpha[row, b, : len(words) + 1].copy() for b, words in enumerate(sentences[photo])]
@@ -104,7 +105,7 @@ def deletion_scores(model: Checkpoint, features: Features, captions: Sequence[st
 
     Cells are blocked for one word at a time, and the rest of the caption is left as it was.
     """
-    random, gaze, rows = np.random.default_rng(0), _gaze(model), []
+    random, gaze, rows = np.random.default_rng(0), Gaze.plain(model.info.attention), []
     for _, annotations, words in _padded_batches(model, features, [[text.split()] for text in captions]):
         totals = torch.zeros(len(words), 4, device=words.device)
         for t, (y, state, step) in enumerate(search.teacher_force(model.decoder, annotations, words, gaze)):
@@ -115,16 +116,12 @@ def deletion_scores(model: Checkpoint, features: Features, captions: Sequence[st
             ):
                 blocked = priority.topk(BLOCKED_CELLS).indices
                 allowed = torch.ones_like(step.alpha, dtype=torch.bool).scatter_(-1, blocked, False)
-                logits.append(model.decoder.step(annotations, y, state, gaze.at(t)[0], allowed).logits)
+                logits.append(model.decoder.step(annotations, y, state, *gaze.at(t)._replace(allowed=allowed)).logits)
             p, without_top, without_random = (x[:, 0].softmax(-1).gather(1, words[..., t]) for x in logits)
             row = torch.cat([p, p - without_top, p - without_random, torch.ones_like(p)], 1)
             totals += row * (words[..., t] != END)
         rows.append(totals.cpu().numpy())
     return np.concatenate(rows)
-
-
-def _gaze(model: Checkpoint) -> search.Gaze:
-    return search.Gaze(hard=model.info.attention == "hard")
 
 
 def _padded_batches(

@@ -11,6 +11,7 @@ from .. import search
 from ..data.datasets import Example
 from ..data.features import Features
 from ..errors import SatError
+from ..gaze import Gaze
 from ..model import Annotations, Decoder
 from ..trace import Decoding
 from ..vocab import END, Vocabulary, tokenize
@@ -37,14 +38,14 @@ def write_captions(
     decoding: Decoding,
 ) -> list[str]:
     captions = []
-    gaze = search.Gaze(hard=attention == "hard")
+    gaze = Gaze.plain(attention)
     for photos in batches(len(features)):
         captions += best_texts(decoding, decoder, vocabulary, decoder.annotate(features.load(photos)), gaze)
     return captions
 
 
 def best_texts(
-    decoding: Decoding, decoder: Decoder, vocabulary: Vocabulary, annotations: Annotations, gaze: search.Gaze
+    decoding: Decoding, decoder: Decoder, vocabulary: Vocabulary, annotations: Annotations, gaze: Gaze
 ) -> list[str]:
     numbers = search.best_captions(list(search.expand_by(decoding, decoder, vocabulary, annotations, gaze))).words
     return [" ".join(vocabulary.decode(word for word in words if word != END)) for words in numbers.tolist()]
@@ -56,7 +57,7 @@ def nats_per_word(decoder: Decoder, vocabulary: Vocabulary, attention: str, feat
     surprises = []
     for photo, example in enumerate(features.examples[:PHOTOS_FOR_LOSS]):
         numbers = [*vocabulary.encode(vocabulary.split((example.spelled or example.captions)[0])), END]
-        words, gaze = torch.tensor([[numbers]], device=features.device), search.Gaze(hard=attention == "hard")
+        words, gaze = torch.tensor([[numbers]], device=features.device), Gaze.plain(attention)
         log_probs = search.follow(decoder, decoder.annotate(features.load([photo])), words, gaze).log_probs
         surprises.append(-log_probs[0].gather(1, words[0].T))
     return float(torch.cat(surprises).mean())

@@ -1,6 +1,7 @@
 """Does an object's noun leave the caption when attention may not go to it, and when it cannot be seen at all?"""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import islice
 from typing import NamedTuple
 
@@ -74,9 +75,8 @@ class RemovalTest:
                 annotations = Annotations(*map(torch.cat, zip(*parts, strict=True)))
             else:
                 annotations = model.decoder.annotate(self.features.load([target.photo for target in some]))
-            gaze = Gaze(
-                model.info.attention == "hard", allowed=(~blocked)[:, None].expand(GREEDY.max_words, -1, -1, -1)
-            )
+            allowed = (~blocked)[:, None].expand(GREEDY.max_words, -1, -1, -1)
+            gaze = replace(Gaze.plain(model.info.attention), allowed=allowed)
             captions = best_texts(GREEDY, model.decoder, model.vocabulary, annotations, gaze)
             left += [not says(text, {t.noun, t.noun.removesuffix("s")}) for text, t in zip(captions, some, strict=True)]
         return left
