@@ -1,9 +1,30 @@
-// The three findings that open Scores, put into words from the numbers. A difference is called one only when the
-// two intervals do not overlap.
+// The findings that open Scores, put into words from the numbers. A difference is called one only when its own
+// interval leaves out zero or, where it has none, when the two intervals do not overlap.
 
-/** @import { Epoch, Estimate, ModelScores, Report } from "./types.js" */
+/** @import { Epoch, Measures, ModelScores, Report } from "./report.js" */
+/** @import { Estimate } from "./types.js" */
 
 /** @typedef {{question: string, answer: string, detail: string}} Finding */
+
+/**
+ * One measure, with attention and without. `gain` is their difference, photo by photo.
+ * @typedef {object} Gain
+ * @property {string} label
+ * @property {Estimate} soft
+ * @property {Estimate} none
+ * @property {Estimate} gain
+ * @property {boolean} isShare
+ * @property {boolean} headline
+ * @property {number} verdict 1 if attention clearly helps, −1 if it clearly harms, and otherwise 0
+ * @property {(value: number) => string} print
+ */
+
+/** @type {Record<string, string>} */
+const DATA_SETS = { flickr8k: "Flickr8k", coco: "COCO" };
+const SMALL_GAIN = 0.1; // of the score without attention
+
+/** @type {(name: string) => string} */
+export const dataSetName = (name) => (Object.hasOwn(DATA_SETS, name) ? DATA_SETS[name] : name);
 
 /** @type {(a: Estimate, b: Estimate) => boolean} */
 const exceeds = (a, b) => (a.low ?? a.value) > (b.high ?? b.value);
@@ -20,6 +41,76 @@ export const mainDataSet = (report) => Object.keys(report.models.find((model) =>
 /** @type {(report: Report) => ModelScores[]} */
 export const lambdaSeries = ({ lineup, models }) =>
   lineup.lambdas.flatMap((name) => models.find((model) => model.name === name && model.captions) ?? []);
+
+/**
+ * Every measure on which the soft model was set against the one without attention.
+ * @type {(report: Report | null | undefined) => Gain[]}
+ */
+export function allGains(report) {
+  const gains = report?.attention_gain;
+  const [withIt, without] = [gains?.soft, gains?.none].map((name) => report?.models.find((m) => m.name === name));
+  if (!gains || !withIt || !without) return [];
+  /** @type {(label: string, read: (scores: Measures) => Estimate | undefined, kind: {isShare?: boolean, headline?: boolean, better?: number}) => Gain[]} */
+  const measure = (label, read, { isShare = true, headline = false, better = 1 }) => {
+    const [soft, none, gain] = [withIt, without, gains].map(read);
+    if (!soft || !none || !gain) return [];
+    const verdict = better * (Number(exceeds(gain, { value: 0 })) - Number(exceeds({ value: 0 }, gain)));
+    /** @param {number} value */
+    const print = (value) => (isShare ? share({ value }) : value.toFixed(1));
+    return [{ label, soft, none, gain, isShare, headline, verdict, print }];
+  };
+  const sets = Object.keys(gains.captions ?? {});
+  return [
+    measure("Names the object", (scores) => scores.naming?.objects, { headline: true }),
+    measure("Names every subject", (scores) => scores.pairs, { headline: true }),
+    measure("Names both, side by side", (scores) => scores.side_by_side?.both_named, {}),
+    ...sets.map((set, index) =>
+      measure(`CIDEr on ${dataSetName(set)}`, (scores) => scores.captions?.[set]?.cider, {
+        isShare: false,
+        headline: index === 0,
+      }),
+    ),
+    ...sets.map((set) =>
+      measure(`Invents an object on ${dataSetName(set)}`, (scores) => scores.captions?.[set]?.invented, { better: -1 }),
+    ),
+  ].flat();
+}
+
+/** @type {(report: Report | null | undefined) => Gain[]} */
+export const attentionGains = (report) => allGains(report).filter(({ headline }) => headline);
+
+/**
+ * As in "+4.2 points (+1.0 to +7.5)".
+ * @type {(gain: Gain) => string}
+ */
+export function printGain({ gain: { value, low = value, high = value }, isShare }) {
+  /** @param {number} change */
+  const signed = (change) => `${change < 0 ? "−" : "+"}${Math.abs(isShare ? 100 * change : change).toFixed(1)}`;
+  return `${signed(value)}${isShare ? " points" : ""} (${signed(low)} to ${signed(high)})`;
+}
+
+/** @type {(report: Report | null | undefined) => Finding | null} */
+export function attentionFinding(report) {
+  const gains = allGains(report);
+  if (!report?.attention_gain || gains.length === 0) return null;
+  const [helps, harms] = [1, -1].map((verdict) => gains.filter((gain) => gain.verdict === verdict));
+  const headlines = gains.filter(({ headline }) => headline);
+  const large = headlines.filter(({ verdict, gain, none }) => verdict > 0 && gain.value > SMALL_GAIN * none.value);
+  const better = `Attention makes captions ${large.length > headlines.length / 2 ? "" : "a little "}better`;
+  const answers = helps.length
+    ? [
+        `${better}${helps.length < gains.length ? `, clearly so on ${helps.length} of ${gains.length} measures` : ""}.`,
+        "Attention helps on some measures, and harms on others.",
+      ]
+    : ["Attention makes no clear difference to the captions.", "The captions are worse with attention."];
+  const shown = new Set([...headlines, ...helps.slice(0, 1), ...harms.slice(0, 1)]);
+  const { soft, none } = report.attention_gain;
+  return {
+    question: "What does attention buy?",
+    answer: answers[Number(harms.length > 0)],
+    detail: `${soft} against ${none} on the same photos, with 95% intervals. ${[...shown].map((gain) => `${gain.label}: ${printGain(gain)}.`).join(" ")}`,
+  };
+}
 
 /** @type {(report: Report) => Finding | null} */
 export function lookingFinding({ models: [{ name, boxes, another_photo }], controls: { uniform, centre } }) {
@@ -58,7 +149,7 @@ export function lambdaFinding(report) {
   return {
     question: "What does λ do?",
     answer: `The penalty ${maps}, and ${captions}.`,
-    detail: `From λ = ${first.lam} to ${last.lam}, ${spread}, and CIDEr from ${cider(first).value.toFixed(1)} to ${cider(last).value.toFixed(1)}. It is highest at λ = ${best.lam}. The paper reports that the penalty helps.`,
+    detail: `From λ = ${first.lam} to ${last.lam}, ${spread}, and CIDEr from ${cider(first).value.toFixed(1)} to ${cider(last).value.toFixed(1)}. CIDEr is highest at λ = ${best.lam}. The paper reports that the penalty helps.`,
   };
 }
 

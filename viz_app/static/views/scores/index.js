@@ -1,11 +1,13 @@
 // What `sat evaluate` measured. Every number and every verdict here is read from its file, except the paper's.
 
-import { explanationFinding, lambdaFinding, lookingFinding } from "../../core/findings.js";
+import { attentionFinding, explanationFinding, lambdaFinding, lookingFinding } from "../../core/findings.js";
 import { TERMS } from "../../core/glossary.js";
+import { choiceSetting } from "../../core/settings.js";
 import { drawPlot } from "../../widgets/charts.js";
 import { card, control, el } from "../../widgets/dom.js";
 import { explained, withTerms } from "../../widgets/terms.js";
 import {
+  attentionPlot,
   deletionPlot,
   explanationPlot,
   lambdaCharts,
@@ -14,29 +16,43 @@ import {
   spreadPlot,
   trainingCurves,
 } from "./plots.js";
-import { attentionTable, captionTable, deletionTable, namingTable, portraitTable, removalTable } from "./tables.js";
+import { SCORES_STATE } from "./state.js";
+import {
+  attentionTable,
+  captionTable,
+  deletionTable,
+  faultTable,
+  gainTable,
+  genderTable,
+  markedName,
+  namingTable,
+  removalTable,
+} from "./tables.js";
 import { SCORE_TERMS } from "./terms.js";
 
-/** @import { Content, View } from "../../core/contracts.js" */
-/** @import { Report } from "../../core/types.js" */
+/** @import { Content, Scope, View } from "../../core/contracts.js" */
+/** @import { Report } from "../../core/report.js" */
 
-/** @type {(report: Report) => (import("../../core/findings.js").Finding & {plot: SVGElement})[]} */
-function findings(report) {
-  const kinds = /** @type {const} */ ([
-    [lookingFinding, lookingPlot],
-    [lambdaFinding, spreadPlot],
-    [explanationFinding, explanationPlot],
-  ]);
-  return kinds.flatMap(([find, plot]) => {
+const FINDINGS = /** @type {const} */ ([
+  ["attention", attentionFinding, attentionPlot],
+  ["looking", lookingFinding, lookingPlot],
+  ["lambda", lambdaFinding, spreadPlot],
+  ["explanation", explanationFinding, explanationPlot],
+]);
+
+/** @param {Report} report */
+const findings = (report) =>
+  FINDINGS.flatMap(([key, find, plot]) => {
     const finding = find(report);
-    return finding ? { ...finding, plot: plot(report) } : [];
+    return finding ? { ...finding, key, plot: plot(report) } : [];
   });
-}
 
 const MENTIONED = {
   λ: TERMS.lambda,
   entropy: TERMS.entropy,
   CIDEr: SCORE_TERMS.cider,
+  "95% intervals": SCORE_TERMS.gain,
+  "every subject": SCORE_TERMS.subjects,
   "object’s box": SCORE_TERMS.correctness,
   Blocking: SCORE_TERMS.removal,
 };
@@ -46,49 +62,71 @@ export const scoresView = {
   name: "scores",
   label: "Scores",
   photoless: true,
-  available: (_state, data) => Boolean(data.scores),
-  terms: [...Object.values(SCORE_TERMS), TERMS.lambda, TERMS.entropy, TERMS.floor],
-  slide: (_state, { scores }) =>
-    scores
-      ? {
-          title: "Three findings about attention",
-          panels: findings(scores).map(({ answer, detail, plot }) => ({
-            title: answer,
-            draw: drawPlot(plot),
-            lines: [detail],
-          })),
-          note: `Measured on the ${scores.split} split. Lines are 95% intervals, and grey bars are controls. Each model is one training seed.`,
-        }
-      : null,
-  build({ data: { scores, addedScores = [] } }) {
-    return (
-      scores && [
-        el(
-          "div.columns.findings",
-          findings(scores).map(({ question, answer, detail, plot }) =>
-            el("section.card", el("p.note", question), el("h2", answer), el("p", withTerms(detail, MENTIONED)), plot),
-          ),
-        ),
-        addedScores.map((report) =>
-          control("tables", el("section.added", el("h2", "Your models"), unscored(report), details(report, false))),
-        ),
-        control(
-          "tables",
-          el("section", el("h2", addedScores.length ? "The shipped models" : "All the scores"), details(scores, true)),
-        ),
-      ]
-    );
+  state: SCORES_STATE,
+  settings: {
+    finding: choiceSetting(
+      "finding",
+      FINDINGS.map(([key]) => key),
+    ),
   },
+  available: (_state, data) => Boolean(data.scores || data.addedScores?.length),
+  terms: [...Object.values(SCORE_TERMS), TERMS.lambda, TERMS.entropy, TERMS.floor],
+  slide({ finding }, { scores }) {
+    if (!scores) return null;
+    const all = findings(scores);
+    const chosen = all.find(({ key }) => key === finding);
+    return {
+      title: chosen?.question ?? "Findings about attention",
+      panels: (chosen ? [chosen] : all).map(({ answer, detail, plot }) => ({
+        title: answer,
+        draw: drawPlot(plot),
+        lines: [detail],
+      })),
+      note: `${measuredOn(scores)}. Lines are 95% intervals, and grey bars are controls. Each model is one training seed.`,
+    };
+  },
+  build: ({ data: { scores, addedScores = [] } }, scope) => [
+    scores && findingCards(scores, scope),
+    addedScores.map((report) =>
+      control("tables", el("section.added", el("h2", "Your models"), unscored(report), details(report, false))),
+    ),
+    scores &&
+      control(
+        "tables",
+        el("section", el("h2", addedScores.length ? "The shipped models" : "All the scores"), details(scores, true)),
+      ),
+  ],
 };
+
+/** @type {(report: Report, scope: Scope) => Content} */
+function findingCards(report, scope) {
+  const all = findings(report);
+  const cards = all.map(({ question, answer, detail, plot }) =>
+    el("section.card", el("p.note", question), el("h2", answer), el("p", withTerms(detail, MENTIONED)), plot),
+  );
+  scope.watch(
+    (state) => [state.finding],
+    (finding) => {
+      for (const [index, card] of cards.entries()) card.ariaCurrent = String(all[index].key === finding);
+    },
+  );
+  return el("div.columns.findings", cards);
+}
+
+/** @type {(report: Report) => string} */
+function measuredOn({ split, beam, models }) {
+  const other = models.find(({ pairs }) => pairs && pairs.split !== split)?.pairs?.split;
+  return `Measured on the ${split} split${other ? ` (“every subject” on ${other})` : ""} with beam ${beam}`;
+}
 
 /** @type {(report: Report) => Content} */
 function unscored({ models }) {
-  const names = models.filter((model) => !model.captions).map(({ name }) => name);
+  const names = models.filter((model) => !model.captions).map(markedName);
   return (
     names.length > 0 &&
     el(
       "p",
-      `There are no scores for the present weights of ${names.join(", ")}. To add them, run `,
+      `There are no scores for ${names.join(", ")} with the present weights and code. To add them, run `,
       el("code", "sat evaluate"),
       " with ",
       el("code", "--out"),
@@ -104,11 +142,14 @@ function details(report, shipped) {
     scored && [
       el(
         "p",
-        `Measured on the ${report.split} split with beam ${report.beam}. The best value in a column is marked, and small figures are `,
+        `${measuredOn(report)}. The best value in a column is marked, and small figures are `,
         explained(SCORE_TERMS.interval, "95% intervals"),
         ". Each model is one training seed.",
       ),
+      gainTable(report),
       captionTable(report, shipped),
+      namingTable(report),
+      faultTable(report),
       attentionTable(report),
       lambdaCharts(report),
       el(
@@ -122,7 +163,7 @@ function details(report, shipped) {
           ),
       ),
       el("div.columns.wide", removalTable(report), removalChart(report)),
-      el("div.columns.wide", namingTable(report), portraitTable(report)),
+      genderTable(report),
     ],
     trainingCurves(report),
   ];

@@ -1,6 +1,13 @@
 // The charts of Scores.
 
-import { lambdaSeries, mainDataSet, placedCurve, sharedEpochs } from "../../core/findings.js";
+import {
+  attentionGains,
+  dataSetName,
+  lambdaSeries,
+  mainDataSet,
+  placedCurve,
+  sharedEpochs,
+} from "../../core/findings.js";
 import { TERMS } from "../../core/glossary.js";
 import { range } from "../../core/numbers.js";
 import { modelTitle } from "../../core/wording.js";
@@ -9,14 +16,29 @@ import { barPlot, linePlot } from "../../widgets/charts.js";
 import { card, el } from "../../widgets/dom.js";
 import { swatch } from "../../widgets/readouts.js";
 import { explained } from "../../widgets/terms.js";
-import { dataSetName, inPercent } from "./tables.js";
+import { inPercent, markedName } from "./tables.js";
 import { SCORE_TERMS } from "./terms.js";
 
 /** @import { Content, Term } from "../../core/contracts.js" */
-/** @import { Estimate, ModelScores, Report } from "../../core/types.js" */
+/** @import { ModelScores, Report } from "../../core/report.js" */
+/** @import { Estimate } from "../../core/types.js" */
 
 /** @param {number} share */
 const wholePercent = (share) => `${Math.round(100 * share)}%`;
+
+/**
+ * Bars share one scale, so CIDEr is drawn only where there is no share to draw.
+ * @type {(report: Report) => SVGElement}
+ */
+export function attentionPlot(report) {
+  const gains = attentionGains(report);
+  const alike = gains.filter(({ isShare }) => isShare === gains[0].isShare);
+  const bars = alike.flatMap(({ label, soft, none }) => [
+    { ...soft, label: `${label}, with attention` },
+    { ...none, label: "and without", grey: true },
+  ]);
+  return barPlot(gains[0].isShare ? "How often the caption is right" : "The captions’ score", bars, gains[0].print);
+}
 
 /** @type {(report: Report) => SVGElement} */
 export function lookingPlot({ models: [{ name, boxes, another_photo }], controls }) {
@@ -67,12 +89,16 @@ export function explanationPlot({ models: [{ deletion }], blocked_cells: cells }
 /** @type {(report: Report) => SVGElement} */
 export function deletionPlot({ models }) {
   const falls = /** @type {const} */ (["attended", "random"]);
-  const bars = models.flatMap(({ name, deletion }) =>
+  const bars = models.flatMap(({ deletion, ...model }) =>
     deletion
-      ? falls.map((kind) => ({ label: kind === "attended" ? name : "", ...deletion[kind], grey: kind === "random" }))
+      ? falls.map((kind) => ({
+          label: kind === "attended" ? markedName(model) : "",
+          ...deletion[kind],
+          grey: kind === "random",
+        }))
       : [],
   );
-  return barPlot("Fall, in percentage points", bars, (fall) => (100 * fall).toFixed(1));
+  return barPlot("Points of probability lost", bars, (fall) => (100 * fall).toFixed(1));
 }
 
 /**
@@ -80,8 +106,9 @@ export function deletionPlot({ models }) {
  * @type {(report: Report) => Content}
  */
 export function removalChart({ models }) {
-  const { name, removal } = models.find((model) => model.removal) ?? {};
-  if (!removal) return null;
+  const model = models.find(({ removal }) => removal);
+  if (!model?.removal) return null;
+  const [name, removal] = [markedName(model), model.removal];
   const bars = [
     { label: "it may not look at the object", ...removal.steered },
     { label: "it may not look at a random region", ...removal.steered_control, grey: true },
@@ -108,7 +135,7 @@ export function lambdaCharts(report) {
       ),
     );
   const controls = Object.entries(report.controls).flatMap(([label, boxes]) =>
-    boxes ? { label, value: boxes.correctness.value } : [],
+    boxes ? { label: label === "uniform" ? "even map" : label, value: 100 * boxes.correctness.value } : [],
   );
   return (
     series.length > 1 &&
@@ -125,7 +152,12 @@ export function lambdaCharts(report) {
             { label: "even map", value: Math.log(196) },
           ]),
         chart("Penalty over its floor", TERMS.floor, (model) => model.penalty),
-        chart("Attention correctness", SCORE_TERMS.correctness, (model) => model.boxes?.correctness, controls),
+        chart(
+          "Attention correctness, %",
+          SCORE_TERMS.correctness,
+          (model) => inPercent(model.boxes?.correctness),
+          controls,
+        ),
       ),
     )
   );

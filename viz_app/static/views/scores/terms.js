@@ -19,6 +19,30 @@ export const SCORE_TERMS = {
     meaning:
       "How well a caption agrees with those that people wrote, with rare and telling words counting most. Higher is better, and it can pass 100.",
   },
+  gain: {
+    name: "Difference",
+    meaning:
+      "The score with attention less the score without, photo by photo. Some photos are hard for both models, and this leaves that out, so a difference can be clear where the two scores’ intervals overlap.",
+  },
+  subjects: {
+    name: "Names every subject",
+    meaning:
+      "How often the caption names all of a photo’s two or three subjects. The lists of subjects are model-labelled. Guessing is rewarded, so read it beside invented objects.",
+  },
+  ownHalf: {
+    name: "Attention on its own half",
+    meaning:
+      "Two photos are put side by side. When the caption names one, this much of that word’s attention is on its half. Chance is 50%.",
+  },
+  invented: {
+    name: "Invents an object",
+    meaning:
+      "The caption names one of 80 common kinds of object, and none of the captions that people wrote does. The object may be there all the same, unmentioned.",
+  },
+  doubled: {
+    name: "Says a thing twice",
+    meaning: "The caption says one thing twice running, as in “yellow and yellow” or “a couch and a sofa”.",
+  },
   correctness: {
     name: "Correctness",
     meaning:
