@@ -11,6 +11,10 @@ from playwright.sync_api import expect
 from sat_model import CaptionTrace
 
 expect.set_options(timeout=90_000)  # The first question waits for the models to load.
+SETTLED = """() => {
+  const root = document.querySelector(".sat:has(.sat-view)");
+  return root && !("busy" in root.dataset) && (root.dataset.address ?? location.hash) === location.hash;
+}"""
 
 
 class Viewer:
@@ -22,11 +26,11 @@ class Viewer:
         page.on("request", lambda r: r.url.startswith(("data:", "blob:")) or self.requests.append(r.url))
         page.goto(url)
         if not url.endswith(("notebook.html", "host.html")):
-            page.wait_for_selector(".sat-view")
             self.settle()
 
     def settle(self):
-        expect(self.page.locator(".sat-status")).to_be_empty()
+        """Wait until the page has dealt with its address and has no work left. Then `expect` the result itself."""
+        self.page.wait_for_function(SETTLED)
 
     def button(self, name):
         return self.page.get_by_role("button", name=name, exact=True)
@@ -110,6 +114,15 @@ class Viewer:
         """Follow a link within the page."""
         self.page.evaluate("link => { history.pushState(null, '', link); dispatchEvent(new Event('popstate')); }", link)
         self.settle()
+
+    def reload(self):
+        self.settle()
+        self.page.reload()
+        self.settle()
+
+    def unfold(self):
+        if self.button("Details").get_attribute("aria-expanded") == "false":
+            self.press("Details")
 
     def traces(self):
         """What is on screen, as the Save menu writes it."""

@@ -1,6 +1,7 @@
 // An app with made-up traces, and a back end whose answers the test hands out.
 
 import { createApp } from "../../viz_app/static/core/app.js";
+import { Refusal } from "../../viz_app/static/core/errors.js";
 import { VIEWS } from "../../viz_app/static/views/index.js";
 
 export function trace(name, sentence = "a cat sits", decoding = {}) {
@@ -22,7 +23,14 @@ export function trace(name, sentence = "a cat sits", decoding = {}) {
 
 export const MODELS = ["soft-0", "soft-1", "hard"];
 
-const lineup = { soft: MODELS.slice(0, 2), hard: ["hard"], lambdas: MODELS.slice(0, 2), labels: {} };
+const lineup = {
+  none: [],
+  sweeps: [],
+  soft: MODELS.slice(0, 2),
+  hard: ["hard"],
+  lambdas: MODELS.slice(0, 2),
+  labels: {},
+};
 
 export function scene(name, decoding) {
   const own = MODELS.map((model) => trace(model, undefined, decoding));
@@ -43,11 +51,14 @@ export function testApp({ lesson = [], live = true } = {}) {
   const host = {
     withImage: async (found) => ({ ...found }),
     prefersStill: () => false,
-    keep(photo) {
-      photos.set(`key${photos.size}`, photo);
-      return `key${photos.size - 1}`;
+    keep(photo, key = `key${photos.size}`) {
+      photos.set(key, photo);
+      return key;
     },
-    kept: (key) => photos.get(key) ?? null,
+    kept(key) {
+      if (!photos.has(key)) throw new Refusal("That photo is on another device.");
+      return photos.get(key);
+    },
   };
   const examples = ["cat", "dog", "cow"].map((id) => ({ id }));
   const data = { defaultModel: "soft-0", examples, opening: "cat", scenes: { cat: scene("cat") }, lesson };

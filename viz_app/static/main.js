@@ -5,16 +5,18 @@ import { gradioBackend } from "./backends/gradio.js";
 import { NO_BACKEND } from "./backends/none.js";
 import { createApp } from "./core/app.js";
 import { followLink, modesOf } from "./core/links.js";
-import { readHash } from "./core/screen.js";
+import { lookScreen, lookState, readHash } from "./core/screen.js";
 import { VIEWS } from "./views/index.js";
 import { keepAddress } from "./widgets/address.js";
 import { el, fill } from "./widgets/dom.js";
 import { browserHost } from "./widgets/host.js";
 import { listenToKeys, playback } from "./widgets/keys.js";
+import { keepMyLesson } from "./widgets/mylesson.js";
+import { keepPreferences } from "./widgets/preferences.js";
 import { buildShell } from "./widgets/shell.js";
 import { acceptDropAndPaste } from "./widgets/sources.js";
 
-/** @import { Backend } from "./core/contracts.js" */
+/** @import { App, Backend, Scope } from "./core/contracts.js" */
 /** @import { PageData } from "./core/types.js" */
 
 import "./styles/frame.css";
@@ -37,31 +39,77 @@ function backendFor({ server, live, scenes }) {
   return live ? browserBackend(live, scenes) : NO_BACKEND;
 }
 
-/**
- * @param {HTMLElement} root
- * @param {PageData} data
- * @param {Backend} [backend]
- */
-async function mountSatViewer(root, data, backend = backendFor(data)) {
-  const app = createApp({ data, backend, views: VIEWS, host: browserHost() });
-  const scope = app.scope();
-  if (document.body.classList.contains("sat-standalone") && matchMedia("(prefers-color-scheme: dark)").matches)
-    document.body.classList.add("dark");
-  root.classList.add("sat");
-  fitNotebookFrame(root);
+/** @type {(app: App, root: HTMLElement) => void} */
+const showFailure = (app, root) => void fill(root, el("p.error", { role: "alert" }, app.state.error));
 
-  // Something is on screen at once, even if the link has to wait for the model.
-  const link = readHash(location.hash);
+/** @type {(data: PageData, component: boolean) => Promise<App>} */
+async function start(data, component) {
+  const app = createApp({ data, backend: backendFor(data), views: VIEWS, host: browserHost(), component });
+  // Something is on screen at once, even if a link has to wait for the model.
   await app.showScreen(data.screen ?? {});
-  if (!app.state.scene) return void fill(root, el("p.error", { role: "alert" }, app.state.error));
+  return app;
+}
+
+/** @type {(root: HTMLElement, data: PageData) => Promise<void>} */
+async function mountPage(root, data) {
+  fitNotebookFrame(root);
+  const app = await start(data, false);
+  const scope = app.scope();
+  keepPreferences(app, scope);
+  keepMyLesson(app);
+  if (!app.state.scene) return showFailure(app, root);
+  const link = readHash(location.hash);
   app.set(modesOf(link));
-  const following = Object.keys(link).length > 0 && followLink(app, link);
+  if (Object.keys(link).length > 0) followLink(app, link);
   buildShell(app, scope, root);
   playback(app, scope);
-  listenToKeys(app);
-  if (backend.can("upload")) acceptDropAndPaste(app, root);
-  await following;
-  if (location.protocol !== "about:") keepAddress(app, scope);
+  listenToKeys(app, scope, document);
+  if (app.backend.can("upload")) acceptDropAndPaste(app, scope, root);
+  if (location.protocol !== "about:") keepAddress(app, scope, root);
+}
+
+/**
+ * A viewer in someone else's page, which keeps its address, its storage and its keys.
+ * @type {(root: HTMLElement, data: PageData | null) => Promise<{show: (data: PageData | null) => Promise<void>, destroy: () => void}>}
+ */
+async function mountComponent(root, data) {
+  root.classList.add("sat-component");
+  root.tabIndex = -1; // A click anywhere in it then gives it the keys.
+  /** @type {{app: App, scope: Scope} | null} */
+  let shown = null;
+  let asked = 0;
+  function destroy() {
+    asked++;
+    shown?.scope.end();
+    fill(root);
+  }
+  /** @param {PageData | null} next */
+  async function show(next) {
+    const turn = ++asked;
+    const app = next && (await start(next, true));
+    if (turn !== asked) return;
+    destroy();
+    if (!app) return void fill(root, el("p.note.empty", "No maps yet."));
+    if (!app.state.scene) return showFailure(app, root);
+    // The visitor's look outlasts the data.
+    if (shown)
+      app.set({
+        ...lookState({ ...lookScreen(shown.app.state), ...next.screen }, app.state),
+        unfolded: shown.app.state.unfolded,
+      });
+    shown = { app, scope: app.scope() };
+    buildShell(app, shown.scope, root);
+    playback(app, shown.scope);
+    listenToKeys(app, shown.scope, root);
+  }
+  await show(data);
+  return { show, destroy };
+}
+
+/** @type {(root: HTMLElement, data: PageData, options?: {component?: boolean}) => Promise<unknown>} */
+function mountSatViewer(root, data, { component = false } = {}) {
+  root.classList.add("sat");
+  return component ? mountComponent(root, data) : mountPage(root, data);
 }
 
 Object.assign(window, { mountSatViewer });

@@ -2,27 +2,40 @@
 
 import { Refusal } from "./errors.js";
 import { createJobs } from "./jobs.js";
+import { keepingPlace } from "./place.js";
 import { asScreen, initialSettings, lookState, screenOf, stateFor } from "./screen.js";
 import { wholeNumber } from "./settings.js";
 import { INITIAL_STATE, PER_PHOTO } from "./state.js";
 import { createStore } from "./store.js";
+import { ownTrace } from "./traces.js";
+import { sameWord } from "./words.js";
 
 /** @import { Ask, Asking, Backend, Host, View } from "./contracts.js" */
 /** @import { State } from "./state.js" */
 /** @import { PageData, Scene, Screen, Source, Trace } from "./types.js" */
 
-const MAX_BEAM = 20;
+export const MAX_BEAM = 20;
 
-/** @param {{data: PageData, backend: Backend, views: View[], host: Host}} parts */
-export function createApp({ data, backend, views, host }) {
-  const perPhoto = Object.assign({}, PER_PHOTO, ...views.map(({ state }) => state?.perPhoto));
-  const initial = Object.assign({}, INITIAL_STATE, perPhoto, ...views.map(({ state }) => state?.kept));
-  const store = createStore({ ...initial, initial, model: data.defaultModel, lastSoft: data.defaultModel });
-  const jobs = createJobs(store, backend);
-  const exampleScenes = new Map(Object.entries(data.scenes ?? {}));
+/**
+ * Whatever refuses a file, the message says which file.
+ * @type {(file: File, error: Error) => Error}
+ */
+const naming = ({ name }, error) =>
+  error instanceof Refusal && !error.message.includes(name) ? new Refusal(`${name}: ${error.message}`) : error;
 
+/** @param {{data: PageData, backend: Backend, views: View[], host: Host, component?: boolean}} parts */
+export function createApp({ data, backend, views, host, component = false }) {
   /** @type {(name: string | undefined) => View} */
   const viewNamed = (name) => views.find((view) => view.name === name) ?? views[0];
+
+  const perPhoto = Object.assign({}, PER_PHOTO, ...views.map(({ state }) => state?.perPhoto));
+  const initial = Object.assign({}, INITIAL_STATE, perPhoto, ...views.map(({ state }) => state?.kept));
+  const store = createStore(
+    { ...initial, initial, model: data.defaultModel, lastSoft: data.defaultModel },
+    (before, patch) => keepingPlace(before, patch, viewNamed),
+  );
+  const jobs = createJobs(store, backend);
+  const exampleScenes = new Map(Object.entries(data.scenes ?? {}));
 
   /**
    * Whether the back end can answer a question about the photo on screen.
@@ -31,8 +44,22 @@ export function createApp({ data, backend, views, host }) {
   const canAsk = (question, state = store.state) => Boolean(state.source) && backend.can(question);
 
   /** @type {(view: View, state: State) => boolean} */
+  const canShow = (view, state) =>
+    ((view.needs ?? []).every((question) => canAsk(question, state)) || Boolean(view.opensSaved?.(state))) &&
+    (view.available?.(state, data) ?? true);
+
+  /** @type {(state: State) => boolean} */
+  const lacksModels = ({ source, scene }) => source !== null && scene.own.length < backend.models.length;
+
+  /**
+   * The scene with the most models so far. It tells which views a photo will have once they have all run.
+   * @type {Scene | undefined}
+   */
+  let fullest;
+
+  /** @type {(view: View, state: State) => boolean} */
   const offers = (view, state) =>
-    (view.needs ?? []).every((question) => canAsk(question, state)) && (view.available?.(state, data) ?? true);
+    canShow(view, state) || (lacksModels(state) && canShow(view, { ...state, scene: fullest ?? state.scene }));
 
   /** @type {(ask: Ask, source: Source | null, beam: number | null) => Promise<Scene>} */
   const liveScene = (ask, source, beam) => ask("scene", beam === null ? { source } : { source, beam });
@@ -46,10 +73,6 @@ export function createApp({ data, backend, views, host }) {
     if (data.scene) return { scene: data.scene };
     if (screen.photo) {
       const kept = host.kept(screen.photo);
-      if (!kept)
-        throw new Refusal(
-          "That link is to a photo that was opened in another tab or on another device. Upload the photo to see it here.",
-        );
       return { photo: screen.photo, source: kept.source, beam, scene: await atBeam(kept.scene, kept.source) };
     }
     const example = data.examples?.find(({ id }) => id === screen.example)?.id ?? data.opening ?? "";
@@ -81,9 +104,11 @@ export function createApp({ data, backend, views, host }) {
     return jobs.run("scene", label, work, (found) => {
       jobs.cancel("sentence");
       jobs.cancel("models");
-      const loaded = { ...store.state, ...perPhoto, playing: !host.prefersStill(), ...found };
+      const opening = { playing: !host.prefersStill(), openings: store.state.openings + 1, linkPending: false };
+      const loaded = { ...store.state, ...perPhoto, ...opening, ...found };
       const wanted = viewNamed(screen.view ?? loaded.view);
-      const next = stateFor(screen, offers(wanted, loaded) ? wanted : views[0], { ...loaded, ...patch(loaded) });
+      const next = stateFor(screen, canShow(wanted, loaded) ? wanted : views[0], { ...loaded, ...patch(loaded) });
+      keepScene(next);
       store.set(next);
       runAddedModels();
     });
@@ -101,14 +126,37 @@ export function createApp({ data, backend, views, host }) {
     return lacking.length > 0 && (!available || lacking.some((name) => named.includes(name)));
   }
 
+  /**
+   * A reload then finds an upload with all the models that have run on it.
+   * @param {State} state
+   */
+  function keepScene({ scene, source, photo }) {
+    const { image: _, ...plain } = scene;
+    if (source && scene.own.length >= (fullest?.own.length ?? 0)) fullest = plain;
+    const kept = photo && host.kept(photo).scene;
+    if (kept && kept.own.length < scene.own.length && kept.own[0].decoding.beam === scene.own[0].decoding.beam)
+      host.keep({ source, scene: plain }, photo);
+  }
+
   function runAddedModels() {
-    const { source, scene, beam } = store.state;
-    if (!source || scene.own.length >= backend.models.length) return;
+    if (!lacksModels(store.state) || store.state.status.models) return;
+    const { source, scene: before } = store.state;
+    /** @param {Scene} found */
+    function add(found) {
+      // The traces on screen stay the same objects, so nothing that shows one starts again.
+      const own = found.own.map((trace) => before.own.find(({ model }) => model.name === trace.model.name) ?? trace);
+      const scene = { ...lineUp(found), own, image: before.image };
+      keepScene({ ...store.state, scene });
+      store.set({ scene });
+      const { awaited } = store.state;
+      if (awaited) open(canShow(viewNamed(awaited), store.state) ? awaited : store.state.view);
+    }
     jobs.run(
       "models",
-      "Running the added models",
-      async (ask) => host.withImage(lineUp(await liveScene(ask, source, beam))),
-      (scene) => store.set({ scene }),
+      "Running the other models",
+      (ask) => liveScene(ask, source, before.own[0].decoding.beam),
+      add,
+      true,
     );
   }
 
@@ -125,6 +173,7 @@ export function createApp({ data, backend, views, host }) {
       (ask) => findPhoto(screen, ask),
       (state) => ({
         lastSoft: data.defaultModel,
+        lastNone: "",
         lastHard: "",
         ...initialSettings(viewNamed(screen.view), state),
         ...patch(state),
@@ -148,17 +197,20 @@ export function createApp({ data, backend, views, host }) {
     const isTrace = /\.jsonl?$/i.test(file.name);
     /** @type {Screen} */
     const screen = viewNamed(store.state.view).photoless ? { view: views[0].name } : {};
+    /** @type {(ask: Ask, options: Asking) => Promise<Partial<State> & {scene: Scene}>} */
+    async function read(ask, options) {
+      const source = isTrace ? null : await backend.upload(file, options);
+      const scene = await (isTrace
+        ? ask("open_trace", { text: await file.text(), name: file.name })
+        : liveScene(ask, source, store.state.beam));
+      Object.assign(screen, scene.own[0].screen); // A trace opens as it was saved.
+      return { source, scene, photo: host.keep({ source, scene }) };
+    }
     return load(
       `${isTrace ? "Opening" : "Captioning"} ${file.name}`,
       screen,
-      async (ask, options) => {
-        const source = isTrace ? null : await backend.upload(file, options);
-        const scene = await (isTrace
-          ? ask("open_trace", { text: await file.text(), name: file.name })
-          : liveScene(ask, source, store.state.beam));
-        return { source, scene, photo: host.keep({ source, scene }) };
-      },
-      () => ({ lesson: null }),
+      (ask, options) => read(ask, options).catch((error) => Promise.reject(naming(file, error))),
+      (state) => ({ lesson: null, ...(state.scene.own[0].screen && lookState(screen, state)) }),
     );
   }
 
@@ -167,11 +219,13 @@ export function createApp({ data, backend, views, host }) {
   /** @param {number} beam */
   function setBeam(beam) {
     const next = asScreen({ ...screen(), view: null, beam, word: null });
+    const { step, overview, playing } = store.state;
+    const before = ownTrace(store.state);
     return load(
       `Searching with beam ${beam}`,
       next,
       (ask) => findPhoto(next, ask),
-      () => ({}),
+      (state) => ({ step: sameWord(before, step, ownTrace(state)), overview, playing }),
     );
   }
 
@@ -191,15 +245,23 @@ export function createApp({ data, backend, views, host }) {
     );
   }
 
+  /** @param {string} name */
+  function open(name) {
+    const leaving = { lesson: null, preview: null, cell: null, awaited: null, linkPending: false };
+    store.set({ view: name, ...leaving, ...viewNamed(name).entering?.(store.state) });
+  }
+
   /**
-   * Opens a view's tab, which leaves the lesson.
+   * Opens a view's tab, which leaves the lesson. A view that compares models waits for them.
    * @param {string} name
    */
   function goTo(name) {
     if (store.state.lesson !== null) jobs.cancel("scene"); // or a late step would pull the visitor back
-    store.set({ view: name, lesson: null, preview: null, cell: null, ...viewNamed(name).entering?.(store.state) });
+    if (canShow(viewNamed(name), store.state) || !lacksModels(store.state)) return open(name);
+    store.set({ awaited: name });
+    runAddedModels();
   }
 
   const actions = { showScreen, showExample, showFile, setBeam, follow, goTo };
-  return Object.assign(store, jobs, actions, { data, backend, views, viewNamed, canAsk, offers, screen });
+  return Object.assign(store, jobs, actions, { data, backend, views, component, viewNamed, canAsk, offers, screen });
 }

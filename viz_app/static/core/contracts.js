@@ -1,7 +1,7 @@
 // What a view and a back end promise the viewer.
 
 /** @import { State } from "./state.js" */
-/** @import { PageData, Ranking, Scene, Source, Trace } from "./types.js" */
+/** @import { PageData, Ranking, Scene, Screen, Source, Trace } from "./types.js" */
 
 /**
  * @typedef {object} View
@@ -11,13 +11,16 @@
  * @property {boolean} [inLab] it is one of the Lab's tabs
  * @property {string} [group] the group of the Lab's tabs that it is in, which views/lab/index.js gives it
  * @property {boolean} [still] it never plays by itself
+ * @property {boolean} [summarises] it plays a caption once, from the bare photo to the summary picture
+ * @property {boolean} [listsModels] it is built again when the scene's models change
  * @property {boolean} [photoless] it does not show the chosen photo, so the row of photos is hidden
  * @property {string[]} [needs] questions that the back end must be able to answer about the photo
+ * @property {(state: State) => boolean} [opensSaved] whether it can show this scene without those questions
  * @property {(state: State, data: PageData) => boolean} [available] whether it has anything to show
  * @property {(state: State) => Trace} [traceAt] the caption that the keys and playback move through
  * @property {(state: State) => Partial<State>} [entering] state to set when it opens, and on each new photo
  * @property {Record<string, Setting>} [settings] its own part of the `Screen`, by key
- * @property {Term[]} [terms] the symbols and scores that it shows, for its glossary
+ * @property {Term[] | ((state: State) => Term[])} [terms] the symbols and scores that it shows, for its glossary
  * @property {(app: App, scope: Scope) => Content} build `scope` ends when the view leaves the screen
  * @property {(context: Context, state: State) => void} [drawQuestion] marks on the bare photo while a class guesses
  * @property {(state: State, data: PageData) => Slide | null} slide itself as a 16:9 slide; null while it has no result
@@ -30,6 +33,18 @@
  * @typedef {object} Setting
  * @property {(state: State) => string | undefined} write undefined leaves the key out
  * @property {(text: string | undefined, state: State) => Partial<State>} read must accept any text, and none
+ * @property {Accepts} accepts
+ */
+
+/**
+ * What a lesson file may give a setting. A value is right if any one of these allows it.
+ * @typedef {object} Accepts
+ * @property {string[]} [choices]
+ * @property {number} [least] with `most`, the whole numbers
+ * @property {number} [most]
+ * @property {string} [pattern] for the whole value
+ * @property {string} [means] the pattern, in words
+ * @property {boolean} [models] names of models, joined by "/"
  */
 
 /** @typedef {{name: string, meaning: string}} Term */
@@ -67,10 +82,14 @@
  * @property {boolean} [perWord] each map has its own scale; for a single row, the look decides unless this does
  * @property {Trace[]} [own] the captions of a saved viewer. A view with `needs` is saved as one only if it gives them.
  * @property {Trace[]} [shared] a saved viewer's traces on one sentence; those on screen unless given
+ * @property {Screen} [screen] keys that replace those of the saved screen
+ * @property {Record<string, any>} [lab] a saved viewer's `lab`
+ * @property {string[]} [under] the text under each word
  */
 
 /**
- * Where questions are answered. A failure is an Error whose message is fit to show.
+ * Where questions are answered. A failure is an Error whose message is fit to show. For example, `scene {source, beam}`
+ * gives a Scene, `follow {source, sentence}` a Trace from each model, and `sharpen {source, model, beam, sharpness}` one.
  * @typedef {object} Backend
  * @property {(question: string) => boolean} can whether it answers a question; "upload" stands for `upload`
  * @property {(question: string, values: object, options: Asking) => Promise<any>} ask
@@ -94,8 +113,8 @@
  * @typedef {object} Host
  * @property {(scene: Scene) => Promise<Scene>} withImage a copy of the scene, with its photo decoded
  * @property {() => boolean} prefersStill
- * @property {(photo: KeptPhoto) => string} keep holds a visitor's photo over a reload, and returns its key
- * @property {(key: string) => KeptPhoto | null} kept
+ * @property {(photo: KeptPhoto, key?: string) => string} keep holds a visitor's photo over a reload, and returns its key
+ * @property {(key: string) => KeptPhoto} kept throws a Refusal that says why, if it is not there
  */
 
 /** @typedef {{scene: Scene, source: Source | null}} KeptPhoto */

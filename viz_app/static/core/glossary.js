@@ -7,17 +7,27 @@ export const TERMS = {
   alpha: {
     name: "α, attention",
     meaning:
-      "Before each word, the model shares out one unit of attention among the photo’s 14 × 14 cells. α is each cell’s share, and the map draws it.",
+      "Before each word, the model shares out one unit of attention among the cells of a grid over the photo. α is each cell’s share, and the map draws it.",
   },
   uniform: {
     name: "× uniform",
     meaning:
-      "The unit of the maps. 1 × uniform is what a cell gets when all 196 get the same, so a cell at 10 × uniform has ten times its even share.",
+      "The unit of the maps. 1 × uniform is what a cell gets when all get the same, which is 1/196 on a grid of 14 × 14. A cell at 10 × uniform has ten times its even share.",
   },
   half: {
     name: "The outline",
     meaning:
-      "The white line goes round the smallest part of the photo that holds half of the attention. Attention that is spread evenly needs 50% of the photo, and focused attention needs little.",
+      "The white line goes round half of the attention. The figure counts the fewest cells that hold that half: 50% of them if attention is even, and few if it is focused. The line is smoothed, so it takes in a little more. A nearly flat map has no line.",
+  },
+  summary: {
+    name: "The summary picture",
+    meaning:
+      "It outlines the caption’s nouns, up to six. A word counts as a noun unless it is on a list of small words, colours, numbers and common verbs and adjectives, or ends like one. Neighbours such as “tennis racket” share the mean of their maps. Each line goes round half of that attention, less its small patches. A nearly flat map gets no line.",
+  },
+  edited: {
+    name: "An edited model",
+    meaning:
+      "The model’s code has changed since these weights were trained, so it runs under other equations than those it learned with.",
   },
   beta: {
     name: "β, the gate",
@@ -32,12 +42,12 @@ export const TERMS = {
   entropy: {
     name: "Entropy",
     meaning:
-      "How spread out a map is, in nats. It is 0 when one cell has all the attention, and 5.28 when all 196 have the same.",
+      "How spread out a map is, in nats. It is 0 when one cell has all the attention, and largest when all have the same: 5.28 for 196 cells.",
   },
   kinds: {
-    name: "Soft and hard attention",
+    name: "None, soft and hard attention",
     meaning:
-      "Soft attention reads a blend of all cells, weighted by α. Hard attention reads one cell, and α gives each cell’s odds of being the one.",
+      "Three separately trained models. With none, every word reads the same average of all cells. Soft attention reads a blend of them, weighted by α. Hard attention reads one cell, and α gives each cell’s odds of being the one.",
   },
   probability: {
     name: "A word’s probability",

@@ -24,6 +24,7 @@ export const modesOf = (link) => ({ presenting: link.present === "true", embedde
 
 /** @type {(app: App, link: Screen) => Promise<boolean>} */
 export function followLink(app, link) {
+  app.set({ linkPending: true });
   const lesson = stepNamed(app, link.lesson);
   if (lesson < 0)
     return app.showScreen(link, (state) => ({ ...lookState(link, state), ...modesOf(link), lesson: null }));

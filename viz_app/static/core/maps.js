@@ -2,7 +2,7 @@
 
 import { ascending, range, remembered, sum } from "./numbers.js";
 
-/** @import { Draw, Trace } from "./types.js" */
+/** @import { Draw, Grid, Shape, Trace } from "./types.js" */
 
 /** @type {(map: number[]) => number} */
 export const peakOf = (map) => Math.max(...map);
@@ -10,10 +10,37 @@ export const peakOf = (map) => Math.max(...map);
 /** @type {(map: ArrayLike<number>) => number} */
 export const sideOf = (map) => Math.round(Math.sqrt(map.length));
 
+/** @type {(grid: Grid) => Shape} */
+export const shapeOf = (grid) => (typeof grid === "number" ? { rows: grid, columns: grid } : grid);
+
+/** @type {(trace: Trace) => Shape} */
+export const traceGrid = ({ alpha }) => ({ rows: alpha[0].length, columns: alpha[0][0].length });
+
+/** @type {WeakMap<ArrayLike<number>, Shape>} */
+const grids = new WeakMap();
+
+/**
+ * Says which grid some values lie on. Without it they are taken to be square.
+ * @type {<V extends ArrayLike<number>>(values: V, grid: Shape) => V}
+ */
+export function onGrid(values, grid) {
+  grids.set(values, grid);
+  return values;
+}
+
+/** @type {(map: ArrayLike<number>) => Shape} */
+export const gridOf = (map) => grids.get(map) ?? shapeOf(sideOf(map));
+
 /** @type {(trace: Trace) => number[][]} */
-export const mapsOf = remembered((trace) =>
-  trace.alpha.map((rows) => rows.flat().map((alpha) => alpha * rows.length ** 2)),
-);
+export const mapsOf = remembered((trace) => {
+  const grid = traceGrid(trace);
+  return trace.alpha.map((rows) =>
+    onGrid(
+      rows.flat().map((alpha) => alpha * (grid.rows * grid.columns)),
+      grid,
+    ),
+  );
+});
 
 const BRIGHTEST_CELLS = 6;
 /** @type {(trace: Trace) => number} */
@@ -22,10 +49,16 @@ const typicalTop = remembered(
 );
 
 /**
+ * A saved trace keeps the scale that it was seen on, or a flat map would look focused once it is alone.
+ * @type {(trace: Trace) => number}
+ */
+const savedTop = ({ screen }) => (Number.isFinite(Number(screen?.top)) ? Number(screen?.top) : 0);
+
+/**
  * The same rule as heatmap.shared_top.
  * @type {(traces: Trace[]) => number}
  */
-export const sharedTop = (traces) => Math.ceil(Math.max(4, ...traces.map(typicalTop)));
+export const sharedTop = (traces) => Math.ceil(Math.max(4, ...traces.map(typicalTop), ...traces.map(savedTop)));
 
 /** @type {(map: number[]) => number} */
 export const entropyOf = (map) =>
@@ -39,7 +72,10 @@ export const coverageOf = remembered((trace) => {
   let total = mapsOf(trace)[0].map(() => 0);
   return mapsOf(trace).map((map, step) => {
     total = total.map((value, cell) => value + map[cell]);
-    return total.map((value) => value / (step + 1));
+    return onGrid(
+      total.map((value) => value / (step + 1)),
+      gridOf(map),
+    );
   });
 });
 

@@ -1,11 +1,13 @@
 // The region that holds half of a map's attention, and the line round it. heatmap.py has the same rules.
 
-import { sideOf } from "./maps.js";
+import { gridOf, peakOf } from "./maps.js";
 import { ascending, clamp, range, remembered, sum } from "./numbers.js";
-import { smoothed } from "./smoothing.js";
+import { blurred, PIXELS_PER_CELL } from "./smoothing.js";
 
-// Where a blurred set of cells is cut. At a half, a lone cell would all but vanish.
-const OUTLINE_LEVEL = 0.42;
+/** @typedef {[x: number, y: number][]} Loop points, as shares of the photo's width and height */
+
+const OUTLINE_BLUR = 0.75; // in cells. With less, specks draw a face on the subject.
+const NEARLY_FLAT = 0.4; // of the cells, for half of the attention. An even map needs 0.5.
 
 /**
  * The fewest cells that hold half of the attention, with any that tie, and the share of the photo that takes.
@@ -19,30 +21,49 @@ export const halfRegion = remembered((map) => {
 });
 
 /**
- * The half region with its corners rounded: closed loops of points, as shares of the photo's width and height.
- * @type {(map: number[]) => [number, number][][]}
+ * No part of such a map stands out, so a line round half of it would show only noise.
+ * @type {(map: number[]) => boolean}
+ */
+export const isNearlyFlat = (map) => halfRegion(map).share >= NEARLY_FLAT;
+
+/**
+ * The contour of the blurred map that holds half of the attention as it was before blurring.
+ * @type {(map: number[]) => Loop[]}
  */
 export const halfOutline = remembered((map) => {
-  const inside = map.map(() => 0);
-  for (const cell of halfRegion(map).cells) inside[cell] = 1;
-  return contours(smoothed(inside), OUTLINE_LEVEL);
+  const field = blurred(map, OUTLINE_BLUR);
+  const [{ columns }, width] = [gridOf(map), gridOf(field).columns];
+  const attention = field.map(
+    (_, pixel) =>
+      map[Math.floor(pixel / width / PIXELS_PER_CELL) * columns + Math.floor((pixel % width) / PIXELS_PER_CELL)],
+  );
+  const half = (sum(map) * PIXELS_PER_CELL ** 2) / 2;
+  let [low, high] = [0, peakOf(map)];
+  for (let turn = 0; turn < 16; turn++) {
+    const level = (low + high) / 2;
+    let inside = 0;
+    for (let pixel = 0; pixel < field.length; pixel++) if (field[pixel] > level) inside += attention[pixel];
+    if (inside >= half) low = level;
+    else high = level;
+  }
+  return contours(field, low);
 });
 
 /**
  * Marching squares. The field counts as 0 beyond its edge, so that every loop closes.
- * @type {(values: ArrayLike<number>, level: number) => [number, number][][]}
+ * @type {(values: ArrayLike<number>, level: number) => Loop[]}
  */
 export function contours(values, level) {
-  const side = sideOf(values);
-  const width = side + 2;
-  const padded = new Float32Array(width * width);
+  const { rows, columns } = gridOf(values);
+  const width = columns + 2;
+  const padded = new Float32Array(width * (rows + 2));
   for (let index = 0; index < values.length; index++)
-    padded[(Math.floor(index / side) + 1) * width + (index % side) + 1] = values[index];
+    padded[(Math.floor(index / columns) + 1) * width + (index % columns) + 1] = values[index];
 
   // An edge between two samples is numbered by its first sample, and by whether it runs down.
   /** @type {Map<number, number>} */
   const next = new Map();
-  for (let corner = 0; corner < width * (width - 1) - 1; corner++) {
+  for (let corner = 0; corner < width * (rows + 1) - 1; corner++) {
     const first = padded[corner] > level;
     if (
       first === padded[corner + 1] > level &&
@@ -65,7 +86,7 @@ export function contours(values, level) {
     const [from, down] = [edge >> 1, edge & 1];
     const along = (level - padded[from]) / (padded[from + (down ? width : 1)] - padded[from]);
     const [x, y] = [(from % width) + (down ? 0 : along), Math.floor(from / width) + (down ? along : 0)];
-    return [clamp((x - 0.5) / side, 0, 1), clamp((y - 0.5) / side, 0, 1)];
+    return [clamp((x - 0.5) / columns, 0, 1), clamp((y - 0.5) / rows, 0, 1)];
   };
   const loops = [];
   for (let edge of next.keys()) {

@@ -3,14 +3,18 @@
 import { range } from "./numbers.js";
 import { choiceSetting, flagSetting, wholeNumber } from "./settings.js";
 import { choosingModel } from "./traces.js";
+import { subjectStep } from "./words.js";
 
 /** @import { Setting, View } from "./contracts.js" */
 /** @import { State } from "./state.js" */
 /** @import { Screen } from "./types.js" */
 
+/** The `word` of the summary picture. */
+export const ALL_WORDS = "all";
+
 /** @type {Record<string, Setting>} */
-const LOOK_SETTINGS = {
-  colours: choiceSetting("colours", ["heat", "photo", "spotlight"]),
+export const LOOK_SETTINGS = {
+  colours: choiceSetting("colours", ["veil", "heat", "photo", "spotlight"]),
   smooth: flagSetting("smooth"),
   opacity: choiceSetting(
     "opacity",
@@ -55,13 +59,22 @@ export function screenOf(state, view) {
     sentence: state.followed?.[0].decoding.sentence,
     ...lookScreen(state),
     ...written(view.settings ?? {}, state),
-    word: state.playing ? null : state.step + 1,
+    word: state.playing ? null : state.overview ? ALL_WORDS : (state.linkedWord ?? state.step + 1),
   });
 }
 
 /**
+ * The step that a screen's `word` names, or −1.
+ * @type {(word: string, words: string[]) => number}
+ */
+export function stepOfWord(word, words) {
+  const step = (wholeNumber(word, 1, Infinity) ?? words.indexOf(word) + 1) - 1;
+  return words.length ? Math.min(step, words.length - 1) : step;
+}
+
+/**
  * The state that shows `screen` in `view`, given a state that already holds the screen's photo and sentence.
- * `word` may be a number, or the word itself.
+ * `word` may be a number, the word itself, or ALL_WORDS.
  * @type {(screen: Screen, view: View, loaded: State) => State}
  */
 export function stateFor(screen, view, loaded) {
@@ -71,8 +84,14 @@ export function stateFor(screen, view, loaded) {
   const given = Object.entries(view.settings ?? {}).filter(([key]) => key in screen);
   state = { ...state, ...parsed(Object.fromEntries(given), screen, state) };
   const words = view.traceAt?.(state).words ?? [];
-  const step = (wholeNumber(screen.word, 1, Infinity) ?? words.indexOf(screen.word) + 1) - 1;
-  return step < 0 ? state : { ...state, step: words.length ? Math.min(step, words.length - 1) : step, playing: false };
+  if (screen.word === ALL_WORDS) state = { ...state, playing: false, step: subjectStep({ words }) };
+  else if (screen.word) {
+    const step = stepOfWord(screen.word, words);
+    state = { ...state, linkedWord: screen.word };
+    if (step >= 0) return { ...state, step, playing: false, overview: null };
+  }
+  if (!view.summarises || !state.overview) return { ...state, overview: null };
+  return { ...state, overview: state.playing ? "photo" : "summary", step: subjectStep({ words }) };
 }
 
 /**

@@ -1,9 +1,9 @@
 // The usual kinds of `Setting`. One that has its initial value is left out, and text that makes no sense is ignored.
 
-import { readCells, writeCells } from "./regions.js";
+import { REGIONS, readCells, writeCells } from "./regions.js";
 import { gridSide } from "./traces.js";
 
-/** @import { Setting } from "./contracts.js" */
+/** @import { Accepts, Setting } from "./contracts.js" */
 /** @import { State } from "./state.js" */
 
 /**
@@ -11,10 +11,12 @@ import { gridSide } from "./traces.js";
  * @param {K} key
  * @param {(text: string, state: State) => State[K] | undefined} parse
  * @param {(value: State[K], state: State) => string} [print]
+ * @param {Accepts} [accepts]
  * @returns {Setting}
  */
-export function customSetting(key, parse, print = String) {
+export function customSetting(key, parse, print = String, accepts = { pattern: ".+" }) {
   return {
+    accepts,
     write: (state) => (String(state[key]) === String(state.initial[key]) ? undefined : print(state[key], state)),
     read: (text, state) => ({ [key]: (text === undefined ? undefined : parse(text, state)) ?? state.initial[key] }),
   };
@@ -22,7 +24,7 @@ export function customSetting(key, parse, print = String) {
 
 /** @type {<K extends keyof State>(key: K, values: readonly State[K][]) => Setting} */
 export const choiceSetting = (key, values) =>
-  customSetting(key, (text) => values.find((value) => String(value) === text));
+  customSetting(key, (text) => values.find((value) => String(value) === text), String, { choices: values.map(String) });
 
 /** @type {(key: keyof State) => Setting} */
 export const flagSetting = (key) => choiceSetting(key, [true, false]);
@@ -35,7 +37,8 @@ export const wholeNumber = (text, least, most) =>
   /^\d+$/.test(text ?? "") && Number(text) >= least && Number(text) <= most ? Number(text) : undefined;
 
 /** @type {(key: keyof State, least: number, most: number) => Setting} */
-export const wholeSetting = (key, least, most) => customSetting(key, (text) => wholeNumber(text, least, most));
+export const wholeSetting = (key, least, most) =>
+  customSetting(key, (text) => wholeNumber(text, least, most), String, { least, most });
 
 /**
  * A list of cells, as a half of the photo ("Left") or as runs ("0-6.14-20.33").
@@ -46,4 +49,9 @@ export const cellsSetting = (key) =>
     key,
     (text, state) => readCells(text, gridSide(state)),
     (cells, state) => writeCells(/** @type {number[]} */ (cells), gridSide(state)),
+    {
+      choices: Object.keys(REGIONS),
+      pattern: "\\d+(-\\d+)?(\\.\\d+(-\\d+)?)*",
+      means: "runs of cells, such as 0-6.14-20",
+    },
   );

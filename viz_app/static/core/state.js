@@ -1,11 +1,13 @@
 // All that the viewer knows. Each view declares its own part, which `createApp` adds to this.
 
+import { LESSON_STATE } from "./lessonstate.js";
+
 /** @import { Scene, Source, Trace } from "./types.js" */
 
 /** How maps are drawn. */
 export const INITIAL_LOOK = {
   smooth: true,
-  colours: /** @type {"heat" | "photo" | "spotlight"} */ ("heat"),
+  colours: /** @type {"veil" | "heat" | "photo" | "spotlight"} */ ("veil"),
   opacity: 0.8,
   scale: /** @type {"shared" | "word"} */ ("shared"),
 };
@@ -18,6 +20,12 @@ export const PER_PHOTO = {
   /** The key under which this tab keeps a visitor's own photo. */
   photo: /** @type {string | null} */ (null),
   step: 0,
+  /** What stands in place of a word's map: the bare photo before the caption plays, or the summary after it. */
+  overview: /** @type {"photo" | "summary" | null} */ ("photo"),
+  /** A link's `word`, while the caption that it is a word of may be still to come. */
+  linkedWord: /** @type {string | null} */ (null),
+  /** The view that opens once the rest of the models have run. */
+  awaited: /** @type {string | null} */ (null),
   /** The word under the pointer. */
   preview: /** @type {number | null} */ (null),
   /** The cell under the pointer. */
@@ -31,8 +39,11 @@ export const INITIAL_STATE = {
   view: "explore",
   /** Nothing that reads the scene is built before the first has loaded. */
   scene: /** @type {Scene} */ (/** @type {unknown} */ (null)),
+  /** Counts the screens that were opened. Models that arrive later change `scene`, and not this. */
+  openings: 0,
   model: "",
   /** The model of each kind that was chosen last. */
+  lastNone: "",
   lastSoft: "",
   lastHard: "",
   /** Null until the visitor chooses a width. */
@@ -40,19 +51,12 @@ export const INITIAL_STATE = {
   ...INITIAL_LOOK,
   ...PER_PHOTO,
 
-  /** The lesson's step, or null outside the lesson. */
-  lesson: /** @type {number | null} */ (null),
-  /** The step that the lesson resumes at. */
-  lessonPlace: 0,
-  /** Whether the picture on screen is that of the lesson's step. */
-  lessonLoaded: false,
-  /** Whether the step's experiment has its result too. */
-  lessonAnswered: false,
-  guessFirst: true,
-  revealed: false,
+  ...LESSON_STATE,
+  /** Whether the address names a screen that has not opened yet. */
+  linkPending: false,
   presenting: false,
   embedded: false,
-  /** Whether the fold of display settings is open. */
+  /** Whether Details is open. */
   unfolded: false,
 
   /** Channel → what it is waiting for. */

@@ -3,15 +3,18 @@
 /** @import { Scope } from "./contracts.js" */
 /** @import { State } from "./state.js" */
 
-/** @param {State} initial */
-export function createStore(initial) {
+/**
+ * @param {State} initial
+ * @param {(before: State, patch: Partial<State>) => State} next the state that a change leads to
+ */
+export function createStore(initial, next) {
   /** @type {Set<() => void>} */
   const watchers = new Set();
   const store = {
     state: initial,
     /** @param {Partial<State>} patch */
     set(patch) {
-      store.state = { ...store.state, ...patch };
+      store.state = next(store.state, patch);
       for (const watcher of [...watchers]) if (watchers.has(watcher)) watcher();
     },
     /** @returns {Scope} */

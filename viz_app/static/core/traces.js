@@ -7,7 +7,19 @@
 export const isHard = (trace) => trace.model.attention === "hard";
 
 /** @type {(trace: Trace) => boolean} */
-export const isSoft = (trace) => !isHard(trace);
+export const isSoft = (trace) => trace.model.attention === "soft";
+
+/** @type {(trace: Trace) => boolean} */
+export const isNone = (trace) => trace.model.attention === "none";
+
+/**
+ * Somebody else's maps, which come with nothing but their words.
+ * @type {(trace: Trace) => boolean}
+ */
+export const isExternal = (trace) => trace.model.attention === "external";
+
+/** Where the state keeps the model of each kind that was chosen last. */
+export const LAST_OF_KIND = /** @type {const} */ ({ none: "lastNone", soft: "lastSoft", hard: "lastHard" });
 
 /**
  * Those of `traces` that `names` lists, in the order of the names.
@@ -31,13 +43,25 @@ export const pinnedStep = (state, trace) => Math.min(state.step, trace.words.len
 /** @type {(state: State, trace: Trace) => number} */
 export const shownStep = (state, trace) => Math.min(state.preview ?? state.step, trace.words.length - 1);
 
-/** @type {(state: State) => number} */
+/**
+ * Pointing at a word shows that word in place of the whole caption's picture.
+ * @type {(state: State) => State["overview"]}
+ */
+export const shownOverview = (state) => (state.preview === null ? state.overview : null);
+
+/** @type {(state: State) => boolean} */
+export const showsSummary = (state) => shownOverview(state) === "summary";
+
+/**
+ * The grid of a live model, which is square. A trace from a file may have any: see `traceGrid`.
+ * @type {(state: State) => number}
+ */
 export const gridSide = (state) => state.scene.own[0].alpha[0].length;
 
 /** @type {(state: State, name: string) => Partial<State>} */
 export function choosingModel(state, name) {
-  const trace = traceOf(state.scene.own, name);
-  return { model: trace.model.name, [isHard(trace) ? "lastHard" : "lastSoft"]: trace.model.name };
+  const { name: model, attention } = traceOf(state.scene.own, name).model;
+  return attention === "external" ? { model } : { model, [LAST_OF_KIND[attention]]: model };
 }
 
 /**
@@ -56,4 +80,4 @@ export function likeliestWords(trace, step) {
  * @type {(trace: Trace, step: number) => number[] | null}
  */
 export const allowedCells = (trace, step) =>
-  trace.decoding.steering.findLast((steering) => steering.step <= step)?.cells ?? null;
+  trace.decoding?.steering.findLast((steering) => steering.step <= step)?.cells ?? null;

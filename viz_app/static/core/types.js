@@ -1,23 +1,30 @@
 // The plain values that Python hands to the page.
 
 /**
- * `CaptionTrace.to_dict()`.
+ * `CaptionTrace.to_dict()`. Where `isExternal`, `beta`, `log_prob`, `unknown`, `alternatives` and `decoding` are null.
  * @typedef {object} Trace
  * @property {string} image
  * @property {string} text
  * @property {boolean} truncated
  * @property {string[]} words
- * @property {number[][][]} alpha
+ * @property {number[][][]} alpha by word, row and column
  * @property {number[] | null} location
  * @property {number[]} beta
  * @property {number[]} log_prob
  * @property {boolean[]} unknown
  * @property {Ranking[]} alternatives
- * @property {{name: string, attention: "soft" | "hard", lam: number, encoder: string, weights: string}} model
- * @property {{score: string, family: string}} [variant]
+ * @property {{name: string, attention: "none" | "soft" | "hard" | "external", lam: number, encoder: string, weights: string}} model
+ * @property {{score: string, family: string, edited?: boolean, started_from?: string}} [variant]
  * @property {Decoding} decoding
  * @property {number[]} [hidden] the cells that not even the encoder could see
+ * @property {boolean} [normalised] its maps were rescaled to sum to 1
+ * @property {string} [label] what this result is, such as "Control: a random region"
+ * @property {string} [credit] the photo's
+ * @property {Screen} [screen] what it was saved from
  */
+
+/** @typedef {{rows: number, columns: number}} Shape */
+/** @typedef {Shape | number} Grid a number is the side of a square */
 
 /**
  * @typedef {object} Decoding
@@ -26,6 +33,7 @@
  * @property {number | null} seed
  * @property {string | null} sentence
  * @property {{step: number, cells: number[]}[]} steering
+ * @property {number} [sharpness] what the scores were multiplied by; 1 if absent
  */
 
 /** @typedef {[word: string, probability: number][]} Ranking */
@@ -55,7 +63,7 @@
 /**
  * A step of lesson.json. Its other keys are those of a `Screen`, as numbers, booleans or text.
  * `controls` names the controls that stay in presenter mode, and `needs` the questions that its claim rests on.
- * @typedef {{id?: string, formerly?: number, needs?: string[], title: string, question: string, answer: string, view: string, controls?: string[], [key: string]: unknown}} LessonStep
+ * @typedef {{id?: string, formerly?: number, needs?: string[], title: string, question: string, answer: string, view: string, controls?: string[], play?: boolean, mine?: boolean, [key: string]: unknown}} LessonStep
  */
 
 /**
@@ -68,7 +76,8 @@
  * @property {string} [opening]
  * @property {Record<string, Scene>} [scenes]
  * @property {Lineup} [lineup] of all the models that the app runs
- * @property {Report} [scores] of the shipped models
+ * @property {Report | null} [scores] of the shipped models
+ * @property {string} [withheld] why stored results are not shown
  * @property {Report[]} [addedScores] one for each folder of other models
  * @property {LessonStep[]} [lesson]
  * @property {any} [server] for the Gradio back end alone
@@ -78,7 +87,7 @@
 
 /**
  * `comparisons.line_up()`: which models form a comparison, by name.
- * @typedef {{soft: string[], hard: string[], lambdas: string[], labels: Record<string, string>}} Lineup
+ * @typedef {{none: string[], soft: string[], hard: string[], lambdas: string[], sweeps: {name: string, models: string[]}[], labels: Record<string, string>}} Lineup
  */
 
 /**

@@ -1,11 +1,11 @@
 // Numbers and traces in words.
 
-import { mapsOf, peakOf, sideOf } from "./maps.js";
+import { gridOf, mapsOf, peakOf, shapeOf } from "./maps.js";
 import { halfRegion } from "./outline.js";
-import { isHard } from "./traces.js";
+import { isHard, isNone } from "./traces.js";
 
 /** @import { State } from "./state.js" */
-/** @import { Lineup, PageData, Trace } from "./types.js" */
+/** @import { Grid, Lineup, PageData, Trace } from "./types.js" */
 
 /** @type {(share: number) => string} */
 export function percent(share) {
@@ -16,17 +16,20 @@ export function percent(share) {
 /** @type {(value: number) => string} */
 export const times = (value) => `${value.toFixed(value < 9.95 ? 1 : 0)}×`;
 
-/** @type {(cell: number, side: number) => string} */
-export const cellName = (cell, side) => `row ${Math.floor(cell / side) + 1}, column ${(cell % side) + 1}`;
+/** @type {(cell: number, grid: Grid) => string} */
+export function cellName(cell, grid) {
+  const { columns } = shapeOf(grid);
+  return `row ${Math.floor(cell / columns) + 1}, column ${(cell % columns) + 1}`;
+}
 
 /**
- * The share of the photo that holds half of a map's attention.
+ * The share of the cells that holds half of a map's attention.
  * @type {(map: number[]) => string}
  */
 export const halfSize = (map) => `${Math.max(1, Math.round(100 * halfRegion(map).share))}%`;
 
 /** @type {(map: number[]) => string} */
-export const describeHalf = (map) => `Half of its attention is on ${halfSize(map)} of the photo`;
+export const describeHalf = (map) => `Half of its attention is in ${halfSize(map)} of the cells`;
 
 /**
  * The odds that a hard model gave the cell that it read.
@@ -40,7 +43,11 @@ export const scaleEnd = (top) => `${Number(top.toFixed(1))}${Number.isInteger(to
 
 /** @type {(lineup: Lineup, name: string) => string} */
 export const modelTitle = ({ labels }, name) =>
-  Object.hasOwn(labels, name) && labels[name] !== `${name} attention` ? `${name} (${labels[name]})` : name;
+  Object.hasOwn(labels, name) && ![`${name} attention`, name.replace("-", " ")].includes(labels[name])
+    ? `${name} (${labels[name]})`
+    : name;
+
+export const NORMALISED = "its maps were rescaled to sum to 1";
 
 /**
  * The model, and anything that was done to it.
@@ -48,14 +55,16 @@ export const modelTitle = ({ labels }, name) =>
  */
 export function describeTrace(trace, lineup) {
   const { model, decoding, truncated } = trace;
-  const steering = decoding.steering[0];
+  const [steering, sharpness] = [decoding?.steering[0], decoding?.sharpness ?? 1];
   return [
     modelTitle(lineup, model.name),
     isHard(trace) && (decoding.seed === null ? "reads its most attended cell" : `samples with seed ${decoding.seed}`),
-    decoding.sentence !== null && "following a given sentence",
+    sharpness !== 1 && `sharpness ${sharpness}`,
+    trace.normalised && NORMALISED,
+    decoding?.sentence != null && "following a given sentence",
     steering && `from word ${steering.step + 1} it may not look at the hatched cells`,
     trace.hidden?.length && "it cannot see the covered cells",
-    truncated && `cut short at ${decoding.max_words} words`,
+    truncated && `cut short at ${decoding?.max_words ?? trace.words.length} words`,
   ]
     .filter(Boolean)
     .join(" · ");
@@ -64,11 +73,13 @@ export function describeTrace(trace, lineup) {
 /** @type {(trace: Trace, step: number) => string} */
 export function describeStep(trace, step) {
   const map = mapsOf(trace)[step];
-  return `Attention of ${trace.model.name} for “${trace.words[step]}”: strongest at ${cellName(map.indexOf(peakOf(map)), sideOf(map))}`;
+  if (isNone(trace)) return `${trace.model.name} reads all cells alike for “${trace.words[step]}”`;
+  return `Attention of ${trace.model.name} for “${trace.words[step]}”: strongest at ${cellName(map.indexOf(peakOf(map)), gridOf(map))}`;
 }
 
 /** @type {(state: State, data: PageData) => string} */
 export const creditOf = ({ example, scene }, data) =>
+  scene.own[0].credit ||
   data.examples?.find(({ id }) => id === example)?.credit ||
   scene.name + (scene.photo ? "" : " (this trace holds no photo)");
 

@@ -1,7 +1,7 @@
 // Maps over the photo. Each function takes a canvas on which `paintPhoto` has just drawn.
 
-import { histogramOf, mapsOf, sideOf } from "../core/maps.js";
-import { halfOutline, halfRegion } from "../core/outline.js";
+import { gridOf, histogramOf, mapsOf, traceGrid } from "../core/maps.js";
+import { halfOutline, halfRegion, isNearlyFlat } from "../core/outline.js";
 import { smoothed } from "../core/smoothing.js";
 import { markBarred } from "./barred.js";
 import { mutePhoto, paintValues, restorePhoto } from "./canvas.js";
@@ -9,6 +9,7 @@ import { borderOf, cellBox, markCell, markDots, markPath, strokeOutlined } from 
 import { attentionPalette, DIVERGING_PALETTE } from "./palettes.js";
 
 /** @import { Context } from "../core/contracts.js" */
+/** @import { Loop } from "../core/outline.js" */
 /** @import { Look } from "../core/state.js" */
 /** @import { Draw, Trace } from "../core/types.js" */
 
@@ -19,11 +20,22 @@ export const MOST_DOTS = 50;
  * The colours of a map, without its outline.
  * @type {(context: Context, map: number[], top: number, look: Look) => void}
  */
-function paintLevels(context, map, top, { smooth, colours, opacity }) {
+export function paintLevels(context, map, top, { smooth, colours, opacity }) {
   if (colours === "photo") return;
   if (colours === "heat") mutePhoto(context);
   const values = smooth ? smoothed(map) : map;
-  paintValues(context, values, sideOf(values), top, attentionPalette(colours, opacity), smooth);
+  paintValues(context, values, gridOf(values).columns, top, attentionPalette(colours, opacity), smooth);
+}
+
+/** @type {(context: Context, loops: Loop[]) => Path2D} */
+export function pathOf({ canvas: { width, height } }, loops) {
+  const path = new Path2D();
+  for (const loop of loops) {
+    path.moveTo(loop[0][0] * width, loop[0][1] * height);
+    for (let point = 2; point < loop.length; point += 2) path.lineTo(loop[point][0] * width, loop[point][1] * height);
+    path.closePath();
+  }
+  return path;
 }
 
 /**
@@ -31,15 +43,8 @@ function paintLevels(context, map, top, { smooth, colours, opacity }) {
  * @type {(context: Context, map: number[], look: Look) => void}
  */
 export function paintOutline(context, map, { smooth }) {
-  const { cells } = halfRegion(map);
-  if (cells.length === map.length) return; // A flat map has no half that stands out.
-  const path = smooth ? new Path2D() : borderOf(context, cells, sideOf(map));
-  const { width, height } = context.canvas;
-  for (const loop of smooth ? halfOutline(map) : []) {
-    path.moveTo(loop[0][0] * width, loop[0][1] * height);
-    for (let point = 2; point < loop.length; point += 2) path.lineTo(loop[point][0] * width, loop[point][1] * height);
-    path.closePath();
-  }
+  if (isNearlyFlat(map)) return;
+  const path = smooth ? pathOf(context, halfOutline(map)) : borderOf(context, halfRegion(map).cells, gridOf(map));
   strokeOutlined(context, path, "#fff", 0.85, "bevel"); // A curve has hundreds of joins, and round ones are slow.
 }
 
@@ -55,14 +60,14 @@ export function paintAttention(context, map, top, look) {
  */
 export function paintCoverage(context, coverage) {
   const levels = coverage.map((share) => (share < 1 ? share / 2 : 0.5 + (share - 1) / 6));
-  paintValues(context, levels, sideOf(coverage), 1, DIVERGING_PALETTE);
+  paintValues(context, levels, gridOf(coverage).columns, 1, DIVERGING_PALETTE);
 }
 
 /** @type {(context: Context, trace: Trace, step: number, top: number, look: Look) => void} */
 export function paintStep(context, trace, step, top, look) {
   const map = mapsOf(trace)[step];
   paintAttention(context, map, top, look);
-  if (trace.location) markCell(context, trace.location[step], sideOf(map));
+  if (trace.location) markCell(context, trace.location[step], gridOf(map));
 }
 
 /**
@@ -81,17 +86,17 @@ const UNREAD = "rgb(0 0 0 / 0.4)"; // or a grey cat would outshine the one cell
  * The one cell that hard attention read, lit in its own colours. `path` adds the cells of the earlier words.
  * @type {(context: Context, trace: Trace, step: number, look: Look, path?: boolean) => void}
  */
-export function paintGlimpse(context, { location, alpha }, step, look, path = false) {
+export function paintGlimpse(context, trace, step, look, path = false) {
+  const [{ location }, grid] = [trace, traceGrid(trace)];
   if (!location) return;
-  const side = alpha[0].length;
   paintLevels(context, NO_ATTENTION, 1, look);
   if (look.colours === "heat") {
     context.fillStyle = UNREAD;
     context.fillRect(0, 0, context.canvas.width, context.canvas.height);
   }
-  if (path) markPath(context, location.slice(0, step + 1), side);
-  restorePhoto(context, cellBox(context, location[step], side));
-  markCell(context, location[step], side);
+  if (path) markPath(context, location.slice(0, step + 1), grid);
+  restorePhoto(context, cellBox(context, location[step], grid));
+  markCell(context, location[step], grid);
 }
 
 /**
@@ -102,5 +107,5 @@ export function paintSamples(context, map, draws, top, look) {
   const dotted = draws.length <= MOST_DOTS || look.colours === "photo";
   paintLevels(context, dotted ? NO_ATTENTION : histogramOf(draws, map.length), top, look);
   paintOutline(context, map, look);
-  if (dotted) markDots(context, draws, sideOf(map));
+  if (dotted) markDots(context, draws, gridOf(map));
 }

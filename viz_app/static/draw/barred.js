@@ -1,32 +1,33 @@
 // Cells that a model was kept from. heatmap.py marks the same for the figures.
 
+import { mapsOf, traceGrid } from "../core/maps.js";
 import { range } from "../core/numbers.js";
 import { allowedCells } from "../core/traces.js";
 import { borderOf, cellBox, strokeOutlined } from "./marks.js";
 import { REGION } from "./palettes.js";
 
 /** @import { Context } from "../core/contracts.js" */
-/** @import { Trace } from "../core/types.js" */
+/** @import { Grid, Trace } from "../core/types.js" */
 
 const COVER = "#14141c";
 const STRIPES = 40; // along the photo's longer side
 
-/** @type {(context: Context, cells: number[], side: number) => Path2D} */
-function areaOf(context, cells, side) {
+/** @type {(context: Context, cells: number[], grid: Grid) => Path2D} */
+function areaOf(context, cells, grid) {
   const area = new Path2D();
-  for (const cell of cells) area.rect(...cellBox(context, cell, side));
+  for (const cell of cells) area.rect(...cellBox(context, cell, grid));
   return area;
 }
 
 /**
  * Attention may not go there, but the photo shows through, because the encoder still saw it.
- * @type {(context: Context, cells: number[], side: number) => void}
+ * @type {(context: Context, cells: number[], grid: Grid) => void}
  */
-export function hatchCells(context, cells, side) {
+export function hatchCells(context, cells, grid) {
   const { width, height } = context.canvas;
   const gap = Math.max(6, Math.max(width, height) / STRIPES);
   context.save();
-  context.clip(areaOf(context, cells, side));
+  context.clip(areaOf(context, cells, grid));
   context.beginPath();
   for (let x = 0; x < width + height; x += gap) {
     context.moveTo(x, 0);
@@ -35,14 +36,14 @@ export function hatchCells(context, cells, side) {
   Object.assign(context, { strokeStyle: `${REGION}88`, lineWidth: gap / 8 });
   context.stroke();
   context.restore();
-  strokeOutlined(context, borderOf(context, cells, side), REGION, 0.8);
+  strokeOutlined(context, borderOf(context, cells, grid), REGION, 0.8);
 }
 
-/** @type {(context: Context, cells: number[], side: number) => void} */
-function coverCells(context, cells, side) {
+/** @type {(context: Context, cells: number[], grid: Grid) => void} */
+function coverCells(context, cells, grid) {
   context.fillStyle = COVER;
-  context.fill(areaOf(context, cells, side));
-  strokeOutlined(context, borderOf(context, cells, side), REGION, 0.8);
+  context.fill(areaOf(context, cells, grid));
+  strokeOutlined(context, borderOf(context, cells, grid), REGION, 0.8);
 }
 
 /**
@@ -50,8 +51,8 @@ function coverCells(context, cells, side) {
  * @type {(context: Context, trace: Trace, step: number) => void}
  */
 export function markBarred(context, trace, step) {
-  const [side, allowed] = [trace.alpha[0].length, allowedCells(trace, step)];
-  const barred = allowed ? range(side * side).filter((cell) => !allowed.includes(cell)) : [];
-  if (barred.length) hatchCells(context, barred, side);
-  if (trace.hidden?.length) coverCells(context, trace.hidden, side);
+  const [grid, allowed] = [traceGrid(trace), allowedCells(trace, step)];
+  const barred = allowed ? range(mapsOf(trace)[step].length).filter((cell) => !allowed.includes(cell)) : [];
+  if (barred.length) hatchCells(context, barred, grid);
+  if (trace.hidden?.length) coverCells(context, trace.hidden, grid);
 }

@@ -1,14 +1,16 @@
 // Cells, paths and regions, marked on the photo.
 
+import { shapeOf } from "../core/maps.js";
 import { MARKER, REGION } from "./palettes.js";
 
 /** @import { Context } from "../core/contracts.js" */
-/** @import { Draw } from "../core/types.js" */
+/** @import { Draw, Grid } from "../core/types.js" */
 
-/** @type {(context: Context, cell: number, side: number) => [number, number, number, number]} */
-export function cellBox({ canvas }, cell, side) {
-  const [width, height] = [canvas.width / side, canvas.height / side];
-  return [(cell % side) * width, Math.floor(cell / side) * height, width, height];
+/** @type {(context: Context, cell: number, grid: Grid) => [number, number, number, number]} */
+export function cellBox({ canvas }, cell, grid) {
+  const { rows, columns } = shapeOf(grid);
+  const [width, height] = [canvas.width / columns, canvas.height / rows];
+  return [(cell % columns) * width, Math.floor(cell / columns) * height, width, height];
 }
 
 /**
@@ -27,18 +29,18 @@ export function strokeOutlined(context, path, colour, thickness = 1, join = "rou
   }
 }
 
-/** @type {(context: Context, cell: number, side: number, colour?: string) => void} */
-export function markCell(context, cell, side, colour = MARKER) {
+/** @type {(context: Context, cell: number, grid: Grid, colour?: string) => void} */
+export function markCell(context, cell, grid, colour = MARKER) {
   const path = new Path2D();
-  path.rect(...cellBox(context, cell, side));
+  path.rect(...cellBox(context, cell, grid));
   strokeOutlined(context, path, colour);
 }
 
-/** @type {(context: Context, cells: number[], side: number) => void} */
-export function markPath(context, cells, side) {
+/** @type {(context: Context, cells: number[], grid: Grid) => void} */
+export function markPath(context, cells, grid) {
   const path = new Path2D();
   const centres = cells
-    .map((cell) => cellBox(context, cell, side))
+    .map((cell) => cellBox(context, cell, grid))
     .map(([x, y, width, height]) => [x + width / 2, y + height / 2]);
   const radius = context.canvas.width / 200;
   for (const [x, y] of centres) path.lineTo(x, y);
@@ -49,12 +51,12 @@ export function markPath(context, cells, side) {
   strokeOutlined(context, path, "#8fd3dc", 0.4);
 }
 
-/** @type {(context: Context, draws: Draw[], side: number) => void} */
-export function markDots(context, draws, side) {
+/** @type {(context: Context, draws: Draw[], grid: Grid) => void} */
+export function markDots(context, draws, grid) {
   const radius = Math.max(context.canvas.width, context.canvas.height) / (draws.length > 100 ? 220 : 80);
   Object.assign(context, { fillStyle: MARKER, strokeStyle: "#000", lineWidth: radius / 3 });
   for (const { cell, across, down } of draws) {
-    const [x, y, width, height] = cellBox(context, cell, side);
+    const [x, y, width, height] = cellBox(context, cell, grid);
     context.beginPath();
     context.arc(x + (0.15 + 0.7 * across) * width, y + (0.15 + 0.7 * down) * height, radius, 0, 2 * Math.PI);
     context.fill();
@@ -64,10 +66,10 @@ export function markDots(context, draws, side) {
 
 /**
  * The line between some cells and the rest.
- * @type {(context: Context, cells: number[], side: number) => Path2D}
+ * @type {(context: Context, cells: number[], grid: Grid) => Path2D}
  */
-export function borderOf(context, cells, side) {
-  const inside = new Set(cells);
+export function borderOf(context, cells, grid) {
+  const [inside, { columns }] = [new Set(cells), shapeOf(grid)];
   const path = new Path2D();
   /** @type {(joined: boolean, x: number, y: number, across: number, down: number) => void} */
   const edge = (joined, x, y, across, down) => {
@@ -76,18 +78,18 @@ export function borderOf(context, cells, side) {
     path.lineTo(x + across, y + down);
   };
   for (const cell of cells) {
-    const [x, y, width, height] = cellBox(context, cell, side);
-    edge(inside.has(cell - side), x, y, width, 0);
-    edge(inside.has(cell + side), x, y + height, width, 0);
-    edge(cell % side > 0 && inside.has(cell - 1), x, y, 0, height);
-    edge(cell % side < side - 1 && inside.has(cell + 1), x + width, y, 0, height);
+    const [x, y, width, height] = cellBox(context, cell, grid);
+    edge(inside.has(cell - columns), x, y, width, 0);
+    edge(inside.has(cell + columns), x, y + height, width, 0);
+    edge(cell % columns > 0 && inside.has(cell - 1), x, y, 0, height);
+    edge(cell % columns < columns - 1 && inside.has(cell + 1), x + width, y, 0, height);
   }
   return path;
 }
 
-/** @type {(context: Context, cells: number[], side: number) => void} */
-export function markRegion(context, cells, side) {
+/** @type {(context: Context, cells: number[], grid: Grid) => void} */
+export function markRegion(context, cells, grid) {
   context.fillStyle = `${REGION}22`;
-  for (const cell of cells) context.fillRect(...cellBox(context, cell, side));
-  strokeOutlined(context, borderOf(context, cells, side), REGION, 0.8);
+  for (const cell of cells) context.fillRect(...cellBox(context, cell, grid));
+  strokeOutlined(context, borderOf(context, cells, grid), REGION, 0.8);
 }

@@ -13,6 +13,12 @@ export const SERIES_COLOURS = ["#0072b2", "#e69f00", "#009e73", "#cc79a7", "#d55
 /** The muted photo's darkest and lightest greys. Heat is brighter and has colour, so the two cannot be confused. */
 export const MUTED = [30, 150];
 
+/** Of the things in the summary picture. All are light, so that they show on the veil and under dark text. */
+export const THING_COLOURS = ["#ffd23f", "#56d4ff", "#ff8fc7", "#5fe3a1", "#ff9d4d", "#ffffff"];
+
+// A colour, because under a plain shadow a white cat stays the brightest thing in the photo.
+const VEIL = [46, 42, 94];
+const FULLY_CLEAR = 0.75; // From this far up the scale, the veil is gone.
 const GAMMA = 0.7;
 const FULL_COVER = 0.6; // From this far up the scale, heat covers the photo as much as the opacity allows.
 // Stops along matplotlib's inferno, less its black end, and PuOr. Both are safe for colour-blind viewers.
@@ -52,13 +58,15 @@ const palettes = new Map();
 export function attentionPalette(colours, opacity) {
   const key = `${colours} ${opacity}`;
   if (!palettes.has(key)) {
+    /** @type {(lifted: number) => number[]} */
+    const colourAt = (lifted) => {
+      if (colours === "veil") return [...VEIL, 255 * opacity * (1 - Math.min(1, lifted / FULLY_CLEAR))];
+      if (colours === "spotlight") return [0, 0, 0, 255 * opacity * (1 - lifted)];
+      return [...between(HEAT, lifted), 255 * opacity * Math.min(1, lifted / FULL_COVER)];
+    };
     palettes.set(
       key,
-      makePalette((level) =>
-        colours === "spotlight"
-          ? [0, 0, 0, 255 * opacity * (1 - level ** GAMMA)]
-          : [...between(HEAT, level ** GAMMA), 255 * opacity * Math.min(1, level ** GAMMA / FULL_COVER)],
-      ),
+      makePalette((level) => colourAt(level ** GAMMA)),
     );
   }
   return palettes.get(key);
@@ -68,7 +76,7 @@ export function attentionPalette(colours, opacity) {
  * What a legend's colours lie on, in place of the photo.
  * @type {(colours: Look["colours"]) => string}
  */
-export const legendGround = (colours) => (colours === "spotlight" ? "#fff" : "#5a5a5a");
+export const legendGround = (colours) => (colours === "heat" ? "#5a5a5a" : "#fff");
 
 export const DIVERGING_PALETTE = makePalette((level) => [...between(DIVERGING, level), 255]);
 

@@ -2,45 +2,57 @@
 
 import { followLink, linkScreen, placeOf } from "../core/links.js";
 import { hashOf, readHash } from "../core/screen.js";
+import { listen } from "./dom.js";
 
 /** @import { App, Scope } from "../core/contracts.js" */
 
-const WRITE_AFTER_MILLISECONDS = 300; // Safari refuses more than a few changes a second.
+// Safari refuses more than 100 changes in 30 seconds. After a burst, such as a drag, a change waits for a pause.
+const [BURST, BURST_MILLISECONDS, PAUSE_MILLISECONDS] = [30, 30_000, 500];
 
-/** @type {(app: App, scope: Scope) => void} */
-export function keepAddress(app, scope) {
+/**
+ * The root's `data-address` is the address that the page has dealt with, and "" while it has one to write.
+ * @type {(app: App, scope: Scope, root: HTMLElement) => void}
+ */
+export function keepAddress(app, scope, root) {
   let timer = 0;
-  let arriving = 0;
-  let place = placeOf(linkScreen(app));
-  /** @type {(method: "pushState" | "replaceState", hash: string) => void} */
-  const write = (method, hash) => history[method](null, "", location.href.split("#")[0] + hash);
-  /** @type {(() => void) | null} */
-  let pending = null;
+  /** @type {number[]} */
+  let writes = [];
+  /** @type {string | null} */
+  let place = null;
+  /** @type {string | null} */
+  let unwritten = null;
+
+  /** @type {(method: "pushState" | "replaceState", hash: string | null) => void} */
+  function write(method, hash) {
+    if (hash === null) return;
+    history[method](null, "", location.href.split("#")[0] + hash);
+    root.dataset.address = location.hash;
+    unwritten = null;
+    writes.push(performance.now());
+  }
 
   scope.watch(
-    () => [hashOf(linkScreen(app))],
+    (state) => [state.linkPending ? null : hashOf(linkScreen(app))],
     (hash) => {
       clearTimeout(timer);
       const before = place;
-      place = placeOf(readHash(hash));
+      place = hash && placeOf(readHash(hash));
+      // A link stays as it is until it has opened, so that a reload tries it again.
+      if (hash === null) return (unwritten = null);
       // An embedded view leaves the Back button to the page that holds it.
-      if (place !== before && !arriving && !app.state.embedded) {
-        pending?.();
-        pending = null;
+      if (before !== null && place !== before && !app.state.embedded) {
+        write("replaceState", unwritten);
         return write("pushState", hash);
       }
-      pending = () => {
-        pending = null;
-        write("replaceState", hash);
-      };
-      timer = setTimeout(pending, WRITE_AFTER_MILLISECONDS);
+      writes = writes.filter((time) => time > performance.now() - BURST_MILLISECONDS);
+      if (writes.length < BURST || before === null) return write("replaceState", hash);
+      [unwritten, root.dataset.address] = [hash, ""];
+      timer = setTimeout(() => write("replaceState", hash), PAUSE_MILLISECONDS);
     },
   );
-  addEventListener("popstate", async () => {
-    clearTimeout(timer);
-    pending = null;
-    arriving++;
-    await followLink(app, readHash(location.hash));
-    arriving--;
+  root.dataset.address = location.hash;
+  listen(scope, window, "popstate", () => {
+    followLink(app, readHash(location.hash));
+    root.dataset.address = location.hash;
   });
 }

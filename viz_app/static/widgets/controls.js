@@ -1,14 +1,15 @@
 // Controls that several views share. `scope` keeps them in step with the state.
 
 import { TERMS } from "../core/glossary.js";
-import { choosingModel, isHard, ownTrace, traceOf, tracesNamed } from "../core/traces.js";
+import { remembered } from "../core/numbers.js";
+import { choosingModel, isExternal, isSoft, LAST_OF_KIND, ownTrace, traceOf, tracesNamed } from "../core/traces.js";
 import { modelTitle } from "../core/wording.js";
-import { bound, button, control, el } from "./dom.js";
+import { bound, button, control, el, rebuilt } from "./dom.js";
 import { explained } from "./terms.js";
 
 /** @import { App, Content, Scope } from "../core/contracts.js" */
 /** @import { State } from "../core/state.js" */
-/** @import { Trace } from "../core/types.js" */
+/** @import { Scene, Trace } from "../core/types.js" */
 
 /**
  * One of several.
@@ -43,94 +44,160 @@ export function setting(app, scope, label, key, labels) {
 /** @type {(label: Content, ...controls: Content[]) => HTMLElement} */
 export const field = (label, ...controls) => el("div.field", el("span.label", label), controls);
 
-/**
- * Chooses among one kind of model: those of the λ series by their λ, and any others by name.
- * @type {(app: App, scope: Scope, kind: "soft" | "hard", selected: (state: State) => string) => {lambdas: HTMLElement | false, named: HTMLElement | false}}
- */
-export function modelChoices(app, scope, kind, selected) {
-  const { own, lineup } = app.state.scene;
-  const all = tracesNamed(own, lineup[kind]);
-  const series = tracesNamed(all, lineup.lambdas);
-  const others = all.filter((trace) => !series.includes(trace));
-  /** @type {(label: string, traces: Trace[], text: (model: Trace["model"]) => Content) => HTMLElement} */
-  const among = (label, traces, text) =>
-    choice(
-      scope,
-      label,
-      traces.map(({ model }) => ({ label: text(model), value: model.name, title: modelTitle(lineup, model.name) })),
-      selected,
-      (name) => app.set(choosingModel(app.state, name)),
-    );
-  const label = kind === "hard" ? "Hard model" : series.length ? "Other models" : "Model";
-  return {
-    lambdas:
-      series.length > 0 &&
-      field(
-        explained(TERMS.lambda, "λ"),
-        among("λ", series, (model) => model.lam),
-      ),
-    named:
-      all.length > 1 &&
-      others.length > 0 &&
-      field(
-        label,
-        among(label, others, (model) => model.name),
-      ),
-  };
+/** @type {(app: App, scope: Scope, label: string, traces: Trace[], selected: (state: State) => string, text: (model: Trace["model"]) => Content) => HTMLElement} */
+function among(app, scope, label, traces, selected, text) {
+  const { lineup } = app.state.scene;
+  const options = traces.map(({ model }) => ({
+    label: text(model),
+    value: model.name,
+    title: modelTitle(lineup, model.name),
+  }));
+  return choice(scope, label, options, selected, (name) => app.set(choosingModel(app.state, name)));
 }
 
-/**
- * Every position is a checkpoint, so the options come from the scene's models.
- * @type {(app: App, scope: Scope) => HTMLElement}
- */
-export function modelControls(app, scope) {
-  const { own, lineup } = app.state.scene;
-  const [soft, hard] = [tracesNamed(own, lineup.soft), tracesNamed(own, lineup.hard)];
-  const kinds =
-    soft.length > 0 &&
-    hard.length > 0 &&
+/** @type {(app: App, scope: Scope, selected: (state: State) => string) => HTMLElement | false} */
+function lambdaChoice(app, scope, selected) {
+  const series = tracesNamed(app.state.scene.own, app.state.scene.lineup.lambdas);
+  return (
+    series.length > 0 &&
     field(
-      explained(TERMS.kinds, "Attention"),
-      choice(
-        scope,
-        "Attention",
-        [
-          { label: "Soft", value: "soft" },
-          { label: "Hard", value: "hard" },
-        ],
-        (state) => ownTrace(state).model.attention,
-        (kind) =>
-          app.set(
-            choosingModel(
-              app.state,
-              (kind === "soft" ? traceOf(soft, app.state.lastSoft) : traceOf(hard, app.state.lastHard)).model.name,
-            ),
-          ),
-      ),
-    );
-  const { lambdas, named } = modelChoices(app, scope, "soft", (state) => state.model);
-  const reason = el("span.note", "λ is part of the soft loss only");
-  if (lambdas) {
-    lambdas.append(reason);
-    scope.watch(
-      (state) => [isHard(ownTrace(state))],
-      (off) => {
-        reason.hidden = !off;
-        for (const element of lambdas.querySelectorAll(".sat-choice button")) element.toggleAttribute("disabled", off);
-      },
-    );
-  }
-  return control(
-    "model",
-    el("div.row", kinds, lambdas, named, modelChoices(app, scope, "hard", (state) => state.model).named),
+      explained(TERMS.lambda, "λ"),
+      among(app, scope, "λ", series, selected, (model) => model.lam),
+    )
   );
 }
 
 /**
- * The choice of colours, and a fold with the other settings. `more` joins them there.
- * @type {(app: App, scope: Scope, options?: {scale?: boolean, more?: Content}) => HTMLElement}
+ * Each by its name, and by what was done to it.
+ * @type {(app: App, scope: Scope, label: string, traces: Trace[], selected: (state: State) => string) => HTMLElement | false}
  */
-export function displayControls(app, scope, { scale = false, more } = {}) {
+const namedChoice = (app, scope, label, traces, selected) =>
+  traces.length > 0 &&
+  field(
+    label,
+    among(app, scope, label, traces, selected, ({ name }) => modelTitle(app.state.scene.lineup, name)),
+  );
+
+/**
+ * The models of one kind that only their names tell apart.
+ * @type {(scene: Scene, kind: Kind) => Trace[]}
+ */
+const namedOfKind = ({ own, lineup }, kind) =>
+  lineup[kind]?.length > 1
+    ? tracesNamed(
+        own,
+        lineup[kind].filter((name) => !lineup.lambdas.includes(name)),
+      )
+    : [];
+
+/**
+ * Chooses among one kind of model: those of the λ series by their λ, and any others by name.
+ * @type {(app: App, scope: Scope, kind: Kind, selected: (state: State) => string) => {lambdas: HTMLElement | false, named: HTMLElement | false}}
+ */
+export function modelChoices(app, scope, kind, selected) {
+  const lambdas = kind === "soft" && lambdaChoice(app, scope, selected);
+  const label = kind === "hard" ? "Hard model" : lambdas ? "Other models" : "Model";
+  return { lambdas, named: namedChoice(app, scope, label, namedOfKind(app.state.scene, kind), selected) };
+}
+
+/** @typedef {keyof typeof LAST_OF_KIND} Kind */
+/** @type {{value: Kind, label: string}[]} */
+const KINDS = [
+  { value: "none", label: "None" },
+  { value: "soft", label: "Soft" },
+  { value: "hard", label: "Hard" },
+];
+
+/** @type {(app: App, scope: Scope) => Content} */
+function modelSwitch(app, scope) {
+  const { scene } = app.state;
+  const kinds = KINDS.filter(({ value }) => scene.lineup[value]?.length);
+  /** @param {Kind} kind */
+  function chooseKind(kind) {
+    const last = traceOf(tracesNamed(scene.own, scene.lineup[kind]), app.state[LAST_OF_KIND[kind]]);
+    app.set(choosingModel(app.state, last.model.name));
+  }
+  /** @type {(state: State) => string} */
+  const selected = (state) => state.model;
+  const lambdas = lambdaChoice(app, scope, selected);
+  if (lambdas)
+    scope.watch(
+      (state) => [isSoft(ownTrace(state))],
+      (soft) => {
+        lambdas.title = soft ? "" : "λ is part of the soft loss only";
+        for (const element of lambdas.querySelectorAll(".sat-choice button"))
+          element.toggleAttribute("disabled", !soft);
+      },
+    );
+  const named =
+    kinds.length > 1
+      ? [...kinds.flatMap(({ value }) => namedOfKind(scene, value)), ...scene.own.filter(isExternal)]
+      : scene.own.filter(({ model }) => scene.own.length > 1 && !scene.lineup.lambdas.includes(model.name));
+  return [
+    kinds.length > 1 &&
+      field(
+        explained(TERMS.kinds, "Attention"),
+        choice(scope, "Attention", kinds, (state) => /** @type {Kind} */ (ownTrace(state).model.attention), chooseKind),
+      ),
+    lambdas,
+    namedChoice(app, scope, kinds.length > 1 || lambdas ? "Other models" : "Model", named, selected),
+    bound(
+      scope,
+      el("span.edited"),
+      (state) => [ownTrace(state).variant?.edited],
+      (edited) => edited && explained(TERMS.edited, "edited"),
+    ),
+  ];
+}
+
+/**
+ * Every position is a checkpoint, so the options come from the scene's models, and follow those that arrive later.
+ * @type {(app: App, scope: Scope) => HTMLElement}
+ */
+export function modelControls(app, scope) {
+  const options = remembered((/** @type {Scene} */ { own, lineup }) =>
+    JSON.stringify([own.map(({ model }) => model), lineup]),
+  );
+  return control(
+    "model",
+    rebuilt(
+      app,
+      scope,
+      el("div.row.models"),
+      (state) => [options(state.scene)],
+      (inner) => modelSwitch(app, inner),
+    ),
+  );
+}
+
+/** @type {(app: App, scope: Scope) => HTMLElement} */
+export function detailsButton(app, scope) {
+  const fold = el(
+    "button.fold",
+    { type: "button", onclick: () => app.set({ unfolded: !app.state.unfolded }) },
+    "Details",
+  );
+  scope.watch(
+    (state) => [state.unfolded],
+    (unfolded) => fold.setAttribute("aria-expanded", String(unfolded)),
+  );
+  return fold;
+}
+
+/** @type {(app: App, scope: Scope) => HTMLElement} */
+export const colourChoice = (app, scope) =>
+  setting(app, scope, "Colours", "colours", [
+    ["veil", "Veil"],
+    ["heat", "Heat"],
+    ["photo", "True colours"],
+    ["spotlight", "Spotlight"],
+  ]);
+
+/**
+ * How maps are drawn, apart from their colours.
+ * @type {(app: App, scope: Scope, scale: boolean) => Content}
+ */
+export function drawingSettings(app, scope, scale) {
   const opacity = el("input", {
     type: "range",
     min: 0,
@@ -143,8 +210,7 @@ export function displayControls(app, scope, { scale = false, more } = {}) {
     (state) => [state.opacity, state.colours],
     (value, colours) => Object.assign(opacity, { value, disabled: colours === "photo" }),
   );
-  const folded = el(
-    "div.row",
+  return [
     setting(app, scope, "Cells", "smooth", [
       [true, "Smooth"],
       [false, "Raw cells"],
@@ -158,26 +224,20 @@ export function displayControls(app, scope, { scale = false, more } = {}) {
         ]),
       ),
     field("Opacity", opacity),
-    more,
-  );
-  const fold = el(
-    "button.fold",
-    { type: "button", onclick: () => app.set({ unfolded: !app.state.unfolded }) },
-    more ? "Display and search" : "Display",
-  );
+  ];
+}
+
+/**
+ * The choice of colours, and the other settings under Details.
+ * @type {(app: App, scope: Scope, options?: {scale?: boolean}) => HTMLElement}
+ */
+export function displayControls(app, scope, { scale = false } = {}) {
+  const folded = el("div.row", drawingSettings(app, scope, scale));
   scope.watch(
     (state) => [state.unfolded],
-    (unfolded) => {
-      fold.setAttribute("aria-expanded", String(unfolded));
-      folded.hidden = !unfolded;
-    },
+    (unfolded) => (folded.hidden = !unfolded),
   );
-  const colours = setting(app, scope, "Colours", "colours", [
-    ["heat", "Heat"],
-    ["photo", "True colours"],
-    ["spotlight", "Spotlight"],
-  ]);
-  return control("display", el("div.row.small.display", colours, fold, folded));
+  return control("display", el("div.row.small.display", colourChoice(app, scope), detailsButton(app, scope), folded));
 }
 
 /** @type {(app: App, scope: Scope) => HTMLElement} */

@@ -1,6 +1,6 @@
 // Building elements. Strings always become text nodes, never markup.
 
-/** @import { Content, Scope } from "../core/contracts.js" */
+/** @import { App, Content, Scope } from "../core/contracts.js" */
 /** @import { State } from "../core/state.js" */
 
 /** @typedef {{[name: string]: string | number | boolean | null | undefined | ((event: any) => void)}} Attributes */
@@ -56,6 +56,42 @@ export function fill(element, ...contents) {
 export function bound(scope, element, select, contents) {
   scope.watch(select, (...values) => fill(element, contents(...values)));
   return element;
+}
+
+/**
+ * `bound`, for contents that watch the state themselves. They get a scope that ends when they are replaced.
+ * @type {<E extends Element, T extends unknown[]>(app: App, scope: Scope, element: E, select: (state: State) => [...T], build: NoInfer<(scope: Scope, ...values: T) => Content>) => E}
+ */
+export function rebuilt(app, scope, element, select, build) {
+  const inner = app.scope();
+  scope.onEnd(inner.end);
+  return bound(scope, element, select, (...values) => {
+    inner.end();
+    return build(inner, ...values);
+  });
+}
+
+/**
+ * Listens for as long as the scope lasts.
+ * @type {(scope: Scope, target: EventTarget, type: string, listener: (event: any) => unknown, capture?: boolean) => void}
+ */
+export function listen(scope, target, type, listener, capture = false) {
+  target.addEventListener(type, listener, capture);
+  scope.onEnd(() => target.removeEventListener(type, listener, capture));
+}
+
+/**
+ * Escape closes one thing at a time. `close` says whether it had anything to close.
+ * @type {(scope: Scope, close: () => unknown) => void}
+ */
+export function onEscape(scope, close) {
+  listen(
+    scope,
+    document,
+    "keydown",
+    (event) => event.key === "Escape" && !event.defaultPrevented && close() && event.preventDefault(),
+    true,
+  );
 }
 
 /** @type {(label: Content, onclick: (event: MouseEvent) => void, attributes?: Attributes) => HTMLButtonElement} */

@@ -3,9 +3,12 @@
 import { advanceLesson, isVeiled } from "../core/lesson.js";
 import { clamp } from "../core/numbers.js";
 import { pinnedStep } from "../core/traces.js";
+import { subjectStep } from "../core/words.js";
+import { listen } from "./dom.js";
 import { pin } from "./player.js";
 
 /** @import { App, Scope } from "../core/contracts.js" */
+/** @import { Look } from "../core/state.js" */
 /** @import { Trace } from "../core/types.js" */
 
 const WORD_MILLISECONDS = 850;
@@ -13,26 +16,43 @@ const WORD_MILLISECONDS = 850;
 /** @type {(app: App) => Trace | undefined} */
 const activeTrace = ({ state, viewNamed }) => (isVeiled(state) ? undefined : viewNamed(state.view).traceAt?.(state));
 
+/** @param {App} app */
+function playNext(app) {
+  const { state } = app;
+  const trace = activeTrace(app);
+  if (!trace) return;
+  const step = state.overview ? 0 : pinnedStep(state, trace) + 1;
+  if (step === trace.words.length && app.viewNamed(state.view).summarises)
+    app.set({ overview: "summary", playing: false, step: subjectStep(trace) });
+  else app.set({ step: step % trace.words.length });
+}
+
 /** @type {(app: App, scope: Scope) => void} */
 export function playback(app, scope) {
   let timer = 0;
+  scope.onEnd(() => clearInterval(timer));
   scope.watch(
-    (state) => [state.playing, state.view, state.scene],
+    (state) => [state.playing, state.view, state.openings],
     (playing, view) => {
       clearInterval(timer);
       if (playing && app.viewNamed(view).still) app.set({ playing: false });
-      else if (playing) {
-        timer = setInterval(() => {
-          const trace = activeTrace(app);
-          if (trace) app.set({ step: (pinnedStep(app.state, trace) + 1) % trace.words.length });
-        }, WORD_MILLISECONDS);
-      }
+      else if (playing) timer = setInterval(playNext, WORD_MILLISECONDS, app);
     },
   );
 }
 
-/** @type {(app: App, event: KeyboardEvent, tabbed: boolean) => void} */
-function onKey(app, event, tabbed) {
+/**
+ * The whole caption's picture comes before the first word, and after the last.
+ * @type {(app: App, trace: Trace, move: number) => number}
+ */
+function stepAfter({ state }, trace, move) {
+  const last = trace.words.length - 1;
+  if (state.overview) return move > 0 ? 0 : last;
+  return clamp(pinnedStep(state, trace) + move, 0, last);
+}
+
+/** @type {(app: App, event: KeyboardEvent, tabbed: boolean, painted: Look["colours"]) => void} */
+function onKey(app, event, tabbed, painted) {
   const { state } = app;
   const { key } = event;
   const target = /** @type {HTMLElement} */ (event.target);
@@ -45,17 +65,25 @@ function onKey(app, event, tabbed) {
   // Space presses a control that was reached by keyboard. After a click, it plays.
   const spaceIsTaken = tabbed && target.matches("button:not(.sat-word), summary, select, [type=checkbox]");
   if (page && state.lesson !== null) advanceLesson(app, page);
-  else if (move && trace) pin(app, clamp(pinnedStep(state, trace) + move, 0, trace.words.length - 1));
+  else if (move && trace) pin(app, stepAfter(app, trace, move));
   else if (key === " " && trace && !spaceIsTaken) app.set({ playing: !state.playing, preview: null });
-  else if (key === "c" && trace && !target.matches("select"))
-    app.set({ colours: state.colours === "photo" ? "heat" : "photo" });
+  else if (key.toLowerCase() === "c" && trace && !target.matches("select"))
+    app.set({ colours: state.colours === "photo" ? painted : "photo" });
   else return;
   event.preventDefault();
 }
 
-/** @param {App} app */
-export function listenToKeys(app) {
+/** @type {(app: App, scope: Scope, within: EventTarget) => void} */
+export function listenToKeys(app, scope, within) {
   let tabbed = false;
-  document.addEventListener("pointerdown", () => (tabbed = false));
-  document.addEventListener("keydown", (event) => (event.key === "Tab" ? (tabbed = true) : onKey(app, event, tabbed)));
+  /** @type {Look["colours"]} */
+  let painted = "veil";
+  scope.watch(
+    (state) => [state.colours],
+    (colours) => colours !== "photo" && (painted = colours),
+  );
+  listen(scope, within, "pointerdown", () => (tabbed = false));
+  listen(scope, within, "keydown", (event) =>
+    event.key === "Tab" ? (tabbed = true) : onKey(app, event, tabbed, painted),
+  );
 }

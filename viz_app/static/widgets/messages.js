@@ -6,10 +6,10 @@ import { bringIntoSight } from "./modes.js";
 /** @import { App, Scope } from "../core/contracts.js" */
 /** @import { State } from "../core/state.js" */
 
-const NOTICE_MILLISECONDS = 4000;
+const [NOTICE_MILLISECONDS, MILLISECONDS_PER_LETTER] = [3000, 50];
 
-/** @type {(app: App, scope: Scope) => HTMLElement[]} */
-export function messages(app, scope) {
+/** @type {(app: App, scope: Scope, root: HTMLElement) => HTMLElement[]} */
+export function messages(app, scope, root) {
   /** @type {(state: State) => string | null | undefined} */
   const waiting = (state) => Object.values(state.status).find(Boolean);
   const element = el(
@@ -43,12 +43,19 @@ export function messages(app, scope) {
     (state) => [state.notice],
     (notice) => {
       clearTimeout(timer);
-      if (notice) timer = setTimeout(() => app.set({ notice: null }), NOTICE_MILLISECONDS);
+      if (notice)
+        timer = setTimeout(
+          () => app.set({ notice: null }),
+          NOTICE_MILLISECONDS + MILLISECONDS_PER_LETTER * notice.length,
+        );
     },
   );
   scope.watch(
     (state) => [waiting(state), state.notice, state.error],
-    () => bringIntoSight(element),
+    (work, notice, error) => {
+      root.toggleAttribute("data-busy", Boolean(work));
+      if (!app.component && (work || notice || error)) bringIntoSight(element);
+    },
   );
   return [element, el("div.probe")];
 }

@@ -1,7 +1,7 @@
 // Presenter mode, embed mode, and how much height there is for pictures.
 
 import { lessonSteps } from "../core/lesson.js";
-import { el } from "./dom.js";
+import { el, listen } from "./dom.js";
 
 /** @import { App, Scope } from "../core/contracts.js" */
 
@@ -25,6 +25,7 @@ export function setPresenting(app, presenting) {
  */
 export function keepModes(app, scope, root) {
   const style = el("style");
+  if (app.component) return style;
   /** @param {string[]} names */
   const controls = (names) => names.map((name) => `[data-control="${CSS.escape(name)}"]`).join(",");
   scope.watch(
@@ -33,29 +34,32 @@ export function keepModes(app, scope, root) {
       root.classList.toggle("sat-presenting", presenting);
       root.classList.toggle("sat-embedded", embedded);
       root.classList.toggle("sat-teaching", lesson !== null);
-      const listed = lesson === null ? [] : (lessonSteps(app)[lesson].controls ?? []);
+      const listed = lesson === null ? [] : (lessonSteps(app)[lesson]?.controls ?? []);
       root.dataset.listed = listed.join(" ");
       const hidden =
         lesson === null
           ? presenting && `:is(${controls(NOT_FOR_A_PROJECTOR)})`
           : `:is(${presenting ? "[data-control]" : controls(ASIDES)}):not(:is(${controls(listed)}))`;
-      style.textContent = hidden ? `.sat ${hidden} { display: none !important; }` : "";
+      style.textContent = hidden ? `.sat:not(.sat-component) ${hidden} { display: none !important; }` : "";
     },
   );
-  const stop = () => app.state.presenting && app.set({ presenting: false });
-  document.addEventListener("fullscreenchange", () => document.fullscreenElement || stop());
-  document.addEventListener(
-    "keydown",
-    (event) => event.key === "Escape" && app.state.presenting && setPresenting(app, false),
-  );
+  listen(scope, document, "keydown", ({ key, defaultPrevented }) => {
+    const closesSomething = defaultPrevented || root.querySelector("dialog[open]");
+    if (key === "Escape" && app.state.presenting && !closesSomething) setPresenting(app, false);
+  });
+  // In full screen the browser keeps Escape for itself, so the page hears of it only this way.
+  listen(scope, document, "fullscreenchange", () => {
+    if (app.state.presenting && !document.fullscreenElement)
+      root.dispatchEvent(new KeyboardEvent("keydown", { key: "Escape", bubbles: true, cancelable: true }));
+  });
   return style;
 }
 
 /**
  * Tells the style how much of the window is taken by what stands above the view.
- * @type {(root: HTMLElement, above: HTMLElement) => void}
+ * @type {(scope: Scope, root: HTMLElement, above: HTMLElement) => void}
  */
-export function measureRoom(root, above) {
+export function measureRoom(scope, root, above) {
   // The change waits for the next frame, because it resizes what is being observed.
   const measure = () => {
     root.style.setProperty("--above", `${above.offsetHeight}px`);
@@ -63,7 +67,9 @@ export function measureRoom(root, above) {
     const framed = window.parent !== window && !document.fullscreenElement;
     root.style.setProperty("--window", framed ? `min(100vh, ${screen.height - BROWSER_BARS}px)` : "100vh");
   };
-  new ResizeObserver(() => requestAnimationFrame(measure)).observe(above);
+  const observer = new ResizeObserver(() => requestAnimationFrame(measure));
+  observer.observe(above);
+  scope.onEnd(() => observer.disconnect());
   measure();
 }
 

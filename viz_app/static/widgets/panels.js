@@ -1,18 +1,21 @@
 // The photo with a map over it.
 
+import { shapeOf, traceGrid } from "../core/maps.js";
 import { clamp } from "../core/numbers.js";
-import { gridSide, shownStep } from "../core/traces.js";
+import { thingsOf } from "../core/summary.js";
+import { shownOverview, shownStep } from "../core/traces.js";
 import { creditOf, describeStep } from "../core/wording.js";
 import { paintSteeredStep } from "../draw/attention.js";
 import { paintPhoto } from "../draw/canvas.js";
 import { keptPictures } from "../draw/kept.js";
 import { markCell } from "../draw/marks.js";
 import { REGION } from "../draw/palettes.js";
+import { paintSummary } from "../draw/summary.js";
 import { bound, el } from "./dom.js";
 
 /** @import { App, Content, Context, Scope } from "../core/contracts.js" */
 /** @import { State } from "../core/state.js" */
-/** @import { Trace } from "../core/types.js" */
+/** @import { Grid, Trace } from "../core/types.js" */
 
 export const LARGE = 960; // a canvas's long side, in its own pixels
 export const MEDIUM = 560;
@@ -54,8 +57,14 @@ export function photoPanel(app, scope, { name, size, label }, select, draw) {
  * @type {(app: App, scope: Scope, panel: {name: string, size: number, traceAt: (state: State) => Trace, top: (state: State) => number}) => HTMLCanvasElement}
  */
 export function attentionPanel(app, scope, { name, size, traceAt, top }) {
-  /** @type {(state: State) => [Trace, number, number, number | null]} */
-  const select = (state) => [traceAt(state), shownStep(state, traceAt(state)), top(state), state.cell];
+  /** @type {(state: State) => [Trace, number, number, number | null, State["overview"]]} */
+  const select = (state) => [
+    traceAt(state),
+    shownStep(state, traceAt(state)),
+    top(state),
+    state.cell,
+    shownOverview(state),
+  ];
   const pictures = keptPictures();
   /** @type {(context: Context, trace: Trace, step: number, scaleTop: number) => void} */
   const paint = (context, trace, step, scaleTop) =>
@@ -66,30 +75,42 @@ export function attentionPanel(app, scope, { name, size, traceAt, top }) {
     (trace) =>
       pictures.startAgain(trace.words.length, (step) => {
         const context = paintPhoto(scratch, app.state.scene, forThisScreen(size));
-        paint(context, trace, step, top({ ...app.state, step, preview: null }));
+        paint(context, trace, step, top({ ...app.state, step, preview: null, overview: null }));
       }),
   );
   scope.onEnd(pictures.clear);
-  const canvas = photoPanel(app, scope, { name, size }, select, (context, trace, step, scaleTop, cell) => {
-    paint(context, trace, step, scaleTop);
-    if (cell !== null) markCell(context, cell, trace.alpha[0].length, REGION);
-    context.canvas.setAttribute("aria-label", describeStep(trace, step));
+  const canvas = photoPanel(app, scope, { name, size }, select, (context, trace, step, scaleTop, cell, overview) => {
+    if (overview === "summary")
+      pictures.paint(context, `all ${scaleTop}`, () => paintSummary(context, trace, scaleTop, app.state));
+    else if (!overview) paint(context, trace, step, scaleTop);
+    if (cell !== null) markCell(context, cell, traceGrid(trace), REGION);
+    const outlined = overview === "summary" ? thingsOf(trace).map(({ name }) => `“${name}”`) : [];
+    const whole = outlined.length ? `The photo, with outlines for ${outlined.join(", ")}` : "The photo";
+    context.canvas.setAttribute("aria-label", overview ? whole : describeStep(trace, step));
   });
   return pointable(app, canvas);
 }
 
-/** @type {(canvas: Element, point: {clientX: number, clientY: number}, side: number) => number} */
-export function cellAt(canvas, { clientX, clientY }, side) {
-  const box = canvas.getBoundingClientRect();
-  /** @type {(share: number) => number} */
-  const index = (share) => clamp(Math.floor(share * side), 0, side - 1);
-  return index((clientY - box.top) / box.height) * side + index((clientX - box.left) / box.width);
+/** @type {(canvas: Element, point: {clientX: number, clientY: number}, grid: Grid) => number} */
+export function cellAt(canvas, { clientX, clientY }, grid) {
+  const [box, { rows, columns }] = [canvas.getBoundingClientRect(), shapeOf(grid)];
+  /** @type {(share: number, count: number) => number} */
+  const index = (share, count) => clamp(Math.floor(share * count), 0, count - 1);
+  return index((clientY - box.top) / box.height, rows) * columns + index((clientX - box.left) / box.width, columns);
 }
+
+/**
+ * A cell's number means another place on another grid, so a scene of mixed grids has no pointing.
+ * @type {(state: State) => boolean}
+ */
+const sharesGrid = ({ scene }) => new Set(scene.own.map((trace) => JSON.stringify(traceGrid(trace)))).size === 1;
 
 /** @type {(app: App, canvas: HTMLCanvasElement) => HTMLCanvasElement} */
 export function pointable(app, canvas) {
   /** @type {(event: PointerEvent) => void} */
-  const point = (event) => app.set({ cell: cellAt(canvas, event, gridSide(app.state)) });
+  const point = (event) => {
+    if (sharesGrid(app.state)) app.set({ cell: cellAt(canvas, event, traceGrid(app.state.scene.own[0])) });
+  };
   canvas.addEventListener("pointermove", point);
   canvas.addEventListener("pointerdown", point);
   // A finger cannot hover, so its cell stays after it lifts.

@@ -2,17 +2,25 @@
 
 import { mapsOf } from "../core/maps.js";
 import { clamp } from "../core/numbers.js";
-import { shownStep } from "../core/traces.js";
+import { shownOverview, shownStep } from "../core/traces.js";
 import { paintSteeredStep } from "../draw/attention.js";
 import { paintPhoto } from "../draw/canvas.js";
 import { el, fill, svg } from "./dom.js";
 import { lookOf, THUMBNAIL } from "./panels.js";
 
-/** @import { App, Scope } from "../core/contracts.js" */
+/** @import { App, Content, Scope } from "../core/contracts.js" */
 /** @import { State } from "../core/state.js" */
 /** @import { Trace } from "../core/types.js" */
 
 /** @typedef {(element: HTMLElement, trace: Trace, step: number) => void} Decorate */
+
+const TREMOR_PIXELS = 8;
+
+/**
+ * The word whose map is on screen, or −1.
+ * @type {(state: State, trace: Trace) => number}
+ */
+const litStep = (state, trace) => (shownOverview(state) ? -1 : shownStep(state, trace));
 
 /** @type {(app: App, step: number) => void} */
 export const pin = (app, step) => app.set({ step, preview: null, playing: false, cell: null });
@@ -20,11 +28,23 @@ export const pin = (app, step) => app.set({ step, preview: null, playing: false,
 /** @type {(app: App, step: number, onclick?: () => unknown, hover?: boolean) => import("./dom.js").Attributes} */
 function choosesWord(app, step, onclick = () => pin(app, step), hover = true) {
   if (!hover) return { type: "button", onclick };
+  // Only moving onto a word shows it. A pointer that rests there, or that the page moves under, leaves the keys alone.
+  /** @type {PointerEvent | null} */
+  let entry = null;
   return {
     type: "button",
-    onclick,
-    onpointermove: (event) => event.pointerType === "touch" || app.state.preview === step || app.set({ preview: step }),
-    onpointerleave: () => app.set({ preview: null }),
+    onclick() {
+      entry = null;
+      onclick();
+    },
+    onpointerenter: (event) => (entry = event.pointerType === "touch" ? null : event),
+    onpointermove({ clientX, clientY }) {
+      const moved = entry && Math.hypot(clientX - entry.clientX, clientY - entry.clientY);
+      if (moved === null || (moved > 0 && moved < TREMOR_PIXELS)) return;
+      entry = null;
+      app.set({ preview: step });
+    },
+    onpointerleave: () => app.state.preview === null || app.set({ preview: null }),
   };
 }
 
@@ -40,7 +60,7 @@ function choosesWord(app, step, onclick = () => pin(app, step), hover = true) {
  * @param {(state: State) => number} [options.shown] the word that is lit
  */
 export function caption(app, scope, traceAt, options = {}) {
-  const { main = true, decorate, choose, hover = true, shown = (state) => shownStep(state, traceAt(state)) } = options;
+  const { main = true, decorate, choose, hover = true, shown = (state) => litStep(state, traceAt(state)) } = options;
   const line = el("p.caption", { role: "group", "aria-label": "Caption", dir: "auto" });
   /** @type {HTMLElement[]} */
   let words = [];
@@ -54,9 +74,9 @@ export function caption(app, scope, traceAt, options = {}) {
           word,
         );
         element.classList.toggle("sat-end", word === "<end>");
-        element.classList.toggle("sat-unknown", trace.unknown[step]);
+        element.classList.toggle("sat-unknown", Boolean(trace.unknown?.[step]));
         element.classList.toggle("sat-joined", /^['’]/.test(word));
-        if (trace.unknown[step]) element.title = "Outside the vocabulary: the model sees <unk>";
+        if (trace.unknown?.[step]) element.title = "Outside the vocabulary: the model sees <unk>";
         decorate?.(element, trace, step);
         return element;
       });
@@ -81,8 +101,8 @@ export function caption(app, scope, traceAt, options = {}) {
   return line;
 }
 
-/** @type {(app: App, scope: Scope, traceAt: (state: State) => Trace) => HTMLElement} */
-export function transport(app, scope, traceAt) {
+/** @type {(app: App, scope: Scope, traceAt: (state: State) => Trace, ...more: Content[]) => HTMLElement} */
+export function transport(app, scope, traceAt, ...more) {
   const play = el("button.play", {
     type: "button",
     onclick: () => app.set({ playing: !app.state.playing, preview: null }),
@@ -108,13 +128,17 @@ export function transport(app, scope, traceAt) {
     },
   );
   scope.watch(
-    (state) => [traceAt(state), shownStep(state, traceAt(state))],
-    (trace, step) => {
-      Object.assign(slider, { max: trace.words.length - 1, value: step });
-      slider.setAttribute("aria-valuetext", `${trace.words[step]}, word ${step + 1} of ${trace.words.length}`);
+    (state) => [traceAt(state), shownStep(state, traceAt(state)), shownOverview(state)],
+    ({ words }, step, overview) => {
+      const max = words.length - 1;
+      Object.assign(slider, { max, value: overview ? { photo: 0, summary: max }[overview] : step });
+      slider.setAttribute(
+        "aria-valuetext",
+        overview ? "The whole caption" : `${words[step]}, word ${step + 1} of ${words.length}`,
+      );
     },
   );
-  return el("div.transport", play, slider);
+  return el("div.transport", play, slider, more);
 }
 
 /**
@@ -143,7 +167,7 @@ export function filmstrip(app, scope, traceAt, top) {
     },
   );
   scope.watch(
-    (state) => [shownStep(state, traceAt(state)), traceAt(state), state.scale, ...lookOf(state)],
+    (state) => [litStep(state, traceAt(state)), traceAt(state), state.scale, ...lookOf(state)],
     (shown) => {
       for (const [step, frame] of [...strip.children].entries())
         frame.setAttribute("aria-current", String(step === shown));

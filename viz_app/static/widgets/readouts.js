@@ -84,13 +84,13 @@ export function alternatives(scope, traceAt) {
 export const wordFigure = (scope, label, term, traceAt, value) =>
   figure(label, bound(scope, el("span"), shownWord(traceAt), value), term);
 
-/** @type {(scope: Scope, traceAt: (state: State) => Trace) => HTMLElement} */
-export function stepFigures(scope, traceAt) {
+/** @type {(scope: Scope, traceAt: (state: State) => Trace, gated?: boolean) => HTMLElement} */
+export function stepFigures(scope, traceAt, gated = true) {
   return control(
     "figures",
     el(
       "p.figures",
-      wordFigure(scope, "gate β", TERMS.beta, traceAt, (trace, step) => trace.beta[step].toFixed(2)),
+      gated && wordFigure(scope, "gate β", TERMS.beta, traceAt, (trace, step) => trace.beta[step].toFixed(2)),
       wordFigure(
         scope,
         "peak α",
@@ -104,12 +104,12 @@ export function stepFigures(scope, traceAt) {
 }
 
 /**
- * The outline's size, in words.
+ * How focused a map is, in words.
  * @type {(scope: Scope, traceAt: (state: State) => Trace) => HTMLElement}
  */
 export function halfReadout(scope, traceAt) {
   const size = bound(scope, el("b"), shownWord(traceAt), (trace, step) => halfSize(mapsOf(trace)[step]));
-  return el("p.half", "Half of its attention is on ", el("span.whole", size, " of the photo"));
+  return el("p.half", "Half of its attention is in ", el("span.whole", size, " of the cells"));
 }
 
 /**
@@ -124,7 +124,7 @@ export function ownCaption(scope, traceAt) {
       el("p.own"),
       (state) => [traceOf(state.scene.own, traceAt(state).model.name)],
       (trace) =>
-        trace.decoding.sentence === null && [el("span.note", "Own caption: "), trace.text, trace.truncated && " …"],
+        trace.decoding?.sentence == null && [el("span.note", "Own caption: "), trace.text, trace.truncated && " …"],
     ),
   );
 }

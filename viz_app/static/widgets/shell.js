@@ -1,12 +1,14 @@
 // The frame round the views: the header and the tabs.
 
 import { isGuessing, lessonSteps, openLessonStep } from "../core/lesson.js";
+import { traceGrid } from "../core/maps.js";
 import { remembered } from "../core/numbers.js";
 import { sharedTraces } from "../core/traces.js";
 import { button, el, fill } from "./dom.js";
 import { guessingStage, lessonBar, waitingStage } from "./lesson.js";
 import { messages } from "./messages.js";
 import { keepModes, measureRoom, setPresenting } from "./modes.js";
+import { darkButton } from "./preferences.js";
 import { saveMenu } from "./saving.js";
 import { sourceBar } from "./sources.js";
 import { glossary, termBubble } from "./terms.js";
@@ -36,7 +38,7 @@ function tabButton(scope, { text, present, current, open }) {
 const viewTab = (app, view) => ({
   text: view.label,
   present: (state) => app.offers(view, state),
-  current: (state) => state.view === view.name && state.lesson === null,
+  current: (state) => (state.awaited ?? state.view) === view.name && state.lesson === null,
   open: () => app.goTo(view.name),
 });
 
@@ -89,20 +91,25 @@ function header(app, scope) {
   const lab = {
     text: "Lab",
     present: () => Boolean(firstOffered()),
-    current: (state) => Boolean(app.viewNamed(state.view).inLab) && state.lesson === null,
+    current: (state) => Boolean(app.viewNamed(state.awaited ?? state.view).inLab) && state.lesson === null,
     open: () => app.goTo(firstOffered()?.name ?? app.state.view),
   };
-  const hasLesson = lessonSteps(app).length > 0;
   /** @type {Tab} */
   const lesson = {
     text: "Lesson",
-    present: () => hasLesson,
+    present: () => lessonSteps(app).length > 0,
     current: (state) => state.lesson !== null,
     open: () => app.state.lesson === null && openLessonStep(app, app.state.lessonPlace),
   };
   const entries = app.views.flatMap((view) =>
     view === experiments[0] ? [lab] : view.inLab ? [] : [viewTab(app, view)],
   );
+  const tabs = el(
+    "nav.tabs",
+    { "aria-label": "Views" },
+    [...entries, lesson].map((tab) => tabButton(scope, tab)),
+  );
+  if (app.component) return el("div.header", tabs, el("div.row.tools", saveMenu(app, scope)));
   const present = button("", () => setPresenting(app, !app.state.presenting), { "data-present": true });
   scope.watch(
     (state) => [state.presenting],
@@ -116,20 +123,8 @@ function header(app, scope) {
       "See where a neural network looks as it captions a photo. ",
       el("a", { href: PAPER, target: "_blank", rel: "noopener" }, "The paper"),
     ),
-    el(
-      "nav.tabs",
-      { "aria-label": "Views" },
-      [...entries, lesson].map((tab) => tabButton(scope, tab)),
-    ),
-    el(
-      "div.row.tools",
-      present,
-      saveMenu(app, scope),
-      button("◐", () => document.body.classList.toggle("dark"), {
-        "aria-label": "Light or dark",
-        title: "Light or dark",
-      }),
-    ),
+    tabs,
+    el("div.row.tools", present, saveMenu(app, scope), darkButton()),
   );
 }
 
@@ -139,9 +134,9 @@ function header(app, scope) {
  */
 function currentView(app, scope) {
   // Gradio's page has a main landmark already.
-  const element = el(document.querySelector("main") ? "div.view" : "main.view");
+  const element = el(app.component || document.querySelector("main") ? "div.view" : "main.view");
   const models = remembered((/** @type {Scene} */ scene) =>
-    JSON.stringify([scene.own.map((trace) => trace.model), scene.lineup, scene.own[0].alpha[0].length]),
+    JSON.stringify([scene.own.map((trace) => trace.model), scene.lineup]),
   );
   /** @type {(state: State) => boolean} */
   const isWaiting = (state) => state.lesson !== null && !state.lessonLoaded;
@@ -149,22 +144,22 @@ function currentView(app, scope) {
   const controlsOf = (state) => [
     state.view,
     isWaiting(state),
-    models(state.scene),
-    sharedTraces(state).length,
+    app.viewNamed(state.view).listsModels && `${models(state.scene)} ${sharedTraces(state).length}`,
+    String(Object.values(traceGrid(state.scene.own[0]))),
     Boolean(state.source),
   ];
-  let [viewScope, guessScope] = [app.scope(), app.scope()];
+  const [viewScope, guessScope] = [app.scope(), app.scope()];
+  scope.onEnd(viewScope.end);
+  scope.onEnd(guessScope.end);
   /** @type {Content} */
   let contents = null;
   // While the class guesses, the view is built but kept off the page, so that its experiment is ready on Reveal.
   function show() {
     guessScope.end();
-    guessScope = app.scope();
     fill(element, isGuessing(app.state) && !isWaiting(app.state) ? guessingStage(app, guessScope) : contents);
   }
   scope.watch(controlsOf, () => {
     viewScope.end();
-    viewScope = app.scope();
     const view = app.viewNamed(app.state.view);
     element.dataset.name = view.name;
     contents = isWaiting(app.state) ? waitingStage(app, viewScope) : view.build(app, viewScope);
@@ -172,7 +167,7 @@ function currentView(app, scope) {
   });
   scope.watch((state) => [isGuessing(state)], show);
   scope.watch(
-    (state) => [Boolean(state.status.scene)],
+    (state) => [Boolean(state.status.scene || (state.awaited && state.status.models))],
     (busy) => element.setAttribute("aria-busy", String(busy)),
   );
   return element;
@@ -189,7 +184,7 @@ export function buildShell(app, scope, root) {
     above,
     view,
     glossary(app, scope),
-    messages(app, scope),
+    messages(app, scope, root),
     termBubble(app, scope, root),
     keepModes(app, scope, root),
   );
@@ -200,5 +195,5 @@ export function buildShell(app, scope, root) {
       experiments.hidden = inLesson || !inLab;
     },
   );
-  measureRoom(root, above);
+  measureRoom(scope, root, above);
 }

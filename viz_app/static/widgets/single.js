@@ -1,7 +1,7 @@
-// One model on one caption: the layout and the slide of Explore and of Follow.
+// One model on one caption: what Explore and Follow share.
 
-import { mapsOf, peakOf, sharedTop } from "../core/maps.js";
-import { likeliestWords, shownStep } from "../core/traces.js";
+import { mapsOf, peakOf, sharedTop, traceGrid } from "../core/maps.js";
+import { isExternal, isNone, likeliestWords, shownStep } from "../core/traces.js";
 import { cellName, describeHalf, describeTrace } from "../core/wording.js";
 import { paintSteeredStep } from "../draw/attention.js";
 import { MARKER } from "../draw/palettes.js";
@@ -11,7 +11,7 @@ import { attentionPanel, LARGE, stage } from "./panels.js";
 import { caption, filmstrip, transport } from "./player.js";
 import { alternatives, halfReadout, legend, shownWord, stepFigures, swatch } from "./readouts.js";
 
-/** @import { App, Content, Scope, Slide } from "../core/contracts.js" */
+/** @import { App, Content, Scope, Slide, SlidePanel } from "../core/contracts.js" */
 /** @import { State } from "../core/state.js" */
 /** @import { Trace } from "../core/types.js" */
 
@@ -20,6 +20,27 @@ import { alternatives, halfReadout, legend, shownWord, stepFigures, swatch } fro
  * @type {(state: State, peers: Trace[], map: number[]) => number}
  */
 export const topFor = (state, peers, map) => (state.scale === "word" ? peakOf(map) : sharedTop(peers));
+
+const EVEN = "This model has no attention: every word reads the same average of the cells.";
+
+/**
+ * What the shown word's map amounts to.
+ * @type {(scope: Scope, traceAt: (state: State) => Trace) => HTMLElement}
+ */
+export function wordFinding(scope, traceAt) {
+  const half = halfReadout(scope, traceAt);
+  const reading = bound(scope, el("p.reading"), shownWord(traceAt), (trace, step) => {
+    half.hidden = isNone(trace);
+    if (isNone(trace)) return el("span.even", EVEN);
+    return (
+      trace.location && [
+        swatch(MARKER, "It read only "),
+        `${cellName(trace.location[step], traceGrid(trace))}. The map shows each cell’s odds.`,
+      ]
+    );
+  });
+  return el("div.finding", half, reading);
+}
 
 /**
  * @param {App} app
@@ -30,23 +51,12 @@ export const topFor = (state, peers, map) => (state.scale === "word" ? peakOf(ma
  * @param {Content} [parts.above]
  * @param {Content} [parts.below]
  * @param {Content} [parts.underWords] says what `decorate` puts under each word
- * @param {Content} [parts.more] settings that join those in the fold
  * @param {import("./player.js").Decorate} [parts.decorate]
  */
-export function singleModelView(app, scope, { traceAt, peers, above, below, underWords, more, decorate }) {
+export function singleModelView(app, scope, { traceAt, peers, above, below, underWords, decorate }) {
   /** @type {(state: State, map?: number[]) => number} */
   const top = (state, map = mapsOf(traceAt(state))[shownStep(state, traceAt(state))]) =>
     topFor(state, peers(state), map);
-  const reading = bound(
-    scope,
-    el("p.reading"),
-    shownWord(traceAt),
-    (trace, step) =>
-      trace.location && [
-        swatch(MARKER, "It read only "),
-        `${cellName(trace.location[step], trace.alpha[0].length)}. The map shows each cell’s odds.`,
-      ],
-  );
   return [
     stage(
       app,
@@ -58,11 +68,11 @@ export function singleModelView(app, scope, { traceAt, peers, above, below, unde
       caption(app, scope, traceAt, { decorate }),
       underWords,
       transport(app, scope, traceAt),
-      el("div.finding", halfReadout(scope, traceAt), reading),
+      wordFinding(scope, traceAt),
       alternatives(scope, traceAt),
       stepFigures(scope, traceAt),
       below,
-      displayControls(app, scope, { scale: true, more }),
+      displayControls(app, scope, { scale: true }),
     ),
     control("filmstrip", filmstrip(app, scope, traceAt, top)),
   ];
@@ -73,25 +83,21 @@ export function singleModelSlide(state, trace, peers, under) {
   const step = shownStep(state, trace);
   const map = mapsOf(trace)[step];
   const top = topFor(state, peers, map);
-  const { ranking, said } = likeliestWords(trace, step);
+  const finding = isNone(trace) ? EVEN : `${describeHalf(map)}.`;
+  const about = describeTrace(trace, state.scene.lineup);
+  /** @returns {SlidePanel} */
+  function numbers() {
+    const { ranking, said } = likeliestWords(trace, step);
+    const gate = `The gate β is ${trace.beta[step].toFixed(2)}.`;
+    return { title: "The likeliest words here", bars: ranking, marked: said, lines: ["", finding, gate, "", about] };
+  }
   return {
-    title: `Where the model looks for “${trace.words[step]}”`,
+    title: `${isNone(trace) ? "What the model reads" : "Where the model looks"} for “${trace.words[step]}”`,
     subject: `${trace.model.name}-${trace.words[step]}`,
     caption: { trace, step, under },
     panels: [
       { weight: 1.7, overPhoto: (context) => paintSteeredStep(context, trace, step, top, state) },
-      {
-        title: "The likeliest words here",
-        bars: ranking,
-        marked: said,
-        lines: [
-          "",
-          `${describeHalf(map)}.`,
-          `The gate β is ${trace.beta[step].toFixed(2)}.`,
-          "",
-          describeTrace(trace, state.scene.lineup),
-        ],
-      },
+      isExternal(trace) ? { lines: [finding, "", about] } : numbers(),
     ],
     top,
   };

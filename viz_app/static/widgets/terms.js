@@ -2,7 +2,7 @@
 
 import { isVeiled } from "../core/lesson.js";
 import { clamp } from "../core/numbers.js";
-import { el, fill } from "./dom.js";
+import { el, fill, listen, onEscape } from "./dom.js";
 
 /** @import { App, Content, Scope, Term } from "../core/contracts.js" */
 
@@ -35,8 +35,8 @@ export const figure = (label, value, term) =>
 export function termBubble(app, scope, root) {
   const bubble = el("div.bubble", { "aria-live": "polite" });
   const close = () => fill(bubble);
-  document.addEventListener("click", ({ target }) => {
-    const term = target instanceof Element && target.closest("[data-term]");
+  listen(scope, document, "click", ({ target }) => {
+    const term = target instanceof Element && root.contains(target) && target.closest("[data-term]");
     if (!(term instanceof HTMLElement) || bubble.firstChild?.textContent === term.dataset.term) return close();
     const [anchor, frame] = [term.getBoundingClientRect(), root.getBoundingClientRect()];
     fill(bubble, el("b", term.dataset.term), el("p", term.title));
@@ -46,7 +46,7 @@ export function termBubble(app, scope, root) {
     bubble.style.top = `${(below ? anchor.bottom + 6 : anchor.top - height - 6) - frame.top}px`;
     app.set({ playing: false });
   });
-  document.addEventListener("keydown", (event) => event.key === "Escape" && close());
+  onEscape(scope, () => bubble.hasChildNodes() && close());
   scope.watch((state) => [state.view, state.lesson, state.presenting], close);
   return bubble;
 }
@@ -56,8 +56,9 @@ export function glossary(app, scope) {
   const list = el("dl");
   const element = el("details.glossary", el("summary", "What the symbols mean"), list);
   scope.watch(
-    (state) => [app.viewNamed(state.view).terms, isVeiled(state)],
-    (terms = [], veiled) => {
+    (state) => [app.viewNamed(state.view).terms, isVeiled(state), state.model, state.scene],
+    (declared = [], veiled) => {
+      const terms = Array.isArray(declared) ? declared : declared(app.state);
       element.hidden = veiled || terms.length === 0;
       fill(
         list,

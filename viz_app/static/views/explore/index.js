@@ -1,73 +1,164 @@
-// One model's own caption, word by word.
+// The first screen: one model's own caption, word by word and then as one picture. The numbers are under Details.
 
 import { TERMS } from "../../core/glossary.js";
-import { sharedTop } from "../../core/maps.js";
-import { ownTrace } from "../../core/traces.js";
+import { lessonSteps } from "../../core/lesson.js";
+import { mapsOf, sharedTop, traceGrid } from "../../core/maps.js";
+import { summaryMap } from "../../core/summary.js";
+import { isExternal, isNone, ownTrace, shownOverview, shownStep, showsSummary } from "../../core/traces.js";
 import { describeTrace } from "../../core/wording.js";
-import { choice, field } from "../../widgets/controls.js";
-import { bound, control, el } from "../../widgets/dom.js";
-import { singleModelSlide, singleModelView } from "../../widgets/single.js";
+import { choice, colourChoice, detailsButton, drawingSettings, field, modelControls } from "../../widgets/controls.js";
+import { bound, control, el, rebuilt } from "../../widgets/dom.js";
+import { attentionPanel, LARGE, stage } from "../../widgets/panels.js";
+import { caption, filmstrip, transport } from "../../widgets/player.js";
+import { alternatives, legend, stepFigures } from "../../widgets/readouts.js";
+import { singleModelSlide, topFor, wordFinding } from "../../widgets/single.js";
 import { explained } from "../../widgets/terms.js";
+import { colourThing, summaryButton, summaryFinding, summarySlide } from "./summary.js";
 
-/** @import { App, Scope, View } from "../../core/contracts.js" */
+/** @import { App, Content, Scope, View } from "../../core/contracts.js" */
+/** @import { State } from "../../core/state.js" */
 /** @import { Trace } from "../../core/types.js" */
 
-/** @type {(trace: Trace) => string[]} */
-const gates = (trace) => trace.beta.map((beta) => beta.toFixed(2));
+const MAP_TERMS = [TERMS.alpha, TERMS.uniform, TERMS.half, TERMS.summary, TERMS.entropy, TERMS.scale];
+const MODEL_TERMS = [TERMS.beta, TERMS.probability, TERMS.kinds, TERMS.lambda, TERMS.beam];
+const KEYS = {
+  veil: "Clear where the model looks",
+  heat: "Bright where the model looks",
+  spotlight: "Lit where the model looks",
+  photo: "",
+};
+
+/** @type {(trace: Trace) => string[] | undefined} */
+const gates = (trace) => trace.beta?.map((beta) => beta.toFixed(2));
+
+/** @type {(state: State) => number[]} */
+function shownMap(state) {
+  const trace = ownTrace(state);
+  return showsSummary(state) ? summaryMap(trace) : mapsOf(trace)[shownStep(state, trace)];
+}
+
+/** @type {(state: State, map?: number[]) => number} */
+const top = (state, map = shownMap(state)) => topFor(state, state.scene.own, map);
+
+/**
+ * A lesson's step opens those details that it lists.
+ * @type {(app: App, name: string) => boolean}
+ */
+function showsDetail(app, name) {
+  const { unfolded, lesson } = app.state;
+  return unfolded || (lesson !== null && Boolean(lessonSteps(app)[lesson]?.controls?.includes(name)));
+}
 
 /** @type {View} */
 export const exploreView = {
   name: "explore",
   label: "Explore",
+  summarises: true,
   traceAt: ownTrace,
-  terms: [
-    TERMS.alpha,
-    TERMS.uniform,
-    TERMS.half,
-    TERMS.beta,
-    TERMS.probability,
-    TERMS.entropy,
-    TERMS.kinds,
-    TERMS.lambda,
-    TERMS.scale,
-    TERMS.beam,
-  ],
+  terms: (state) => (isExternal(ownTrace(state)) ? MAP_TERMS : [...MAP_TERMS, ...MODEL_TERMS]),
   saved: (state) => ({ rows: [ownTrace(state)], top: sharedTop(state.scene.own) }),
-  slide: (state) => ({
-    ...singleModelSlide(state, ownTrace(state), state.scene.own, gates(ownTrace(state))),
-    note: "Under each word is β, the gate: how much of what the model saw it lets through.",
-  }),
+  slide(state) {
+    if (shownOverview(state)) return summarySlide(state);
+    const under = gates(ownTrace(state));
+    return {
+      ...singleModelSlide(state, ownTrace(state), state.scene.own, under),
+      note: under && "Under each word is β, the gate: how much of what the model saw it lets through.",
+    };
+  },
   build(app, scope) {
-    return singleModelView(app, scope, {
-      traceAt: ownTrace,
-      peers: (state) => state.scene.own,
+    /** @type {(name: string, build: (scope: Scope, external: boolean) => Content) => HTMLElement} */
+    const detail = (name, build) =>
+      rebuilt(
+        app,
+        scope,
+        el("div.detail"),
+        (state) => [showsDetail(app, name), isExternal(ownTrace(state))],
+        (inner, shown, external) => shown && build(inner, external),
+      );
+    const words = caption(app, scope, ownTrace, {
       decorate(element, trace, step) {
-        element.dataset.under = gates(trace)[step];
+        colourThing(element, trace, step);
+        if (!isExternal(trace)) element.dataset.under = gates(trace)?.[step];
       },
-      underWords: el(
-        "p.note.under-words",
-        "Under each word: ",
-        explained(TERMS.beta),
-        control(
-          "about",
-          bound(
-            scope,
-            el("span"),
-            (state) => [ownTrace(state), state.scene.lineup],
-            (trace, lineup) => ` · ${describeTrace(trace, lineup)}`,
-          ),
-        ),
-      ),
-      more: app.canAsk("scene") && beamControl(app, scope),
     });
+    const element = stage(
+      app,
+      scope,
+      attentionPanel(app, scope, { name: "main", size: LARGE, traceAt: ownTrace, top }),
+      pictureKey(app, scope),
+      modelControls(app, scope),
+      transport(app, scope, ownTrace, summaryButton(app, scope)),
+      words,
+      detail(
+        "figures",
+        (_, external) =>
+          !external && control("figures", el("p.note.under-words", "Under each word: ", explained(TERMS.beta))),
+      ),
+      el("div.findings", summaryFinding(scope), wordFinding(scope, ownTrace)),
+      el("div.row.small.about", control("display", detailsButton(app, scope)), about(scope)),
+      detail("display", (inner, external) => settings(app, inner, external)),
+      el(
+        "div.word-details",
+        detail("words", (inner, external) => !external && alternatives(inner, ownTrace)),
+        detail("figures", (inner, external) => stepFigures(inner, ownTrace, !external)),
+      ),
+    );
+    element.classList.add("sat-explore");
+    scope.watch(
+      (state) => [shownOverview(state), showsDetail(app, "figures")],
+      (overview, figures) => {
+        element.dataset.shows = overview ?? "word";
+        words.classList.toggle("sat-bare", !figures);
+      },
+    );
+    return [element, detail("filmstrip", (inner) => control("filmstrip", filmstrip(app, inner, ownTrace, top)))];
   },
 };
 
-/** @type {(app: App, scope: Scope) => HTMLElement} */
-function beamControl(app, scope) {
-  const widths = [1, 2, 3, 5, 10].map((value) => ({ value, label: String(value) }));
-  return field(
-    explained(TERMS.beam, "Beam"),
-    choice(scope, "Beam width", widths, (state) => ownTrace(state).decoding.beam, app.setBeam),
+/**
+ * What the colours mean: in a few words, or under Details as a scale.
+ * @type {(app: App, scope: Scope) => HTMLElement}
+ */
+const pictureKey = (app, scope) =>
+  rebuilt(
+    app,
+    scope,
+    el("div"),
+    (state) => [showsDetail(app, "figures"), isNone(ownTrace(state)) ? "" : KEYS[state.colours]],
+    (inner, detailed, key) => (detailed ? legend(inner, top) : el("span.note", key)),
   );
+
+/**
+ * The model's name. Whatever else bears on the picture is never folded away.
+ * @type {(scope: Scope) => HTMLElement}
+ */
+function about(scope) {
+  const text = bound(
+    scope,
+    el("span.note"),
+    (state) => [ownTrace(state), state.scene.lineup],
+    (trace, lineup) => {
+      const { rows, columns } = traceGrid(trace);
+      const parts = [
+        !trace.model.name.includes(trace.label ?? "") && trace.label,
+        describeTrace(trace, lineup),
+        isExternal(trace) && `${rows} × ${columns} cells`,
+      ];
+      return parts.filter(Boolean).join(" · ");
+    },
+  );
+  return control("about", text);
+}
+
+/** @type {(app: App, scope: Scope, external: boolean) => HTMLElement} */
+function settings(app, scope, external) {
+  const widths = [1, 2, 3, 5, 10].map((value) => ({ value, label: String(value) }));
+  const beam =
+    !external &&
+    app.canAsk("scene") &&
+    field(
+      explained(TERMS.beam, "Beam"),
+      choice(scope, "Beam width", widths, (state) => ownTrace(state).decoding?.beam, app.setBeam),
+    );
+  return control("display", el("div.row.small", colourChoice(app, scope), drawingSettings(app, scope, true), beam));
 }

@@ -1,0 +1,89 @@
+// The summary picture: each thing that the caption names, outlined and labelled on the photo.
+
+import { gridOf } from "../core/maps.js";
+import { clamp, sum } from "../core/numbers.js";
+import { halfOutline, halfRegion } from "../core/outline.js";
+import { summaryMap, thingsOf } from "../core/summary.js";
+import { paintLevels, pathOf } from "./attention.js";
+import { markBarred } from "./barred.js";
+import { borderOf, strokeOutlined } from "./marks.js";
+import { THING_COLOURS } from "./palettes.js";
+
+/** @import { Context } from "../core/contracts.js" */
+/** @import { Loop } from "../core/outline.js" */
+/** @import { Look } from "../core/state.js" */
+/** @import { Trace } from "../core/types.js" */
+/** @typedef {[x: number, y: number, width: number, height: number]} Box */
+
+const SMALL_PATCH = 0.25; // of a thing's largest
+
+/** @type {(loop: Loop) => number} */
+const areaOf = (loop) =>
+  Math.abs(
+    sum(loop.map(([x, y], point) => x * loop[(point || loop.length) - 1][1] - y * loop[(point || loop.length) - 1][0])),
+  ) / 2;
+
+/**
+ * The largest first.
+ * @type {(map: number[]) => Loop[]}
+ */
+function mainPatches(map) {
+  const loops = halfOutline(map).toSorted((a, b) => areaOf(b) - areaOf(a));
+  return loops.filter((loop) => areaOf(loop) >= SMALL_PATCH * areaOf(loops[0]));
+}
+
+/** @type {(a: Box, b: Box) => number} */
+const overlap = (a, b) =>
+  Math.max(0, Math.min(a[0] + a[2], b[0] + b[2]) - Math.max(a[0], b[0])) *
+  Math.max(0, Math.min(a[1] + a[3], b[1] + b[3]) - Math.max(a[1], b[1]));
+
+/**
+ * A label rests on its line, as high up as it can without covering another label.
+ * @type {(canvas: HTMLCanvasElement, loop: Loop, width: number, height: number, taken: Box[]) => Box}
+ */
+function placeLabel(canvas, loop, width, height, taken) {
+  const middle = sum(loop.map(([, y]) => y)) / loop.length;
+  /** @type {Box[]} */
+  const boxes = loop
+    .toSorted((a, b) => a[1] - b[1])
+    .map(([x, y]) => [
+      clamp(x * canvas.width - width / 2, 2, canvas.width - width - 2),
+      clamp(y * canvas.height - (y < middle ? 0.9 : 0.1) * height, 2, canvas.height - height - 2),
+      width,
+      height,
+    ]);
+  /** @type {(box: Box) => number} */
+  const covered = (box) => sum(taken.map((other) => overlap(box, other)));
+  return boxes.reduce((best, box) => (covered(box) < covered(best) ? box : best));
+}
+
+/**
+ * With nothing to outline, the photo stays as it is.
+ * @type {(context: Context, trace: Trace, top: number, look: Look) => void}
+ */
+export function paintSummary(context, trace, top, look) {
+  const { canvas } = context;
+  const things = thingsOf(trace).map((thing) => ({ ...thing, patches: mainPatches(thing.map) }));
+  if (things.length) paintLevels(context, summaryMap(trace), top, look);
+  markBarred(context, trace, trace.words.length - 1);
+  for (const [index, { map, patches }] of things.entries()) {
+    const path = look.smooth ? pathOf(context, patches) : borderOf(context, halfRegion(map).cells, gridOf(map));
+    strokeOutlined(context, path, THING_COLOURS[index], 0.95, "bevel");
+  }
+
+  const size = Math.min(Math.max(canvas.width, canvas.height) / 23, Math.min(canvas.width, canvas.height) / 4);
+  Object.assign(context, { font: `650 ${size}px system-ui, sans-serif`, textAlign: "center", textBaseline: "middle" });
+  /** @type {Box[]} */
+  const taken = [];
+  for (const [index, { name, patches }] of things.entries()) {
+    const width = Math.min(context.measureText(name).width + size * 0.8, canvas.width - 4);
+    const box = placeLabel(canvas, patches[0], width, size * 1.35, taken);
+    taken.push(box);
+    context.fillStyle = THING_COLOURS[index];
+    context.beginPath();
+    context.roundRect(...box, size * 0.3);
+    context.fill();
+    context.fillStyle = "#14132b";
+    context.fillText(name, box[0] + width / 2, box[1] + size * 0.7, width - size * 0.4);
+  }
+}
