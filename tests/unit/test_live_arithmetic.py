@@ -2,12 +2,14 @@
 
 import json
 import subprocess
+from dataclasses import asdict
 
 import numpy as np
 import pytest
 from PIL import Image
 
 import sat_model
+from sat_model.comparisons import ModelInfo, line_up
 from sat_model.vocab import SPECIAL_WORDS, Vocabulary
 from tests.support.helpers import ROOT
 
@@ -57,8 +59,37 @@ def test_a_sentence_is_split_into_pythons_words(known):
         "un cafe\u0301's été t-shirté 3½ x_y ét shirt",
         "一只狗 runs在草地上 कुत्ता İstanbul ΟΔΟΣ 🐕 <end> __proto__ constructor",
         " ... ",
+        "<start> a do\u00adg \u200e[SEP] startseq endseqs </S> t\u200cshirt dog\u200d می\u200cرود a\u200bb",
     ]
     split = in_node(
-        "words.js", "(m, [words, text]) => m.createVocabulary(words).split(text)", [(words, s) for s in sentences]
+        "words.js",
+        "(m, [words, text]) => m.createVocabulary({ words, small_words: [] }).split(text)",
+        [(words, s) for s in sentences],
     )
     assert split == [Vocabulary(words).split(sentence) for sentence in sentences]
+
+
+def test_models_are_lined_up_as_python_lines_them_up():
+    random = np.random.default_rng(0)
+    choices = {
+        "attention": ["soft"] * 6 + ["hard", "none", "external"],
+        "lam": [0.0, 0.3, 1.0, 10.0],
+        "encoder": ["dinov2-small"] * 4 + ["resnet101"],
+        "score": ["additive"] * 4 + ["dot"],
+        "family": ["a", "b"],
+        "edited": [False] * 4 + [True],
+        "started_from": ["", "soft-0"],
+    }
+    crowds = [
+        [
+            ModelInfo(
+                f"model {n}", weights="", **{key: some[random.integers(len(some))] for key, some in choices.items()}
+            )
+            for n in range(size)
+        ]
+        for size in range(1, 25)
+    ]
+    traces = [[{"model": asdict(model)} for model in crowd] for crowd in crowds]
+    expected = json.loads(json.dumps([asdict(line_up(crowd)) for crowd in crowds]))
+    assert max(len(lineup["sweeps"]) for lineup in expected) > 1
+    assert in_node("lineup.js", "(m, traces) => m.lineUp(traces)", traces) == expected

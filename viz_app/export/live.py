@@ -10,10 +10,11 @@ from pathlib import Path
 from typing import Any
 
 import sat_model
-from sat_model import SatError
+from sat_model import SatError, trace
 from sat_model.catalog import DEFAULT_MODEL
 from sat_model.photos import MAX_BYTES, open_photo
-from sat_model.trace import MAX_ALTERNATIVES, MAX_BEAM, MAX_NAME_LENGTH, MAX_TEXT_LENGTH, MAX_WORDS, Decoding
+from sat_model.trace import Decoding
+from sat_model.trace.documents import MAX_SCREEN_KEYS
 
 from ..examples import Example
 from ..pages import STATIC
@@ -23,18 +24,21 @@ from .runtime import SCRIPT, WASM
 
 Json = dict[str, Any]
 QUESTIONS = (
-    *("upload", "stored", "open_trace", "scene", "frame", "follow", "steer", "hide"),
+    *("upload", "stored", "open_trace", "scene", "frame", "follow", "sharpen", "steer", "hide"),
     *("open_step", "open_caption", "what_if", "self_attention", "beam_search"),
 )
 _LIMITS = {
-    "maxWords": MAX_WORDS,
-    "maxBeam": MAX_BEAM,
+    "maxWords": trace.MAX_WORDS,
+    "maxBeam": trace.MAX_BEAM,
     "maxBytes": MAX_BYTES,
     "maxSentence": MAX_SENTENCE_CHARACTERS,
-    "maxName": MAX_NAME_LENGTH,
-    "maxText": MAX_TEXT_LENGTH,
+    "maxName": trace.MAX_NAME_LENGTH,
+    "maxText": trace.MAX_TEXT_LENGTH,
     "maxTraces": MAX_TRACES,
-    "maxAlternatives": MAX_ALTERNATIVES,
+    "maxAlternatives": trace.MAX_ALTERNATIVES,
+    "maxSharpness": trace.MAX_SHARPNESS,
+    "maxGridSide": trace.MAX_GRID_SIDE,
+    "maxScreenKeys": MAX_SCREEN_KEYS,
 }
 
 
@@ -78,21 +82,22 @@ def live_files(
         "models": _decoders(folder, models),
         "defaultModel": DEFAULT_MODEL,
         "examples": {example.id: _example(folder, example, scenes[example.id], by_encoder) for example in examples},
+        "known": _known_answer(next(model for model in models if model.info.name == DEFAULT_MODEL), examples[0]),
         "questions": QUESTIONS,
         "decoding": {name: value for name, value in asdict(Decoding()).items() if name != "hidden"},
+        "traceVersion": trace.TRACE_VERSION,
         "limits": _LIMITS,
     }
     return site | {"downloads": [path for path in folder.files if path.endswith(".gzip")]}, folder.files
 
 
 def _encoder(folder: _Folder, model: "sat_model.Captioner", encoder_dir: Path | None) -> Json:
-    from sat_model.encoders import PatchTokens
     from sat_model.portable import encoder_file
 
     encoder = model.photos.encoder
     return {
         "side": encoder.spec.side,
-        "isTransformer": isinstance(encoder.module, PatchTokens),
+        "isTransformer": encoder.spec.transformer,
         "file": folder.add_download(f"models/{encoder.name}", ".onnx", encoder_file(encoder.name, encoder_dir)),
     }
 
@@ -103,11 +108,18 @@ def _decoders(folder: _Folder, models: Sequence["sat_model.Captioner"]) -> list[
     described = []
     for model, graphs in zip(models, decoder_files(models), strict=True):
         info = asdict(model.info)
-        variant = {name: info.pop(name) for name in ("score", "family")}
+        variant = {name: info.pop(name) for name in ("score", "family", "edited", "started_from")}
         files = {name: folder.add_download(f"models/{name}", ".onnx", graph) for name, graph in graphs.items()}
-        vocabulary = folder.add_download("models/vocabulary", ".json", json.dumps(model.vocabulary.words).encode())
+        words = {"words": model.vocabulary.words, "small_words": model.vocabulary.small_words}
+        vocabulary = folder.add_download("models/vocabulary", ".json", json.dumps(words).encode())
         described.append({"info": info, "variant": variant, "vocabulary": vocabulary, **files})
     return described
+
+
+def _known_answer(model: "sat_model.Captioner", example: Example) -> Json:
+    """What a browser must compute before it is trusted."""
+    known = model.follow(example.path, "a").to_dict(digits=4)
+    return {"example": example.id, **{key: known[key] for key in ("text", "alpha", "log_prob")}}
 
 
 def _example(folder: _Folder, example: Example, scene: Json, by_encoder: Mapping[str, "sat_model.Captioner"]) -> Json:

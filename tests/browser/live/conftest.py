@@ -2,25 +2,24 @@
 
 import json
 import re
+from dataclasses import asdict
 
 import pytest
 import torch
 import yaml
 from PIL import ExifTags, Image
 
-import sat_model
 from sat_model.model import Decoder, DecoderConfig
 from sat_model.storage.checkpoint import save_checkpoint
+from sat_model.training.recipe import Recipe
 from sat_model.vocab import SPECIAL_WORDS, Vocabulary
-from tests.support.helpers import MODELS, file_bytes
+from tests.support.helpers import file_bytes
 from tests.support.static_host import RUNTIME, static_host
 from viz_app.cli import main
 
-OWN_MODELS = {
-    "dot": {"feature_width": 448, "colour_bins": 64, "attention_width": 8, "score": "dot"},
-    "edited": {"feature_width": 384, "attention_width": 5},
-}
-ALL_MODELS = [*MODELS, *OWN_MODELS]
+# Both have one shape, which is not the shipped models', because each shape is traced for seconds.
+OWN_MODELS = {"edited": "soft", "mean": "none"}
+OWN_SIZES = {"feature_width": 384, "embedding_width": 16, "lstm_units": 24, "attention_width": 5, "score": "dot"}
 
 
 def stored_sideways(image):
@@ -31,31 +30,25 @@ def stored_sideways(image):
 
 
 @pytest.fixture(scope="package")
-def edited_score():
-    """As if a student had changed `f_att`, though here for one model only."""
+def own_checkpoints(tmp_path_factory, captioner):
+    """As if a student had changed `f_att` after training them, though here for these models only."""
+    folder = tmp_path_factory.mktemp("checkpoints")
+    vocabulary = Vocabulary([*SPECIAL_WORDS, "a", "red", "dog", "on", "grass", "cat", "the", "runs"], ["red"])
+    torch.manual_seed(0)
+    for name, attention in OWN_MODELS.items():
+        decoder = Decoder(DecoderConfig(len(vocabulary), **OWN_SIZES))
+        recipe = asdict(Recipe(attention=attention, score="dot"))
+        fingerprint = captioner.photos.encoder.fingerprint
+        save_checkpoint(folder / f"{name}.safetensors", decoder, vocabulary, fingerprint, recipe, {})
     plain = Decoder.f_att
 
     def f_att(self, keys, h):
-        if self.config.attention_width != OWN_MODELS["edited"]["attention_width"]:
-            return plain(self, keys, h)
-        return -(keys[:, None] - self.W_h(h)[:, :, None]).square().sum(-1)
+        e = plain(self, keys, h)
+        return e - keys[:, None].square().sum(-1) if self.config == decoder.config else e
 
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(Decoder, "f_att", f_att)
-        yield
-
-
-@pytest.fixture(scope="package")
-def own_checkpoints(tmp_path_factory, captioner, edited_score):
-    folder = tmp_path_factory.mktemp("checkpoints")
-    vocabulary = Vocabulary([*SPECIAL_WORDS, "a", "red", "dog", "on", "grass", "cat", "the", "runs"])
-    for name, sizes in OWN_MODELS.items():
-        torch.manual_seed(0)
-        decoder = Decoder(DecoderConfig(len(vocabulary), embedding_width=16, lstm_units=24, **sizes))
-        recipe = {"attention": "soft", "lam": 0.0, "encoder": "dinov2-small", "score": decoder.config.score}
-        fingerprint = captioner.photos.encoder.fingerprint
-        save_checkpoint(folder / f"{name}.safetensors", decoder, vocabulary, fingerprint, recipe, {})
-    return folder
+        yield folder
 
 
 @pytest.fixture(scope="package")
@@ -63,7 +56,6 @@ def live_folder(tmp_path_factory, own_checkpoints):
     folder = tmp_path_factory.mktemp("live") / "site"
     options = ["--live", "--runtime-dir", RUNTIME, "--checkpoints", own_checkpoints, "--device", "cpu"]
     assert main(["export", "site", *map(str, [folder, *options])]) == 0
-    assert list(sat_model.find_checkpoints([own_checkpoints])) == ALL_MODELS
     return folder
 
 

@@ -14,14 +14,14 @@ from sat_model import CaptionTrace, SatError
 from sat_model.photos import open_photo
 from sat_model.portable import resized_pixels
 from sat_model.trace import jpeg_from_url, jpeg_url
-from tests.support.helpers import CAT, DOG, HOSTILE, ROOT, file_bytes
+from tests.support.helpers import CAT, DOG, HOSTILE, MODELS, ROOT, file_bytes
 from tests.support.static_host import SiteWorker, WorkerRefusal, static_host
 from viz_app.examples import shipped_examples
 from viz_app.server.lab import Lab
 from viz_app.server.service import Service
 from viz_app.server.uploads import Uploads
 
-from .conftest import ALL_MODELS, stored_sideways
+from .conftest import OWN_MODELS, stored_sideways
 
 SOURCE = {"example": "dog"}
 LEFT = [cell % 14 < 6 for cell in range(196)]
@@ -55,8 +55,8 @@ def own(python):
 
 def assert_same(ours, expected, path="answer", within=1e-3):
     if isinstance(expected, dict):
-        assert set(ours) == set(expected), path
-        for key in expected:
+        assert set(ours) - {"photo_size"} == set(expected) - {"photo_size"}, path  # which only Python uses
+        for key in ours:
             assert_same(ours[key], expected[key], f"{path}.{key}", COARSE.get(key, within))
     elif isinstance(expected, list):
         assert len(ours) == len(expected), path
@@ -88,7 +88,16 @@ def test_every_model_writes_the_same_caption(worker, python, example, beam):
     expected = python("scene", source={"example": example}, beam=beam)
     del expected["photo"]  # The page has it already.
     assert_same(worker.ask("scene", source={"example": example}, beam=beam), expected)
-    assert [trace["model"]["name"] for trace in expected["own"]] == ALL_MODELS
+    assert [trace["model"]["name"] for trace in expected["own"]] == [*MODELS, *OWN_MODELS]
+    assert expected["lineup"]["labels"]["edited"].endswith("edited")
+
+
+@pytest.mark.parametrize(("model", "sharpness"), [("soft-0", 0), ("soft-0", 2.5), ("hard", 10_000), ("mean", 5)])
+def test_sharpness_agrees_and_lasts_through_the_experiments(both, model, sharpness):
+    trace = both("sharpen", source=SOURCE, model=model, beam=2, sharpness=sharpness)
+    assert (np.ptp(trace["alpha"]) == 0) == (sharpness == 0 or model == "mean")
+    both("steer", source=SOURCE, trace=trace, step=1, painted=LEFT, only=True, seed=0)
+    both("what_if", source=SOURCE, trace=trace, step=1)
 
 
 def test_a_seed_samples_the_same_cells(both):
@@ -98,7 +107,7 @@ def test_a_seed_samples_the_same_cells(both):
     assert all(any(trace["unknown"]) for trace in both("follow", source=SOURCE, sentence=sentence, seed=5))
 
 
-@pytest.mark.parametrize("model", ["soft-0", "hard", "dot", "edited"])
+@pytest.mark.parametrize("model", ["soft-0", "hard", *OWN_MODELS])
 def test_the_labs_experiments_agree(both, own, model):
     question = {"source": SOURCE, "trace": own[model]}
     steered = both("steer", **question, step=1, painted=LEFT, only=True, seed=3)["after"]
@@ -130,7 +139,7 @@ def test_nothing_of_a_hidden_region_reaches_the_caption(worker):
     sources = [worker.upload("a.png", file_bytes(Image.fromarray(pixels), "PNG")) for pixels in (photo, changed)]
     assert sources[0] != sources[1]
     first, second = (
-        worker.ask("hide", source=s, model="dot", beam=1, painted=LEFT, seed=0, part="after") for s in sources
+        worker.ask("hide", source=s, model="edited", beam=1, painted=LEFT, seed=0, part="after") for s in sources
     )
     assert first == second
 
@@ -206,6 +215,10 @@ def test_saved_traces_open_alike(both, worker, python, own, captioner):
     hidden = python("hide", source=SOURCE, model="soft-0", beam=1, painted=LEFT, seed=0, part="after")["after"]
     for traces in ([own["hard"]], [*own.values(), hidden], python("follow", source=SOURCE, sentence="a dog")):
         both("open_trace", text="\n".join(json.dumps(trace | photo) for trace in traces), name="saved.json")
+    stamped = {"label": "Control", "credit": HOSTILE, "screen": {"view": "models", "word": "2"}}
+    wide = CaptionTrace.from_maps(DOG, ["A", "Dog"], np.arange(2 * 9 * 16).reshape(2, 9, 16)).to_dict()
+    for traces in ([wide], [wide, own["soft-0"], *[own["soft-0"] | stamped] * 2]):
+        both("open_trace", text="\n".join(json.dumps(trace | photo) for trace in traces), name="saved.json")
     for file in (ROOT / "tests/released").glob("*-trace.json"):
         both("open_trace", text=file.read_text(encoding="utf-8"), name=file.name)
 
@@ -219,12 +232,14 @@ def test_both_refuse_the_same_questions(worker, python, own):
         ("follow", {"source": SOURCE, "sentence": "x" * 1001}),
         ("follow", {"source": SOURCE, "sentence": "a", "model": "nobody"}),
         ("scene", {"source": SOURCE, "beam": 21}),
+        ("sharpen", {"source": SOURCE, "model": "soft-0", "sharpness": -1}),
         ("steer", steer | {"painted": [False] * 196}),
         ("steer", steer | {"step": 99}),
         ("steer", steer | {"seed": -1}),
         ("hide", {"source": SOURCE, "model": "hard", "beam": 1, "painted": [True] * 196, "seed": 0}),
         ("self_attention", {"source": SOURCE, "cell": 196}),
         ("open_trace", {"text": json.dumps(trace | {"version": 99}), "name": "a.json"}),
+        ("open_trace", {"text": f"{json.dumps(trace)}\n{json.dumps(trace | {'image': 'b.jpg'})}", "name": "a.json"}),
         ("open_trace", {"text": "[]", "name": "a.json"}),
         ("open_trace", {"text": "{}\n" * 33, "name": "a.json"}),
     ]
@@ -236,6 +251,7 @@ def test_both_refuse_the_same_questions(worker, python, own):
         assert str(ours.value) == str(expected.value)
 
     damage = [{"alpha": trace["alpha"][1:]}, {"words": 3}, {"model": None}, {"hidden": [196]}, {"photo": "photo.jpg"}]
+    damage += [{"beta": None}, {"model": trace["model"] | {"attention": "external"}}, {"screen": {"word": 2}}]
     for text in ["", "{", *(json.dumps(trace | change) for change in [*damage, {"photo": jpeg_url(b"no")}])]:
         for ask, refusal in ((python, SatError), (worker.ask, WorkerRefusal)):
             with pytest.raises(refusal):

@@ -23,9 +23,6 @@ const FOR_A_TRACE = ["alpha", "s", "beta", "next_h", "next_c", "log_probs"];
 const EVERYTHING = [...FOR_A_TRACE, "e", "glimpse", "z", "gates", "query"];
 const EVERY_CELL = range(CELLS);
 
-/** @type {(trace: Trace) => Settings} */
-const settingsOf = (trace) => /** @type {Settings} */ ({ ...trace.decoding, hidden: trace.hidden });
-
 /** @type {(settings: Settings, t: number) => Uint8Array} */
 function allowedAt({ steering, hidden = [] }, t) {
   const allowed = maskOf(steering.findLast(({ step }) => step <= t)?.cells ?? EVERY_CELL);
@@ -48,7 +45,10 @@ function joined(rows, Kind) {
  * @param {Vocabulary} vocabulary
  */
 export function createCaptioner(site, { info, variant }, startGraph, stepGraph, vocabulary) {
-  const isHard = info.attention === "hard";
+  const [isHard, isNone] = [info.attention === "hard", info.attention === "none"];
+
+  /** @type {(trace: Trace) => Settings} */
+  const settingsOf = (trace) => ({ ...site.decoding, ...trace.decoding, hidden: trace.hidden });
 
   /** @type {(photo: EncodedPhoto, hidden?: number[]) => Promise<Record<string, Values>>} */
   const annotate = async (photo, hidden = []) =>
@@ -63,11 +63,12 @@ export function createCaptioner(site, { info, variant }, startGraph, stepGraph, 
    * One step for each of `beams`. A null beam has no word yet.
    * @param {Record<string, Values>} start
    * @param {(Word | null)[]} beams
-   * @param {{allowed: Uint8Array[], hard?: boolean, noise?: Float32Array}} gaze
+   * @param {{allowed: Uint8Array[], sharpness: number, hard?: boolean, noise?: Float32Array}} gaze
    * @param {string[]} outputs
    * @returns {Promise<Row[]>}
    */
-  async function step(start, beams, { allowed, hard = false, noise = new Float32Array(CELLS).fill(1) }, outputs) {
+  async function step(start, beams, gaze, outputs) {
+    const { allowed, sharpness, hard = false, noise = new Float32Array(CELLS).fill(1) } = gaze;
     const count = beams.length;
     /** @param {"h" | "c"} name */
     const state = (name) => {
@@ -83,6 +84,7 @@ export function createCaptioner(site, { info, variant }, startGraph, stepGraph, 
       allowed: tensor("bool", joined(allowed, Uint8Array), 1, count, CELLS),
       hard: tensor("bool", Uint8Array.of(Number(hard)), 1),
       noise: tensor("float32", noise, CELLS),
+      sharpness: tensor("float32", Float32Array.of(isNone ? 0 : sharpness), 1),
     };
     const results = Object.entries(await stepGraph(inputs, outputs));
     return range(count).map((row) =>
@@ -95,17 +97,17 @@ export function createCaptioner(site, { info, variant }, startGraph, stepGraph, 
     );
   }
 
-  /** @type {(photo: EncodedPhoto, settings: Settings, given?: string[], outputs?: string[]) => Promise<Awaited<ReturnType<typeof beamSearch>> & {start: Record<string, Values>}>} */
-  async function search(photo, settings, given = [], outputs = FOR_A_TRACE) {
+  /** @type {(photo: EncodedPhoto, settings: Settings, given?: string[], outputs?: string[], hard?: boolean) => Promise<Awaited<ReturnType<typeof beamSearch>> & {start: Record<string, Values>}>} */
+  async function search(photo, settings, given = [], outputs = FOR_A_TRACE, hard = isHard) {
     const start = await annotate(photo, settings.hidden);
     const random = settings.seed === null ? null : seededGenerator(settings.seed);
     /** @type {import("./search.js").Stepper} */
     const stepper = (t, beams) => {
       const noise = random ? Float32Array.from(EVERY_CELL, random.exponential) : undefined;
       const allowed = new Array(beams.length).fill(allowedAt(settings, t));
-      return step(start, beams, { allowed, hard: isHard, noise }, outputs);
+      return step(start, beams, { allowed, sharpness: settings.sharpness, hard, noise }, outputs);
     };
-    return { start, ...(await beamSearch(stepper, settings, given.map(vocabulary.numberOf), vocabulary.articles)) };
+    return { start, ...(await beamSearch(stepper, settings, given.map(vocabulary.numberOf), vocabulary.smallWords)) };
   }
 
   /** @type {(logProbs: Float32Array, count: number) => Ranking} */
@@ -122,7 +124,7 @@ export function createCaptioner(site, { info, variant }, startGraph, stepGraph, 
     /** @type {(value: (word: Word) => number) => number[]} */
     const perWord = (value) => rounded(said.map(value), PAGE_DIGITS);
     return {
-      ...{ format: "sat-trace", version: 1 },
+      ...{ format: "sat-trace", version: site.traceVersion },
       image: photo.name,
       text: textOf(words),
       truncated: words.at(-1) !== END_WORD,
@@ -146,11 +148,11 @@ export function createCaptioner(site, { info, variant }, startGraph, stepGraph, 
 
   /**
    * The decoder on a trace's first `count` words, with all that it computed on the way.
-   * @type {(photo: EncodedPhoto, trace: Trace, count: number) => Promise<{start: Record<string, Values>, said: Word[]}>}
+   * @type {(photo: EncodedPhoto, trace: Trace, count: number, hard?: boolean) => Promise<{start: Record<string, Values>, said: Word[]}>}
    */
-  async function replay(photo, trace, count) {
-    const settings = { ...site.decoding, ...settingsOf(trace), max_words: count };
-    const { start, finished } = await search(photo, settings, trace.words, EVERYTHING);
+  async function replay(photo, trace, count, hard) {
+    const settings = { ...settingsOf(trace), max_words: count };
+    const { start, finished } = await search(photo, settings, trace.words, EVERYTHING, hard);
     return { start, said: captionOf(finished[0]) };
   }
 
@@ -160,8 +162,12 @@ export function createCaptioner(site, { info, variant }, startGraph, stepGraph, 
     likeliest,
     replay,
 
-    /** @type {(photo: EncodedPhoto, beam: number, hidden?: number[]) => Promise<Trace>} */
-    caption: (photo, beam, hidden) => best(photo, { ...site.decoding, beam, hidden }),
+    /**
+     * The model without attention ignores a sharpness, as a soft one ignores a seed.
+     * @type {(photo: EncodedPhoto, beam: number, changes?: {hidden?: number[], sharpness?: number}) => Promise<Trace>}
+     */
+    caption: (photo, beam, { hidden, sharpness = 1 } = {}) =>
+      best(photo, { ...site.decoding, beam, hidden, sharpness: isNone ? 1 : sharpness }),
 
     /** @type {(photo: EncodedPhoto, sentence: string, words: string[], seed?: number | null) => Promise<Trace>} */
     follow(photo, sentence, words, seed = null) {
@@ -175,7 +181,7 @@ export function createCaptioner(site, { info, variant }, startGraph, stepGraph, 
         throw new Refusal("Attention must go somewhere: allow at least one cell that is not hidden.");
       const steering = trace.decoding.steering.filter((earlier) => earlier.step < step);
       if (steering.length || cells.length < CELLS) steering.push({ step, cells });
-      const settings = { ...site.decoding, ...settingsOf(trace), sentence: null, steering };
+      const settings = { ...settingsOf(trace), sentence: null, steering };
       return best(photo, settings, trace.words.slice(0, step));
     },
 
@@ -188,14 +194,16 @@ export function createCaptioner(site, { info, variant }, startGraph, stepGraph, 
 
     /**
      * The step that makes word `t`: with soft attention, and on reading each single cell.
-     * @type {(photo: EncodedPhoto, trace: Trace, t: number) => Promise<{soft: Row, byCell: Row[]}>}
+     * `softly` is that word, had every word so far been read with soft attention.
+     * @type {(photo: EncodedPhoto, trace: Trace, t: number) => Promise<{soft: Row, byCell: Row[], softly: Word}>}
      */
     async readEachCell(photo, trace, t) {
+      const settings = settingsOf(trace);
       const { start, said } = await replay(photo, trace, t + 1);
-      const allowed = [allowedAt(settingsOf(trace), t), ...EVERY_CELL.map((cell) => maskOf([cell]))];
+      const allowed = [allowedAt(settings, t), ...EVERY_CELL.map((cell) => maskOf([cell]))];
       const beams = allowed.map(() => said[t].before);
-      const [soft, ...byCell] = await step(start, beams, { allowed }, ["alpha", "log_probs"]);
-      return { soft, byCell };
+      const [soft, ...byCell] = await step(start, beams, { ...settings, allowed }, ["alpha", "log_probs"]);
+      return { soft, byCell, softly: (isHard ? (await replay(photo, trace, t + 1, false)).said : said)[t] };
     },
   };
 }

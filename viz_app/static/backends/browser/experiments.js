@@ -55,7 +55,7 @@ export async function openCaption(model, photo, trace) {
 
 /** @type {(model: Captioner, photo: EncodedPhoto, trace: Trace, step: number) => Promise<object>} */
 export async function whatIf(model, photo, trace, step) {
-  const { soft, byCell } = await model.readEachCell(photo, trace, step);
+  const { soft, byCell, softly } = await model.readEachCell(photo, trace, step);
   const [mixture, meanLog] = [0, 0].map(() => new Float64Array(soft.log_probs.length));
   for (const [cell, { log_probs }] of byCell.entries()) {
     for (let word = 0; word < mixture.length; word++) {
@@ -82,7 +82,10 @@ export async function whatIf(model, photo, trace, step) {
   };
   /** @type {(all: number[]) => number[]} */
   const atTop = (all) => top.map((word) => all[word]);
+  /** @type {(made: Row) => number} */
+  const ownWord = ({ log_probs }) => toPlaces(log_probs[softly.number], DIGITS);
   return {
+    said: { by_cell: byCell.map(ownWord), soft: ownWord(softly.made) },
     by_cell: byCell.map(({ log_probs }) => model.likeliest(log_probs, 3)),
     words: top.map((word) => model.vocabulary.words[word]),
     distances: Object.fromEntries(["mixture-nwgm", "mixture-soft", "nwgm-soft"].map(distance)),

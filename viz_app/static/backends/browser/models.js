@@ -2,10 +2,11 @@
 
 import { fromBase64 } from "../../core/bytes.js";
 import { Refusal } from "../../core/errors.js";
+import { sum } from "../../core/numbers.js";
 import { createCaptioner } from "./captioner.js";
 import { CELLS, maskOf } from "./cells.js";
 import { loadedOnce } from "./downloads.js";
-import { tensor } from "./onnx.js";
+import { RuntimeFailure, tensor } from "./onnx.js";
 import { createVocabulary } from "./words.js";
 
 /** @import { Captioner } from "./captioner.js" */
@@ -18,12 +19,22 @@ import { createVocabulary } from "./words.js";
  * @typedef {object} EncodedPhoto
  * @property {string} name
  * @property {(hidden?: number[]) => Promise<Values>} features
+ * @property {() => Promise<Values>} encodeAfresh the features from this runtime, even where Python's are at hand
  * @property {() => Promise<Values>} attention (layers, heads, 1 + L, 1 + L)
  */
 
 /** @typedef {ReturnType<typeof createModels>} Models */
 
 const RECENT_FEATURES = 8;
+// How far a known answer may be from Python's, as a share of its length. The encoder's weights are rounded to int8.
+const [DECODER_ERROR, ENCODER_ERROR] = [0.01, 0.25];
+
+/** @type {(ours: Iterable<number>, known: number[] | Float32Array, allowed: number) => void} */
+function requireNear(ours, known, allowed) {
+  const errors = Array.from(ours, (value, place) => (value - known[place]) ** 2);
+  const length = sum(Array.from(known, (value) => value ** 2));
+  if (!(sum(errors) <= allowed ** 2 * length)) throw new RuntimeFailure("wrong"); // NaN fails too.
+}
 
 /**
  * Remembers the results for the last `size` keys.
@@ -98,9 +109,25 @@ export function createModels(site, download, graph) {
     return {
       name: "name" in source ? source.name : (example?.name ?? ""),
       features: (hidden = []) => (hidden.length ? encode("features", hidden) : recentFeatures(key, whole)),
+      encodeAfresh: () => encode("features", []),
       attention: () => lastAttention(key, () => encode("attention", [])),
     };
   }
+
+  // Some browsers compute wrong numbers in WebAssembly, and say nothing. So nothing is answered before the default
+  // model has given an example what Python gave it, and no encoder is used before it has done the same.
+  const { example: knownExample, text, alpha, log_prob } = site.known;
+  const checkDecoder = loadedOnce(async () => {
+    const model = await captioner(site.defaultModel);
+    const trace = await model.follow(encoded({ example: knownExample }, model.info.encoder), text, [text]);
+    requireNear(trace.alpha.flat(2), alpha.flat(2), DECODER_ERROR);
+    requireNear(trace.log_prob, log_prob, DECODER_ERROR);
+  });
+  const checkEncoder = loadedOnce(async (/** @type {string} */ encoder) => {
+    const photo = encoded({ example: knownExample }, encoder);
+    const [ours, known] = await Promise.all([photo.encodeAfresh(), photo.features()]);
+    requireNear(ours.data, known.data, ENCODER_ERROR);
+  });
 
   /**
    * A model and a photo for it. Every download that they need starts at once, so that the progress has one total.
@@ -109,14 +136,12 @@ export function createModels(site, download, graph) {
   async function open(name, source, hiding = false) {
     const { encoder } = described(name).info;
     const photo = encoded(source, encoder);
-    const encoding = (hiding || !("example" in source)) && graph(site.encoders[encoder].file);
-    return [(await Promise.all([captioner(name), encoding]))[0], photo];
+    const encoding = (hiding || !("example" in source)) && checkEncoder(encoder);
+    return [(await Promise.all([captioner(name), checkDecoder(null), encoding]))[0], photo];
   }
 
   return {
     open,
-    /** @type {(name: string, source: PhotoSource) => EncodedPhoto} */
-    photoFor: (name, source) => encoded(source, described(name).info.encoder),
     /** @type {(name: string) => boolean} */
     isLoaded: (name) => loaded.has(name),
   };

@@ -11,6 +11,7 @@ import { loadedOnce } from "./downloads.js";
 
 const THREADS_START_MILLISECONDS = 30_000;
 
+/** The runtime is not to be used. The message is a key of site.js's `REASONS`. */
 export class RuntimeFailure extends Error {}
 
 /** @type {(type: Values["type"], data: ArrayLike<number | bigint>, ...dims: number[]) => Values} */
@@ -30,7 +31,10 @@ export function createRuntime(runtime, threads, download) {
   function inTurn(call) {
     const result = last.then(call);
     last = result.catch(() => null);
-    return result;
+    return result.catch((error) => {
+      if (threads > 1 || /no available backend/.test(error?.message)) throw new RuntimeFailure("start");
+      throw new Error(`A model could not be run (${error?.message ?? error}). Close other tabs and try again.`);
+    });
   }
 
   /** @type {InferenceSession.SessionOptions} */
@@ -43,11 +47,7 @@ export function createRuntime(runtime, threads, download) {
 
   return loadedOnce(async (file) => {
     const [bytes] = await Promise.all([download(file), fetchRuntime(null)]);
-    const session = await inTurn(() => InferenceSession.create(bytes, options)).catch((error) => {
-      if (/no available backend/.test(error?.message)) throw new RuntimeFailure(error.message);
-      throw new Error(`A model could not be started (${error?.message ?? error}). Close other tabs and try again.`);
-    });
-    return graphOf(session, inTurn);
+    return graphOf(await inTurn(() => InferenceSession.create(bytes, options)), inTurn);
   });
 }
 

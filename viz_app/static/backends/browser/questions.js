@@ -4,9 +4,10 @@ import { blobOf } from "../../core/bytes.js";
 import { Refusal } from "../../core/errors.js";
 import { CELLS, cellsOf } from "./cells.js";
 import { openCaption, openStep, searchTree, selfAttention, whatIf } from "./experiments.js";
+import { lineUp } from "./lineup.js";
 import { readPhoto } from "./photos.js";
 import { randomRegion } from "./random.js";
-import { lineUp, openTraceFile } from "./scenes.js";
+import { openTraceFile } from "./scenes.js";
 import { wordsToFollow } from "./words.js";
 
 /** @import { Trace } from "../../core/types.js" */
@@ -52,8 +53,8 @@ export function createQuestions(site, models, proceed) {
   const everyModel = site.models.map(({ info }) => info.name);
   const sides = Object.values(site.encoders).map(({ side }) => side);
 
-  /** @type {(beam?: number) => number} */
-  const checkedBeam = (beam = site.decoding.beam) => wholeNumber("The beam width", beam, 1, limits.maxBeam);
+  /** @type {(beam?: number | null) => number} */
+  const checkedBeam = (beam) => wholeNumber("The beam width", beam ?? site.decoding.beam, 1, limits.maxBeam);
 
   /** @type {(names: string[], source: PhotoSource, hiding?: boolean) => Promise<Awaited<ReturnType<Models["open"]>>[]>} */
   async function openAll(names, source, hiding) {
@@ -106,6 +107,13 @@ export function createQuestions(site, models, proceed) {
       return traces;
     },
 
+    async sharpen({ source, model, beam, sharpness }) {
+      if (typeof sharpness !== "number" || !(sharpness >= 0 && sharpness <= limits.maxSharpness))
+        throw new Refusal(`The sharpness must be a number from 0 to ${limits.maxSharpness}, not ${sharpness}.`);
+      const [captioner, photo] = await open(model, source);
+      return captioner.caption(photo, checkedBeam(beam), { sharpness });
+    },
+
     async steer({ source, trace, step, painted, only, seed }) {
       const [captioner, photo] = await open(trace.model.name, source);
       const answers = [];
@@ -122,7 +130,7 @@ export function createQuestions(site, models, proceed) {
         if (hidden.length === CELLS)
           throw new Refusal("The whole photo is hidden. Leave at least one cell to be seen.");
         if (answers.length) await proceed();
-        answers.push([name, await captioner.caption(photo, checkedBeam(beam), hidden)]);
+        answers.push([name, await captioner.caption(photo, checkedBeam(beam), { hidden })]);
       }
       return Object.fromEntries(answers);
     },
@@ -137,12 +145,13 @@ export function createQuestions(site, models, proceed) {
 
     beam_search: async ({ source, model, beam }) => searchTree(...(await open(model, source)), checkedBeam(beam)),
 
-    self_attention({ source, cell, model }) {
+    async self_attention({ source, cell, model }) {
       const name = model || defaultModel;
       const encoder = site.models.find(({ info }) => info.name === name)?.info.encoder;
       if (encoder && !site.encoders[encoder].isTransformer)
         throw new Refusal(`The encoder ${encoder} is convolutional, and has no self-attention.`);
-      return selfAttention(models.photoFor(name, source), wholeNumber("The cell", cell, 0, CELLS - 1));
+      const [, photo] = await open(name, source, true);
+      return selfAttention(photo, wholeNumber("The cell", cell, 0, CELLS - 1));
     },
   };
 }

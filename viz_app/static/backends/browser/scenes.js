@@ -1,43 +1,17 @@
-// Opening saved traces, with the checks of sat_model/trace.py, and lining models up as sat_model/comparisons.py does.
+// Opening saved traces, with the checks of sat_model/trace.
 
 import { blobOf } from "../../core/bytes.js";
 import { Refusal } from "../../core/errors.js";
 import { sum } from "../../core/numbers.js";
 import { CELLS, GRID } from "./cells.js";
+import { lineUp, PLAIN_VARIANT } from "./lineup.js";
 import { DISPLAY_SIDE, JPEG_URL, readPhoto } from "./photos.js";
 import { END_WORD, textOf } from "./words.js";
 
-/** @import { Lineup, Scene, Trace } from "../../core/types.js" */
+/** @import { Scene, Trace } from "../../core/types.js" */
 /** @import { Limits, Site } from "./types.js" */
 
-const [FORMAT, VERSION] = ["sat-trace", 1];
-
-/** @type {(traces: Trace[]) => Lineup} */
-export function lineUp(traces) {
-  const models = traces.map(({ model, variant }) => ({ score: "additive", family: "", ...model, ...variant }));
-  /** @type {(some: typeof models) => string[]} */
-  const byLambda = (some) => some.toSorted((a, b) => a.lam - b.lam).map(({ name }) => name);
-  const soft = models.filter(({ attention }) => attention !== "hard");
-  const families = soft.map(({ family, encoder, score }) =>
-    soft
-      .filter((other) => other.family === family && other.encoder === encoder && other.score === score)
-      .filter(({ lam }, place, all) => all.findIndex((other) => other.lam === lam) === place),
-  );
-  const labels = models.map(({ name, attention, lam, score, encoder }) => {
-    const parts = [
-      attention === "hard" ? "hard attention" : `λ = ${Number(lam.toPrecision(6))}`,
-      score !== "additive" && `${score === "dot" ? "dot-product" : score} scores`,
-      encoder !== models[0].encoder && encoder,
-    ];
-    return [name, parts.filter(Boolean).join(", ")];
-  });
-  return {
-    soft: byLambda(soft),
-    hard: models.filter(({ attention }) => attention === "hard").map(({ name }) => name),
-    lambdas: byLambda(families.find((family) => family.length > 1) ?? []),
-    labels: Object.fromEntries(labels),
-  };
-}
+const FORMAT = "sat-trace";
 
 /** @typedef {(value: any) => boolean} Check */
 
@@ -50,52 +24,75 @@ const listOf =
 const whole = (least, most) => (value) => Number.isInteger(value) && value >= least && value <= most;
 /** @type {(most: number) => Check} */
 const text = (most) => (value) => typeof value === "string" && [...value].length <= most;
+/** @type {Check} */
+const flag = (value) => typeof value === "boolean";
 /** @type {(check: Check) => Check} */
 const optional = (check) => (value) => value === undefined || value === null || check(value);
 /** @type {(checks: Record<string, Check>) => Check} */
 const record = (checks) => (value) => Object.entries(checks).every(([key, check]) => value && check(value[key]));
 
 /**
- * What each part of a trace of `count` words must be. It may hold no more than a model could have written.
- * @type {(count: number, limits: Limits) => Record<string, Check>}
+ * What each part of a trace must be. It may hold no more than this program could have written.
+ * @type {(document: any, limits: Limits) => Record<string, Check>}
  */
-function traceChecks(count, limits) {
-  const [name, cell] = [text(limits.maxName), whole(0, CELLS - 1)];
+function traceChecks({ words, alpha, model }, limits) {
+  const [count, external] = [words?.length, model?.attention === "external"];
+  const [rows, columns] = external ? [alpha?.[0]?.length, alpha?.[0]?.[0]?.length] : [GRID, GRID];
+  const [name, long, cell] = [text(limits.maxName), text(limits.maxText), whole(0, CELLS - 1)];
   const cells = listOf(cell, 0, CELLS);
   /** @type {Check} */
   const notNegative = (value) => Number.isFinite(value) && value >= 0;
   /** @type {Check} */
-  const map = (rows) => listOf(listOf(notNegative, GRID), GRID)(rows) && Math.abs(sum(rows.flat()) - 1) <= 1e-2;
+  const map = (values) =>
+    [rows, columns].every(whole(1, limits.maxGridSide)) &&
+    listOf(listOf(notNegative, columns), rows)(values) &&
+    Math.abs(sum(values.flat()) - 1) <= 1e-2;
   /** @type {Check} */
   const ranked = (pair) => Array.isArray(pair) && name(pair[0]) && Number.isFinite(pair[1]);
+  /** @type {(check: Check) => Check} */
+  const oursAlone = (check) => (external ? (value) => value === null : check);
+  /** @type {Check} */
+  const screen = (value) =>
+    value.constructor === Object &&
+    listOf(([key, entry]) => name(key) && long(entry), 0, limits.maxScreenKeys)(Object.entries(value));
   return {
     words: listOf(name, 1, limits.maxWords + 1),
     alpha: listOf(map, count),
-    location: optional(listOf(cell, count)),
-    beta: listOf(Number.isFinite, count),
-    log_prob: listOf(Number.isFinite, count),
-    unknown: listOf((flag) => typeof flag === "boolean", count),
-    alternatives: listOf(listOf(ranked, 0, limits.maxAlternatives), count),
+    location: optional(listOf(whole(0, rows * columns - 1), count)),
+    beta: oursAlone(listOf(Number.isFinite, count)),
+    log_prob: oursAlone(listOf(Number.isFinite, count)),
+    unknown: oursAlone(listOf(flag, count)),
+    alternatives: oursAlone(listOf(listOf(ranked, 0, limits.maxAlternatives), count)),
     model: record({
       name,
-      attention: (kind) => kind === "soft" || kind === "hard",
+      attention: (kind) => ["none", "soft", "hard", "external"].includes(kind),
       lam: notNegative,
       encoder: name,
       weights: name,
     }),
-    variant: optional(record({ score: optional(name), family: optional(name) })),
-    decoding: record({
-      beam: optional(whole(1, limits.maxBeam)),
-      max_words: optional(whole(1, limits.maxWords + 1)),
-      length_penalty: optional(Number.isFinite),
-      seed: optional(whole(0, 2 ** 32 - 1)),
-      sentence: optional(text(limits.maxText)),
-      steering: listOf(record({ step: whole(0, limits.maxWords), cells }), 0, limits.maxWords + 1),
-    }),
+    variant: optional(
+      record({ score: optional(name), family: optional(name), edited: optional(flag), started_from: optional(name) }),
+    ),
+    decoding: oursAlone(
+      record({
+        beam: optional(whole(1, limits.maxBeam)),
+        max_words: optional(whole(1, limits.maxWords + 1)),
+        length_penalty: optional(Number.isFinite),
+        seed: optional(whole(0, 2 ** 32 - 1)),
+        sharpness: optional((value) => notNegative(value) && value <= limits.maxSharpness),
+        sentence: optional(long),
+        steering: listOf(record({ step: whole(0, limits.maxWords), cells }), 0, limits.maxWords + 1),
+      }),
+    ),
     hidden: optional(cells),
-    image: text(limits.maxText),
+    image: long,
     // Any other address would make the page call out.
     photo: optional((url) => typeof url === "string" && (!url || url.startsWith(JPEG_URL))),
+    photo_size: optional(listOf(whole(1, 2 ** 31), 2)),
+    normalised: optional(flag),
+    label: optional(name),
+    credit: optional(long),
+    screen: optional(screen),
   };
 }
 
@@ -104,22 +101,25 @@ function checkedTrace(document, name, site) {
   if (document?.format !== FORMAT) throw new Refusal(`${name} is not a ${FORMAT} file.`);
   const { version, words } = document;
   if (!whole(1, Infinity)(version)) throw new Refusal(`${name} is damaged: it has no valid format version.`);
-  if (version > VERSION)
+  if (version > site.traceVersion)
     throw new Refusal(
-      `${name} is in a newer format (version ${version}; this release reads up to ${VERSION}). Upgrade to open it.`,
+      `${name} is in a newer format (version ${version}; this release reads up to ${site.traceVersion}). Upgrade to open it.`,
     );
-  const checks = Object.entries(traceChecks(words?.length, site.limits));
+  const checks = Object.entries(traceChecks(document, site.limits));
   const [wrong] = checks.find(([key, check]) => !check(document[key])) ?? [];
   if (wrong) throw new Refusal(`${name} is a damaged trace: its "${wrong}" is missing or not valid.`);
-  return {
+  const { image, decoding, variant } = document;
+  return /** @type {any} */ ({
     format: FORMAT,
-    version,
+    version: site.traceVersion,
+    ...{ location: null, beta: null, log_prob: null, unknown: null, alternatives: null },
     ...Object.fromEntries(checks.filter(([key]) => document[key]).map(([key]) => [key, document[key]])),
-    .../** @type {any} */ ({ location: document.location ?? null, image: document.image }),
+    ...(variant && { variant: { ...PLAIN_VARIANT, ...variant } }),
+    image,
     text: textOf(words),
-    truncated: words.at(-1) !== END_WORD,
-    decoding: { ...site.decoding, ...document.decoding },
-  };
+    truncated: decoding !== null && words.at(-1) !== END_WORD,
+    decoding: decoding && { ...site.decoding, ...decoding },
+  });
 }
 
 /**
@@ -156,24 +156,41 @@ async function screenSized(url, limits) {
   return (await readPhoto(blobOf(url), name, [], limits.maxBytes)).photo ?? url;
 }
 
+/**
+ * An experiment gives several traces of one model. Each gets a name, so that it can be chosen.
+ * @type {(traces: Trace[], limits: Limits) => Trace[]}
+ */
+function namedApart(traces, limits) {
+  const names = new Set();
+  return traces.map((trace) => {
+    const { model, label } = trace;
+    const repeated = traces.some((other) => other !== trace && other.model.name === model.name);
+    const stem = label && repeated ? [...`${model.name}: ${label}`].slice(0, limits.maxName - 5).join("") : model.name;
+    let name = stem;
+    for (let count = 2; names.has(name); count++) name = `${stem} (${count})`;
+    names.add(name);
+    return { ...trace, model: { ...model, name } };
+  });
+}
+
 /** @type {(text: string, name: string, site: Site) => Promise<Scene>} */
 export async function openTraceFile(text, name, site) {
   const traces = documentsIn(text, name, site.limits.maxTraces).map((each) => checkedTrace(each, name, site));
-  // An experiment saves several traces of one model. The later ones are numbered, so that each can be chosen.
-  const own = traces.map(({ photo: _, ...trace }, place) => {
-    const repeats = traces.slice(0, place).filter(({ model }) => model.name === trace.model.name).length;
-    return repeats ? { ...trace, model: { ...trace.model, name: `${trace.model.name} (${repeats + 1})` } } : trace;
-  });
-  /** @type {(part: (trace: Trace) => unknown) => number} */
-  const kinds = (part) => new Set(own.map((trace) => JSON.stringify(part(trace)))).size;
-  if (kinds(({ image }) => image) > 1 || kinds(({ model }) => model.name) < own.length)
-    throw new Refusal("Only one photo, with one trace per model, can be shown at a time.");
   const { image, photo } = traces[0];
+  const other = traces.find((trace) => trace.image !== image);
+  if (other)
+    throw new Refusal(
+      `${name}: Only one photo can be shown at a time, and these traces are of two: ${image} and ${other.image}.`,
+    );
+  const own = namedApart(
+    traces.map(({ photo: _, ...trace }) => trace),
+    site.limits,
+  );
   return {
     name: image,
     photo: photo ? await screenSized(photo, site.limits) : null,
     own,
-    shared: kinds(({ words }) => words) === 1 ? own : [],
+    shared: new Set(own.map(({ words }) => JSON.stringify(words))).size === 1 ? own : [],
     lineup: lineUp(own),
   };
 }

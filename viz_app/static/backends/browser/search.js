@@ -27,15 +27,12 @@ const hasEnded = (beam) => beam?.number === END;
 
 /**
  * The words that may not follow `last`.
- * @type {(last: Word | null, settings: Settings, articles: number[]) => number[]}
+ * @type {(last: Word | null, settings: Settings, smallWords: number[]) => number[]}
  */
-function banned(last, settings, articles) {
+function banned(last, settings, smallWords) {
   if (!last) return [START, UNKNOWN, END];
-  const echo = articles.includes(last.number) && last.before?.before; // as in "a black hat and a hat"
-  const repeats = captionOf(last)
-    .filter((word) => (word === echo || word.before?.number === last.number) && !articles.includes(word.number))
-    .map(({ number }) => number);
-  return [START, UNKNOWN, ...(settings.block_repeats ? repeats : [])];
+  const said = settings.block_repeats ? captionOf(last).map(({ number }) => number) : [];
+  return [START, UNKNOWN, ...said.filter((number) => !smallWords.includes(number))];
 }
 
 /**
@@ -43,11 +40,11 @@ function banned(last, settings, articles) {
  * @param {Stepper} stepper
  * @param {Settings} settings
  * @param {number[]} prefix
- * @param {number[]} articles
+ * @param {number[]} smallWords the only ones that may be said twice
  * @returns {Promise<{finished: Word[], grown: Word[]}>} the last words of the finished captions, best first, and every
  *   word that had a place in the beam
  */
-export async function beamSearch(stepper, settings, prefix, articles) {
+export async function beamSearch(stepper, settings, prefix, smallWords) {
   /** @type {Word[]} */
   let beams = [];
   const grown = [];
@@ -57,7 +54,7 @@ export async function beamSearch(stepper, settings, prefix, articles) {
     const candidates = open.flatMap((before, row) => {
       const made = rows[row];
       const choices = made.log_probs.slice();
-      for (const number of banned(before, settings, articles)) choices[number] = -Infinity;
+      for (const number of banned(before, settings, smallWords)) choices[number] = -Infinity;
       return (step < prefix.length ? [prefix[step]] : largest(choices, settings.beam)).map((number) => {
         const logP = (before?.logP ?? 0) + made.log_probs[number];
         return { number, step, before, made, logP, rank: logP / (step + 1) ** settings.length_penalty };

@@ -9,16 +9,22 @@ import { NO_BACKEND } from "../none.js";
 /** @import { Reply, Site } from "./types.js" */
 
 const MAX_THREADS = 4;
-const FAILED = "The models could not start in this browser, which may be short of memory.";
+const THREADS_FAILED = "sat-threads-failed";
+/** @type {Record<string, string>} */
+const REASONS = {
+  start: "The models could not start in this browser, which may be short of memory.",
+  wrong: "This browser computed wrong numbers in a check of the models. Update it, or use another.",
+};
 // One function that returns a vector, since the runtime needs WebAssembly's SIMD instructions.
 const SIMD_MODULE = "AGFzbQEAAAABBQFgAAF7AwIBAAoKAQgAQQD9D/1iCw==";
 
 function whyStatic() {
   if (location.protocol === "file:")
     return "Browsers run no models in a page that is opened as a file. Publish this folder, or serve it.";
-  if (history.state === FAILED) {
+  const reason = REASONS[history.state];
+  if (reason) {
     history.replaceState(null, ""); // so that a reload tries again
-    return FAILED;
+    return reason;
   }
   try {
     new WebAssembly.Module(fromBase64(SIMD_MODULE));
@@ -42,16 +48,32 @@ const loadScene = (path) =>
     document.head.append(script);
   });
 
+/**
+ * A phone that runs out of memory ends the page without a word, and opens it again. So a page that uses threads leaves
+ * a mark in its tab, and takes it away only on being left in the usual manner.
+ */
+function threadsToTry() {
+  try {
+    if (!crossOriginIsolated || sessionStorage.getItem(THREADS_FAILED)) return 1;
+    sessionStorage.setItem(THREADS_FAILED, "true");
+    addEventListener("pagehide", () => sessionStorage.removeItem(THREADS_FAILED));
+    return Math.min(MAX_THREADS, navigator.hardwareConcurrency || 1);
+  } catch {
+    return 1; // A sandboxed frame has no storage.
+  }
+}
+
 /** @type {(site: Site) => Backend["ask"]} */
 function workerOf(site) {
   /** @type {Map<number, {request: object, options: Asking, resolve: (answer: unknown) => void, reject: (error: Error) => void}>} */
   const waiting = new Map();
   /** @type {Worker | null} */
   let worker = null;
-  let threads = crossOriginIsolated ? Math.min(MAX_THREADS, navigator.hardwareConcurrency || 1) : 1;
+  let threads = 0; // until the first question
   let asked = 0;
 
   function stop() {
+    if (worker) worker.onmessage = null; // One failure reaches every question that waits, and counts once.
     worker?.terminate();
     worker = null;
   }
@@ -59,10 +81,11 @@ function workerOf(site) {
   /** @param {object} request */
   function send(request) {
     if (!worker) {
+      threads ||= threadsToTry();
       worker = new Worker(site.worker, { type: "module" });
       worker.onmessage = ({ data }) => receive(data);
       worker.onerror = ({ message }) => {
-        if (message && threads > 1) return startAgain();
+        if (message && threads > 1) return startAgain("start");
         stop();
         for (const id of waiting.keys())
           receive({ id, error: "The models could not be loaded. Check the connection and try again." });
@@ -72,11 +95,14 @@ function workerOf(site) {
     worker.postMessage(request);
   }
 
-  /** The runtime gets a second chance on one thread. After that, the page opens again as the static site. */
-  function startAgain() {
+  /**
+   * The runtime gets a second chance on one thread. After that, the page opens again as the static site.
+   * @param {string | undefined} failure
+   */
+  function startAgain(failure) {
     stop();
     if (threads === 1) {
-      history.replaceState(FAILED, "");
+      history.replaceState(failure, "");
       return location.reload();
     }
     threads = 1;
@@ -86,7 +112,7 @@ function workerOf(site) {
   /** @param {Reply} reply */
   function receive({ id, status, answer, error, kind }) {
     const question = waiting.get(id);
-    if (kind === "runtime") return startAgain();
+    if (kind === "runtime") return startAgain(error);
     if (status !== undefined) return status ? question?.options.onStatus(status) : question?.options.onPlace(null);
     if (error === undefined) question?.resolve(answer);
     else question?.reject(kind === "refusal" ? new Refusal(error) : new Error(error));

@@ -31,17 +31,19 @@
  * @property {SiteModel[]} models
  * @property {string} defaultModel
  * @property {Record<string, SiteExample>} examples
+ * @property {{example: string, text: string, alpha: number[][][], log_prob: number[]}} known Python's default model, following one word
+ * @property {number} traceVersion
  * @property {string[]} downloads the path of every `Download`
  * @property {string[]} questions
  * @property {Settings} decoding Python's defaults
  * @property {Limits} limits
  */
 
-/** @typedef {Record<`max${"Words" | "Beam" | "Bytes" | "Sentence" | "Name" | "Text" | "Traces" | "Alternatives"}`, number>} Limits */
+/** @typedef {Record<`max${"Words" | "Beam" | "Bytes" | "Sentence" | "Name" | "Text" | "Traces" | "Alternatives" | "Sharpness" | "GridSide" | "ScreenKeys"}`, number>} Limits */
 
 /**
  * A trace's `decoding`, in full.
- * @typedef {Trace["decoding"] & {length_penalty: number, block_repeats: boolean, hidden?: number[]}} Settings
+ * @typedef {Trace["decoding"] & {length_penalty: number, block_repeats: boolean, sharpness: number, hidden?: number[]}} Settings
  */
 
 /**
@@ -55,7 +57,7 @@
  * @property {string} [status] what the question waits for; empty once the wait is over
  * @property {unknown} [answer]
  * @property {string} [error]
- * @property {"refusal" | "runtime"} [kind] of error: asking again cannot help, or WebAssembly did not start
+ * @property {"refusal" | "runtime"} [kind] of error: asking again cannot help, or WebAssembly failed
  */
 
 export {};

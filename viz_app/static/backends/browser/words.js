@@ -8,12 +8,17 @@ import { Refusal } from "../../core/errors.js";
 
 export const [START, END, UNKNOWN] = [0, 1, 2];
 export const END_WORD = "<end>";
-const ARTICLES = ["a", "an", "the"];
 
 // JavaScript's \b knows only ASCII.
-const IN_A_WORD = String.raw`[\p{Alphabetic}\p{M}\p{Nd}\p{Pc}]`;
+const IN_A_WORD = String.raw`[\p{Alphabetic}\p{M}\p{Nd}\p{Pc}\p{Join_Control}]`;
 const [BEGINS, ENDS] = [`(?<!${IN_A_WORD})`, `(?!${IN_A_WORD})`];
-const WORD = /\p{sc=Han}|[\p{L}\p{N}](?:(?!\p{sc=Han})[\p{L}\p{M}\p{N}])*/gu;
+const WORD = /\p{sc=Han}|[\p{L}\p{N}](?:[\u200c\u200d]*(?!\p{sc=Han})[\p{L}\p{M}\p{N}])*/gu;
+const JOINER = /[\u200c\u200d]/g;
+const INVISIBLE = /(?![\u200b-\u200d])\p{Cf}/gu;
+const MARKERS = new RegExp(
+  String.raw`</?(?:start|end|s|sos|bos|eos|pad)>|\[(?:start|end|cls|sep|pad)\]|${BEGINS}(?:start|end)seq${ENDS}`,
+  "giu",
+);
 const SPELLED = new RegExp(
   String.raw`t-shirts?${ENDS}|\p{L}+n't${ENDS}|(?<=[\p{L}\p{N}])'s${ENDS}|${WORD.source}`,
   "gu",
@@ -23,7 +28,8 @@ const DETACHED_ENDING = new RegExp(` (?='s${ENDS}(?!')|n't${ENDS})`, "gu");
 
 /** @type {(text: string) => string[]} */
 function spell(text) {
-  const plain = text.normalize("NFC").toLowerCase().replaceAll("’", "'");
+  const folded = text.replace(INVISIBLE, "").normalize("NFC").toLowerCase().replaceAll("i\u0307", "i");
+  const plain = folded.replaceAll("’", "'");
   return plain.replace(DETACHED_ENDING, "").replace(T_SHIRT, "t-").match(SPELLED) ?? [];
 }
 
@@ -34,21 +40,21 @@ export const textOf = (words) =>
     .join(" ")
     .replaceAll(" 's", "'s");
 
-/** @param {string[]} words */
-export function createVocabulary(words) {
+/** @param {{words: string[], small_words: string[]}} vocabulary */
+export function createVocabulary({ words, small_words }) {
   const numbers = new Map(words.map((word, number) => [word, number]));
   /** @param {string} word */
   function pieces(word) {
-    const parts = numbers.has(word) ? [word] : (word.match(WORD) ?? []);
+    const parts = numbers.has(word) ? [word] : (word.replace(JOINER, " ").match(WORD) ?? []);
     return parts.every((part) => numbers.has(part)) ? parts : [word];
   }
   return {
     words,
-    articles: ARTICLES.flatMap((word) => numbers.get(word) ?? []),
+    smallWords: small_words.flatMap((word) => numbers.get(word) ?? []),
     /** @type {(word: string) => number} */
     numberOf: (word) => numbers.get(word) ?? UNKNOWN,
     /** @type {(text: string) => string[]} */
-    split: (text) => spell(text).flatMap(pieces),
+    split: (text) => spell(text.replace(MARKERS, " ")).flatMap(pieces),
   };
 }
 
