@@ -9,6 +9,15 @@ import {
   showsAnswer,
 } from "../../viz_app/static/core/lesson.js";
 import { followLink, linkScreen } from "../../viz_app/static/core/links.js";
+import {
+  appended,
+  findUploadAgain,
+  lessonFile,
+  newSteps,
+  readLesson,
+  setMyLesson,
+  stepOnScreen,
+} from "../../viz_app/static/core/mylesson.js";
 import { scene, settled, testApp } from "./fixtures.js";
 
 const lesson = [
@@ -112,4 +121,93 @@ test("a link finds its step by id on any back end, and an old number keeps its s
       assert.deepEqual([app.state.lesson, app.state.view, linkScreen(app).lesson], [live ? 2 : 1, "lambda", "old"]);
     }
   }
+});
+
+const written = (step) => ({ title: "T", question: "Q", answer: "A", view: "explore", ...step });
+
+async function upload(app, asked, name) {
+  const shown = app.showFile({ name, text: async () => "" });
+  await settled();
+  asked.at(-1).resolve(scene(name));
+  await shown;
+}
+
+test("a step taken from the screen brings that screen back, whatever came before it", async () => {
+  const { app } = testApp({ lesson });
+  await app.showScreen({ example: "cat", view: "soft-hard", samples: "5", word: "3" });
+  const before = app.screen();
+  setMyLesson(app, readLesson(lessonFile(appended([], [stepOnScreen(app, [])])), "lesson.json"));
+  await app.showScreen({ view: "lambda", colours: "spotlight", smooth: "false" });
+  await followLink(app, { lesson: "my-soft-hard" });
+  assert.deepEqual([app.screen(), linkScreen(app).lesson], [before, "my-soft-hard"]);
+});
+
+test("the page's lesson and the visitor's do not run into each other", async () => {
+  const { app } = testApp({ lesson: lesson.slice(0, 1) });
+  setMyLesson(app, appended([], [written(), written()]));
+  app.set({ guessFirst: false });
+  const places = [];
+  for (const [start, direction] of [
+    [0, 1],
+    [1, -1],
+    [1, 1],
+  ]) {
+    await openLessonStep(app, start);
+    advanceLesson(app, direction);
+    places.push(app.state.lesson);
+  }
+  setMyLesson(app, []);
+  assert.deepEqual([places, app.state.lesson, app.state.lessonPlace], [[0, 1, 2], null, 0]);
+});
+
+test("a step on an upload names its file, and no other photo ever stands in for it", async () => {
+  const first = testApp();
+  await first.app.showScreen({});
+  await upload(first.app, first.asked, "My cat.JPG");
+  const [saved] = readLesson(lessonFile([stepOnScreen(first.app, [])]), "lesson.json");
+  assert.deepEqual([saved.example, "photo" in saved], ["My cat.JPG", false]);
+
+  const { app, asked } = testApp();
+  await app.showScreen({});
+  setMyLesson(app, appended([], [saved]));
+  assert.equal(await openLessonStep(app, 0), false);
+  assert.match(app.state.error, /about My cat.JPG, which this page does not hold/);
+  await upload(app, asked, "My cat.JPG");
+  findUploadAgain(app);
+  await app.showExample("cat");
+  assert.deepEqual([await openLessonStep(app, 0), app.state.scene.name], [true, "My cat.JPG"]);
+
+  for (const [name, reason] of [
+    ["camera.jpg", /camera or the clipboard/],
+    ["saved.json", /saved trace/],
+  ]) {
+    await upload(app, asked, name);
+    assert.throws(() => stepOnScreen(app, []), reason);
+  }
+});
+
+test("opening a file adds the steps that are new, and a mistake is named with its step and key", () => {
+  const { app } = testApp();
+  const steps = appended([], [written(), written({ word: 2 })]);
+  setMyLesson(app, steps.slice(0, 1));
+  for (const text of [JSON.stringify(steps), lessonFile(steps)])
+    assert.deepEqual(newSteps(app, text, "a.json"), steps.slice(1));
+  for (const [content, reason] of [
+    [[written(), { question: "Q" }], /a.json, step 2: it has no "answer"/],
+    [[written({ view: "explorer" })], /step 1: there is no "view" named explorer/],
+    [[written({ word: [1] })], /step 1: "word" must be/],
+    [[written({ controls: "samples" })], /step 1: "controls" must be a list/],
+    [[null], /step 1: it is not a record/],
+    [{ format: "sat-lesson", version: 2, steps }, /newer format/],
+    [{ format: "sat-trace", version: 1 }, /not a lesson/],
+  ])
+    assert.throws(() => newSteps(app, JSON.stringify(content), "a.json"), reason);
+});
+
+test("a step that plays starts from its first word", async () => {
+  const { app } = testApp({ lesson: [written({ play: true }), written()] });
+  await openLessonStep(app, 0);
+  assert.deepEqual([app.state.playing, app.state.step], [true, 0]);
+  await openLessonStep(app, 1);
+  assert.equal(app.state.playing, false);
 });

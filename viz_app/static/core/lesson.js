@@ -8,7 +8,10 @@ import { wholeNumber } from "./settings.js";
 /** @import { LessonStep, Screen } from "./types.js" */
 
 // A step that has one of these keys would show something else without the question that serves it.
-const QUESTION_FOR = { sentence: "follow", seed: "follow", beam: "scene", sharpness: "sharpen" };
+export const QUESTION_FOR = { sentence: "follow", seed: "follow", beam: "scene", sharpness: "sharpen" };
+
+/** @type {(app: App, step: LessonStep) => boolean} */
+const hasModel = ({ data: { lineup } }, { model }) => !lineup || !model || Object.hasOwn(lineup.labels, String(model));
 
 /** @type {(app: App, step: LessonStep) => boolean} */
 export const canShow = (app, step) =>
@@ -16,7 +19,7 @@ export const canShow = (app, step) =>
     ...(app.viewNamed(step.view).needs ?? []),
     ...(step.needs ?? []),
     ...Object.entries(QUESTION_FOR).flatMap(([key, question]) => (key in step ? question : [])),
-  ].every(app.backend.can);
+  ].every(app.backend.can) && hasModel(app, step);
 
 /**
  * The id under which one of the visitor's own steps is tried, apart from those of the page's lesson.

@@ -2,6 +2,7 @@
 
 import { Refusal } from "./errors.js";
 import { exampleOf, lessonSteps } from "./lesson.js";
+import { asScreen } from "./screen.js";
 
 /** @import { App } from "./contracts.js" */
 /** @import { LessonStep } from "./types.js" */
@@ -44,7 +45,7 @@ export function appended(steps, added) {
 export function stepOnScreen(app, controls) {
   const { scene, source, colours, smooth, opacity, scale } = app.state;
   const view = app.viewNamed(app.state.view);
-  const { example, photo, ...screen } = app.screen();
+  const { example, photo, word, ...screen } = app.screen();
   const step = { title: view.label, question: "", answer: "", ...screen, view: view.name, controls };
   if (view.photoless) return step;
   if (photo && !source)
@@ -56,7 +57,8 @@ export function stepOnScreen(app, controls) {
     );
   const title = `${view.label}: ${exampleOf(app, example)?.title ?? scene.name}`;
   // The whole look is named, or the step would take on that of the step before it.
-  return { ...step, title, colours, smooth, opacity, scale, example: example ?? scene.name, ...(photo && { photo }) };
+  const look = { colours, smooth, opacity, scale };
+  return { ...step, ...look, ...asScreen({ example: example ?? scene.name, photo, word }), title };
 }
 
 /**
@@ -73,7 +75,7 @@ export function findUploadAgain(app) {
 }
 
 /** @type {(step: LessonStep) => string | undefined} */
-export const blankText = (step) => TEXTS.find((key) => !step[key].trim());
+export const blankText = (step) => TEXTS.find((key) => key !== "answer" && !step[key].trim());
 
 /** @type {(steps: LessonStep[]) => string} */
 export const lessonText = (steps) => `${JSON.stringify({ format: FORMAT, version: VERSION, steps }, null, 1)}\n`;
@@ -87,7 +89,7 @@ const isText = (value) => typeof value === "string";
 /** @type {(step: any) => string | undefined} */
 function mistakeIn(step) {
   if (step?.constructor !== Object) return "it is not a record of keys and values";
-  for (const key of [...TEXTS, "view"]) if (!(key in step)) return `it has no "${key}"`;
+  for (const key of ["question", "answer"]) if (!(key in step)) return `it has no "${key}"`;
   for (const [key, value] of Object.entries(step)) {
     if (["needs", "controls"].includes(key)) {
       if (!Array.isArray(value) || !value.every(isText)) return `"${key}" must be a list of text`;
@@ -116,7 +118,7 @@ export function readLesson(text, name) {
     const mistake = mistakeIn(step);
     if (mistake) throw new Refusal(`${name}, step ${place + 1}: ${mistake}.`);
   }
-  return steps;
+  return steps.map((step, place) => ({ title: `Step ${place + 1}`, view: "explore", ...step }));
 }
 
 /**

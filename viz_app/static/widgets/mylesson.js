@@ -15,8 +15,8 @@ import {
   TEXTS,
 } from "../core/mylesson.js";
 import { button, el, fill } from "./dom.js";
-import { bringIntoSight } from "./modes.js";
 import { download } from "./download.js";
+import { bringIntoSight } from "./modes.js";
 
 /** @import { App, Content } from "../core/contracts.js" */
 /** @import { LessonStep } from "../core/types.js" */
@@ -94,7 +94,7 @@ const stepNotes = (app, step) => [
       `The lesson holds this photo’s name, and not the photo. Put ${step.example} in the folder of photos that you ` +
         "serve or publish with it.",
     ),
-  !canShow(app, step) && el("p.note", "This step needs a live model, so this page leaves it out."),
+  !canShow(app, step) && el("p.note", "This step needs a model that this page does not run, so it is left out here."),
 ];
 
 /**
