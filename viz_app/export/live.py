@@ -25,7 +25,7 @@ from .runtime import SCRIPT, WASM
 Json = dict[str, Any]
 QUESTIONS = (
     *("upload", "stored", "open_trace", "scene", "frame", "follow", "sharpen", "steer", "hide"),
-    *("open_step", "open_caption", "what_if", "self_attention", "beam_search"),
+    *("open_caption", "what_if", "self_attention", "beam_search"),
 )
 _LIMITS = {
     "maxWords": trace.MAX_WORDS,

@@ -113,7 +113,6 @@ def test_the_labs_experiments_agree(both, own, model):
     steered = both("steer", **question, step=1, painted=LEFT, only=True, seed=3)["after"]
     both("steer", source=SOURCE, trace=steered, step=0, painted=LEFT, only=False, seed=4)
     both("open_caption", **question)
-    both("open_step", **question, step=1)
     both("what_if", source=SOURCE, trace=steered, step=1)
     both("beam_search", source=SOURCE, model=model, beam=5)
 

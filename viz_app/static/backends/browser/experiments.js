@@ -1,9 +1,8 @@
 // The Lab's answers about one step and one search, in the shapes that viz_app/server gives them.
 
 import { range, sum } from "../../core/numbers.js";
-import { CELLS, GRID, largest, rounded, rowsOf, toPlaces } from "./cells.js";
+import { CELLS, largest, rounded, rowsOf, toPlaces } from "./cells.js";
 import { captionOf } from "./search.js";
-import { START } from "./words.js";
 
 /** @import { Trace } from "../../core/types.js" */
 /** @import { Captioner } from "./captioner.js" */
@@ -15,30 +14,6 @@ const WEIGHT_DIGITS = 3;
 const DRAWN_NUMBERS = 24;
 const COMPARED_WORDS = 5;
 
-/** @type {(made: Row, write: (vector: Float32Array) => number[]) => object} */
-const vectorsOf = (made, write) => ({
-  query: write(made.query),
-  glimpse: write(made.glimpse),
-  context: write(made.z),
-  gates: rowsOf(made.gates, made.next_h.length).map(write),
-  memory: write(made.next_c),
-  hidden: write(made.next_h),
-});
-
-/** @type {(model: Captioner, photo: EncodedPhoto, trace: Trace, step: number) => Promise<object>} */
-export async function openStep(model, photo, trace, step) {
-  const { made, before } = (await model.replay(photo, trace, step + 1)).said[step];
-  return {
-    previous_word: model.vocabulary.words[before?.number ?? START],
-    scores: rowsOf(rounded(made.e, DIGITS), GRID),
-    alpha: rowsOf(rounded(made.alpha, DIGITS), GRID),
-    location: model.info.attention === "hard" ? Number(made.s[0]) : null,
-    beta: made.beta[0],
-    next_words: model.likeliest(made.log_probs, COMPARED_WORDS),
-    ...vectorsOf(made, (vector) => rounded(vector, DIGITS)),
-  };
-}
-
 /** @type {(model: Captioner, photo: EncodedPhoto, trace: Trace) => Promise<object>} */
 export async function openCaption(model, photo, trace) {
   const { start, said } = await model.replay(photo, trace, trace.words.length);
@@ -49,7 +24,15 @@ export async function openCaption(model, photo, trace) {
     sizes,
     keys: rowsOf(start.keys.data, sizes.key).map(drawn),
     values: rowsOf(start.a.data, sizes.value).map(drawn),
-    steps: said.map(({ made }) => ({ scores: rounded(made.e, DIGITS), ...vectorsOf(made, drawn) })),
+    steps: said.map(({ made }) => ({
+      scores: rounded(made.e, DIGITS),
+      query: drawn(made.query),
+      glimpse: drawn(made.glimpse),
+      context: drawn(made.z),
+      gates: rowsOf(made.gates, sizes.hidden).map(drawn),
+      memory: drawn(made.next_c),
+      hidden: drawn(made.next_h),
+    })),
   };
 }
 

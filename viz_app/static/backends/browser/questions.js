@@ -3,7 +3,7 @@
 import { blobOf } from "../../core/bytes.js";
 import { Refusal } from "../../core/errors.js";
 import { CELLS, cellsOf } from "./cells.js";
-import { openCaption, openStep, searchTree, selfAttention, whatIf } from "./experiments.js";
+import { openCaption, searchTree, selfAttention, whatIf } from "./experiments.js";
 import { lineUp } from "./lineup.js";
 import { readPhoto } from "./photos.js";
 import { randomRegion } from "./random.js";
@@ -134,9 +134,6 @@ export function createQuestions(site, models, proceed) {
       }
       return Object.fromEntries(answers);
     },
-
-    open_step: async ({ source, trace, step }) =>
-      openStep(...(await open(trace.model.name, source)), trace, checkedStep(trace, step)),
 
     open_caption: async ({ source, trace }) => openCaption(...(await open(trace.model.name, source)), trace),
 
