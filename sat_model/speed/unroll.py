@@ -29,9 +29,14 @@ class Unrolled(NamedTuple):
     s: Tensor  # (N,), meaningful where a cell was sampled
 
 
-def unroll(decoder: Decoder, features: Tensor, batch: Batch, glimpses: Glimpses | None = None) -> Unrolled:
+def unroll(
+    decoder: Decoder, features: Tensor, batch: Batch, glimpses: Glimpses | None = None, attends: bool = True
+) -> Unrolled:
     a, keys = decoder.annotate(features)
     h, c = (part[batch.photo, 0] for part in decoder.initial_state(a))
+    cells = a.shape[1]
+    if not attends:  # An even α reads the mean, so one cell that holds the mean does for all.
+        a, keys = a.mean(1, keepdim=True), keys[:, :1]
     Ey = decoder.embed(batch.previous)
     context_mask = decoder.drop(a.new_ones(len(Ey), a.shape[-1]), decoder.dropout.context)
     inputs = (decoder.T_y(EMBEDDING_GAIN * Ey), keys, h, c)
@@ -48,7 +53,7 @@ def unroll(decoder: Decoder, features: Tensor, batch: Batch, glimpses: Glimpses 
             decoder.T_h.weight,
             decoder.T_z.weight,
         )
-    return Unrolled(decoder.deep_output(Ey, H, Z), alpha, s)
+    return Unrolled(decoder.deep_output(Ey, H, Z), alpha if attends else alpha.expand(-1, cells) / cells, s)
 
 
 def _times_photo(rows: Tensor, matrices: Tensor, batch: Batch) -> Tensor:

@@ -34,8 +34,8 @@ class Objective(nn.Module):
 
     def forward(self, features: Tensor, batch: Batch) -> Losses:
         recipe = self.recipe
-        if recipe.attention == "soft":
-            logits, alpha, _ = self.unroll(self.decoder, features, batch, None)
+        if recipe.attention != "hard":
+            logits, alpha, _ = self.unroll(self.decoder, features, batch, None, recipe.attention == "soft")
             log_p, smoothed = self._log_probabilities(logits, batch)
             loss = losses.soft_loss(smoothed, batch.pad(alpha), batch.mask, self.lam)
             return Losses(loss.sum(), log_p.detach().sum())
@@ -44,8 +44,9 @@ class Objective(nn.Module):
         if recipe.reward == "word":
             # The forked generator gives both passes the same dropout, so that only the glimpses differ.
             with torch.no_grad(), _fork_random_numbers(features.device):
-                log_p_soft, _ = self._log_probabilities(self.unroll(self.decoder, features, batch, None).logits, batch)
-        logits, alpha, s = self.unroll(self.decoder, features, batch, glimpses)
+                soft = self.unroll(self.decoder, features, batch, None, True)
+                log_p_soft, _ = self._log_probabilities(soft.logits, batch)
+        logits, alpha, s = self.unroll(self.decoder, features, batch, glimpses, True)
         log_p, smoothed = self._log_probabilities(logits, batch)
         if recipe.reward == "word":
             reward = losses.word_reward(log_p, log_p_soft)

@@ -11,7 +11,7 @@ from ..model import Annotations, Decoder, State, phi_hard, phi_soft
 from ..speed.unroll import Glimpses, Unrolled, unroll
 from .batches import Batch, pack
 
-Unroll = Callable[[Decoder, Tensor, Batch, Glimpses | None], Unrolled]
+Unroll = Callable[[Decoder, Tensor, Batch, Glimpses | None, bool], Unrolled]
 
 
 def choose_unroll(decoder: Decoder, fast: bool, report: Callable[[str], None]) -> Unroll:
@@ -24,17 +24,21 @@ def choose_unroll(decoder: Decoder, fast: bool, report: Callable[[str], None]) -
     return unroll_by_steps
 
 
-def unroll_by_steps(decoder: Decoder, features: Tensor, batch: Batch, glimpses: Glimpses | None = None) -> Unrolled:
-    photos = decoder.annotate(features)
-    annotations = Annotations(*(part[batch.photo] for part in photos))  # Each caption is given its own photo.
-    state = State(*(part[batch.photo] for part in decoder.initial_state(photos.a)))
+def unroll_by_steps(
+    decoder: Decoder, features: Tensor, batch: Batch, glimpses: Glimpses | None = None, attends: bool = True
+) -> Unrolled:
     record = []
-    for span, size in zip(batch.spans, batch.sizes, strict=True):
-        phi = partial(_phi_of_glimpses, glimpses.sampled[span], glimpses.noise[span]) if glimpses else phi_soft
-        annotations, state = Annotations(*(x[:size] for x in annotations)), State(*(x[:size] for x in state))
-        step = decoder.step(annotations, batch.previous[span, None], state, phi)
-        record.append((step.logits, step.alpha, step.alpha.argmax(-1) if step.s is None else step.s))
-        state = step.state
+    # Errors compound through a recurrence, and here the whole step is inside it, so all stays in full precision.
+    with torch.autocast(features.device.type, enabled=False):
+        photos = decoder.annotate(features)
+        annotations = Annotations(*(part[batch.photo] for part in photos))  # Each caption is given its own photo.
+        state = State(*(part[batch.photo] for part in decoder.initial_state(photos.a)))
+        for span, size in zip(batch.spans, batch.sizes, strict=True):
+            phi = partial(_phi_of_glimpses, glimpses.sampled[span], glimpses.noise[span]) if glimpses else phi_soft
+            annotations, state = Annotations(*(x[:size] for x in annotations)), State(*(x[:size] for x in state))
+            step = decoder.step(annotations, batch.previous[span, None], state, phi, sharpness=float(attends))
+            record.append((step.logits, step.alpha, step.alpha.argmax(-1) if step.s is None else step.s))
+            state = step.state
     return Unrolled(*(torch.cat(column)[:, 0] for column in zip(*record, strict=True)))
 
 
@@ -44,7 +48,7 @@ def _phi_of_glimpses(sampled: Tensor, noise: Tensor, a: Tensor, alpha: Tensor) -
 
 
 def fused_path_agrees(decoder: Decoder) -> bool:
-    """Whether both paths give the same values and gradients on a few made-up captions, soft and hard."""
+    """Whether both paths give the same values and gradients on a few made-up captions, for each kind of attention."""
     probe = copy.deepcopy(decoder).cpu().double().train().requires_grad_()
     probe.drop = lambda x, rate: x * (1 + rate)  # type: ignore[method-assign]  # shows where dropout acts, without chance
     last = decoder.config.vocabulary_size - 1
@@ -55,14 +59,15 @@ def fused_path_agrees(decoder: Decoder) -> bool:
             weight.data.add_(torch.randn_like(weight), alpha=0.05)  # A term whose weights are zero could hide an edit.
         features = torch.randn(2, 9, decoder.config.feature_width, dtype=torch.float64)
         glimpses = Glimpses(torch.arange(words) % 2 == 0, features.new_empty(words, 9).exponential_())
-        for choices in (None, glimpses):
-            plain = unroll_by_steps(probe, features, batch, choices)[:2]
-            directions = [torch.randn_like(value) for value in plain]
-            expected = plain, torch.autograd.grad(plain, weights, directions, materialize_grads=True)
+        for reading in ((None, True), (glimpses, True), (None, False)):
             try:
-                fused = unroll(probe, features, batch, choices)[:2]
-                found = fused, torch.autograd.grad(fused, weights, directions, materialize_grads=True)
+                plain, fused = (path(probe, features, batch, *reading)[:2] for path in (unroll_by_steps, unroll))
+                directions = [torch.randn_like(value) for value in plain]
+                expected, found = (
+                    (values, torch.autograd.grad(values, weights, directions, materialize_grads=True))
+                    for values in (plain, fused)
+                )
                 torch.testing.assert_close(found, expected)
-            except Exception:  # An edited model may lack any part that the fused path reaches for.
+            except Exception:  # An edited model may lack a part that the fused path needs, or fail in float64.
                 return False
     return True

@@ -33,7 +33,7 @@ def shares_right(**options):
     trainer = Trainer(new_decoder(recipe, FIRST_WORD + KINDS, KINDS + 2), recipe, steps, Team(torch.device("cpu")))
     for photos in torch.arange(steps * size).view(steps, size).tolist():
         trainer.update(training, [(photo, [[int(training.word[photo]), END]]) for photo in photos])
-    decoder, gaze = trainer.average, search.Gaze(hard=recipe.attention == "hard")
+    decoder, gaze = trainer.average, search.Gaze.plain(recipe.attention)
     said = search.best_captions(list(search.expand_beams(decoder, decoder.annotate(unseen.features), gaze, 1, 3)))
     alpha = said.alpha[:, 0]
     shares = said.words[:, 0] == unseen.word, alpha.argmax(-1) == unseen.cell, alpha[range(len(alpha)), unseen.cell]
@@ -47,6 +47,12 @@ def shares_right(**options):
 )
 def test_it_learns_the_word_and_attends_to_the_planted_cell(options):
     assert min(shares_right(**options)[:2]) > 0.95
+
+
+def test_without_attention_it_cannot_find_the_word():
+    words, _, attention = shares_right(attention="none")
+    assert words < 0.6
+    assert attention == pytest.approx(1 / CELLS)
 
 
 @pytest.mark.parametrize("reward", ["word", "sentence"])
