@@ -4,6 +4,7 @@ import hashlib
 import os
 import uuid
 from collections.abc import Mapping
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -30,6 +31,12 @@ def write_atomically(path: Path, data: bytes) -> None:
 
 def sha256_of(path: Path) -> str:
     return hashlib.sha256(path.read_bytes()).hexdigest()
+
+
+@cache
+def model_source() -> str:
+    """A hash of model.py, as this process first found it."""
+    return hashlib.sha256((_PACKAGE / "model.py").read_text(encoding="utf-8").encode()).hexdigest()[:16]
 
 
 def check_format(document: Any, name: str, newest: int, source: object, error: type[SatError] = SatError) -> None:

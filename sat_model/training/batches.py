@@ -79,10 +79,15 @@ def epoch_order(
     photos = np.repeat(np.arange(len(counts)), repeats)
     if weights:
         sets = np.split(photos, np.searchsorted(photos, np.cumsum(set_sizes)[:-1]))
-        photos = np.concatenate([_share(part, weight, seed, epoch) for part, weight in zip(sets, weights, strict=True)])
+        shares = zip(sets, weights, strict=True)
+        photos = np.concatenate([_share(part, math.ceil(weight * len(part)), seed, epoch) for part, weight in shares])
     return np.random.default_rng([seed, epoch]).permutation(photos)
 
 
-def _share(photos: np.ndarray, weight: float, seed: int, epoch: int) -> np.ndarray:
-    count = math.ceil(weight * len(photos))
+def mixed_in(order: np.ndarray, others: np.ndarray, count: int, seed: int, epoch: int) -> np.ndarray:
+    """An epoch's order with `count` of the others among it."""
+    return np.random.default_rng([seed, epoch]).permutation(np.concatenate([order, _share(others, count, seed, epoch)]))
+
+
+def _share(photos: np.ndarray, count: int, seed: int, epoch: int) -> np.ndarray:
     return np.random.default_rng(seed).permutation(photos).take(np.arange(count) + epoch * count, mode="wrap")

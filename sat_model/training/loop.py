@@ -1,50 +1,51 @@
 """A training run: data in, the best epoch's checkpoint out, resumable at any point."""
 
-import hashlib
 import math
 import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import asdict, replace
+from dataclasses import asdict
+from functools import cache as once
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import torch
 from filelock import FileLock, Timeout
 from tqdm import tqdm
 
 from ..catalog import SUFFIX, locate, read_header
-from ..data.datasets import Dataset, load_datasets
-from ..data.features import FeatureCache, Features
+from ..data.features import FeatureCache
 from ..encoders import Encoder
-from ..errors import CheckpointError, DataError, SatError
+from ..errors import CheckpointError, SatError
 from ..evaluation.captions import cider_per_photo, nats_per_word, require_scorers, write_captions
 from ..machine.allocator import keep_freed_memory
 from ..machine.device import choose_device, explain_out_of_memory
 from ..machine.terminal import to_stderr
 from ..model import Decoder
 from ..storage.checkpoint import Checkpoint, load_checkpoint, save_checkpoint
-from ..storage.files import write_atomically
 from ..trace import Decoding
 from ..vocab import END
-from .batches import epoch_order
-from .origin import new_origin, require_same_run, stored_origin, take_weights, training_words
+from .batches import epoch_order, mixed_in
+from .before_after import photos_to_show, report_before_and_after
+from .curve import write_curve
+from .inputs import Inputs, encode, read_data
+from .origin import Options, Origin, new_origin, stored_origin, take_weights, training_words
 from .plain import choose_unroll
 from .recipe import Recipe
+from .rehearsal import WithRehearsal
 from .snapshots import snapshot_path, snapshot_steps
 from .team import Team, join_team
 from .trainer import RUN_FORMAT, RUN_VERSION, Trainer, new_decoder
 
 STATE_FILE = "training.state"
 SAVE_EVERY_SECONDS = 60
-GREEDY = Decoding(beam=1, block_repeats=False)  # A model that loops should score badly.
-MAX_VALIDATION_PHOTOS = 2000  # per data set; COCO's val2014 has 40,000
 
 
 def train(
     data: Sequence[Path],
     out: Path,
-    recipe: Recipe,
+    recipe: Recipe | Options,
     *,
     start_from: str | Path | None = None,
     cache: Path | None = None,
@@ -53,12 +54,18 @@ def train(
     report: Callable[[str], None] = to_stderr,
     fast: bool = True,
     snapshots: int = 0,
+    force: bool = False,
 ) -> Path:
-    """Train in the folder `out`, or resume the run that is there. Returns the checkpoint's path."""
+    """Train in the folder `out`, or resume the run that is there. Returns the checkpoint's path.
+
+    A `Recipe` fixes every option. A mapping gives some, and leaves the rest to defaults that fit the data.
+    """
     require_scorers()
     keep_freed_memory()
-    if recipe.weights and len(recipe.weights) != len(data):
-        raise SatError(f"--weights needs one number for each of the {len(data)} data sets, not {len(recipe.weights)}.")
+    given = asdict(recipe) if isinstance(recipe, Recipe) else recipe
+    asked = Recipe(**given)
+    if asked.weights and len(asked.weights) != len(data):
+        raise SatError(f"--weights needs one number for each of the {len(data)} data sets, not {len(asked.weights)}.")
     with (
         join_team(choose_device(device)) as team,
         explain_out_of_memory("Lower --batch-photos"),
@@ -66,20 +73,41 @@ def train(
     ):
         if not team.leads:
             report = lambda _: None  # noqa: E731
-        datasets = load_datasets(data)
+        stored = _stored_run(out)
+        start = load_checkpoint(locate(start_from), team.device) if start_from else None
+        datasets = read_data(data, asked.drop_judgements, bool(stored and stored["first_reading"]))
         for dataset in datasets:
             report(dataset.summary())
-        start = load_checkpoint(locate(start_from), team.device) if start_from else None
-        encoder = Encoder(start.info.encoder if start else recipe.encoder, team.device, encoder_dir)
+        store = FeatureCache(Encoder(start.info.encoder if start else asked.encoder, team.device, encoder_dir), cache)
         if start:
-            start.require_encoder(encoder.name, encoder.fingerprint)
-        parts, validation = _encode(datasets, FeatureCache(encoder, cache), team, report)
-        training, names = Features.joined(parts), [dataset.name for dataset in datasets]
-        training.keep_on_gpu_if_they_fit()
-        options: dict[str, Any] = {"set_sizes": [len(part) for part in parts], "fast": fast, "snapshots": snapshots}
-        run = Run(out, recipe, names, training, validation, encoder.fingerprint, start, team, report, **options)
-        del encoder, datasets
-        return run.finish()
+            start.require_encoder(store.encoder.name, store.encoder.fingerprint)
+        inputs = encode(datasets, store, team, report)
+        shown = photos_to_show(inputs, store) if start and team.leads else None
+        del store, datasets
+        if stored:
+            origin = stored_origin(out, stored, given, inputs, start, force)
+        else:
+            origin = new_origin(given, inputs, start, report)
+        run = Run(out, origin, inputs, None if stored else start, team, report, fast, snapshots, force)
+        if stored:
+            run.resume(stored["curve"])
+        team.wait()
+        checkpoint = run.finish()
+        if start and shown:
+            report_before_and_after(shown, start, load_checkpoint(checkpoint, team.device), report)
+        return checkpoint
+
+
+def checkpoint_in(out: Path) -> Path:
+    return out / f"{out.resolve().name}{SUFFIX}"
+
+
+def _stored_run(out: Path) -> dict[str, Any] | None:
+    if (out / STATE_FILE).exists():
+        return read_header(out / STATE_FILE, RUN_FORMAT, RUN_VERSION)
+    if checkpoint_in(out).exists():
+        raise CheckpointError(f"{checkpoint_in(out)} exists and is not part of a run. Choose another --out.")
+    return None
 
 
 @contextmanager
@@ -96,86 +124,56 @@ def _alone_in(out: Path, team: Team) -> Iterator[None]:
         lock.release()
 
 
-def _encode(
-    datasets: Sequence[Dataset], cache: FeatureCache, team: Team, report: Callable[[str], None]
-) -> tuple[list[Features], list[Features]]:
-    """Each data set's training photos, and the validation photos of those that have any."""
-    splits = [dataset.splits["train"] for dataset in datasets]
-    splits += [dataset.splits["val"][:MAX_VALIDATION_PHOTOS] for dataset in datasets]
-    if team.size > 1:
-        share = [example for split in splits for example in split][team.rank :: team.size]
-        cache.fill(share)
-        team.wait()
-    encoded = [cache.features(split, report) for split in splits]
-    training, validation = encoded[: len(datasets)], [features for features in encoded[len(datasets) :] if features]
-    if not any(training):
-        raise DataError("Training needs readable photos in a train split.")
-    if not validation:
-        report("No data set has a val split, so the last epoch will be kept.")
-    return training, validation
-
-
 class Run:
     def __init__(
         self,
         out: Path,
-        recipe: Recipe,
-        data_names: Sequence[str],
-        training: Features,
-        validation: Sequence[Features],
-        encoder_fingerprint: str,
-        start: Checkpoint | None,
+        origin: Origin,
+        inputs: Inputs,
+        first_weights: Checkpoint | None,
         team: Team,
         report: Callable[[str], None],
-        *,
-        set_sizes: Sequence[int] = (),
-        fast: bool = True,
-        snapshots: int = 0,
+        fast: bool,
+        snapshots: int,
+        force: bool,
     ) -> None:
-        """`set_sizes` says how many of the training photos each data set gave, in order."""
-        self.out, self.team, self.report = out, team, report
-        self.training, self.validation, self.encoder_fingerprint = training, validation, encoder_fingerprint
-        self.checkpoint, self.state = out / f"{out.resolve().name}{SUFFIX}", out / STATE_FILE
-        stored = read_header(self.state, RUN_FORMAT, RUN_VERSION) if self.state.exists() else None
-        if not stored and self.checkpoint.exists():
-            raise CheckpointError(f"{self.checkpoint} exists and is not part of a run. Choose another --out.")
-        recipe = replace(recipe, colour=recipe.colour and training.colour_bins > 0)
-        if stored:
-            origin = stored_origin(stored, recipe, training.examples, start)
-        else:
-            origin = new_origin(recipe, training.examples, start, report)
-        self.recipe, self.vocabulary, self.predates = origin.recipe, origin.vocabulary, origin.predates
-
-        self.set_sizes = set_sizes
-        self.caption_counts = [len(example.captions) for example in training.examples]
-        self.steps_per_epoch = math.ceil(len(self._order(0)) / recipe.batch_photos)
+        self.out, self.origin, self.inputs, self.team, self.force = out, origin, inputs, team, force
+        self.report = once(report)  # What is true after every epoch is said after the first.
+        self.checkpoint, self.state = checkpoint_in(out), out / STATE_FILE
+        self.recipe, self.vocabulary = origin.recipe, origin.vocabulary
+        self.photos = WithRehearsal(inputs.training) if origin.rehearsed else inputs.training
+        self.caption_counts = [len(example.captions) for example in inputs.training.examples]
+        self.steps_per_epoch = math.ceil(len(self._order(0)) / self.recipe.batch_photos)
         if not self.steps_per_epoch:
             raise SatError("--weights leaves no photo to train on.")
-        self.about = {
-            "data": list(data_names),
-            "data_digest": _digest([training, *validation]),
-            "photos": len(training),
-            "captions": sum(self.caption_counts),
-            "started_from": origin.started_from,
-        }
-        if stored:
-            require_same_run(out, stored["identity"], self._identity())
+        if not inputs.validation and self.recipe.keep == "best":
+            report("No data set has a val split, so the last epoch will be kept.")
 
-        decoder = self._first_decoder(None if stored else start)
-        total_steps = recipe.epochs * self.steps_per_epoch
+        decoder = self._first_decoder(first_weights)
+        total_steps = self.recipe.epochs * self.steps_per_epoch
         self.trainer = Trainer(decoder, self.recipe, total_steps, team, choose_unroll(decoder, fast, report))
         self.snapshot_steps = snapshot_steps(snapshots, total_steps) if team.leads else set()
-        self.curve: list[dict[str, Any]] = stored["curve"] if stored else []
-        if stored:
-            self.trainer.restore(self.state)
-            report(f"Resuming at step {self.trainer.step} of {total_steps}.")
-        team.wait()
+        self.curve: list[dict[str, Any]] = []
+
+    def resume(self, curve: Sequence[Mapping[str, Any]]) -> None:
+        trainer, self.curve = self.trainer, list(map(dict, curve))
+        trainer.restore(self.state)
+        first = len(curve) * self.steps_per_epoch
+        # After --force the data may give epochs of another length, so the step is kept within its own epoch.
+        trainer.step = min(max(trainer.step, first), first + self.steps_per_epoch, trainer.total_steps)
+        self.report(f"Resuming at step {trainer.step} of {trainer.total_steps}.")
+        if self.team.leads and curve and not self.checkpoint.exists():
+            best = self._best_epoch(range(1, len(curve) + 1))
+            if best != len(curve) or trainer.step != first:
+                self.report(f"{self.checkpoint} is gone, and with it the weights of epoch {best}, the best so far.")
+            if len(curve) == self.recipe.epochs:
+                self._write_kept(trainer.average, len(curve))
+                self.report(f"Wrote {self.checkpoint} again, from epoch {len(curve)}.")
 
     def finish(self) -> Path:
         trainer, size = self.trainer, self.recipe.batch_photos
         self._save()
         self._keep_snapshot()
-        saved = time.monotonic()
         pace: dict[str, Any] = {"mininterval": 2, "smoothing": 0.02, "disable": not self.team.leads}
         with tqdm(desc="Training", unit="step", total=trainer.total_steps, initial=trainer.step, **pace) as bar:
             for epoch in range(len(self.curve), self.recipe.epochs):
@@ -183,90 +181,95 @@ class Run:
                 trainer.objective.lam = self.recipe.lam_in(epoch + 1)
                 for first in range((trainer.step - epoch * self.steps_per_epoch) * size, len(order), size):
                     photos = order[first : first + size]
-                    trainer.update(self.training, [(photo, self._captions(photo)) for photo in photos])
+                    trainer.update(self.photos, [(photo, self._captions(photo)) for photo in photos])
                     bar.update()
                     self._keep_snapshot()
-                    if time.monotonic() - saved > SAVE_EVERY_SECONDS:
+                    if time.monotonic() - self.saved > SAVE_EVERY_SECONDS:
                         self._save()
-                        saved = time.monotonic()
                 self._end_epoch(epoch + 1)
         return self.checkpoint
 
     def _order(self, epoch: int) -> list[int]:
-        return epoch_order(self.caption_counts, self.recipe.seed, epoch, self.set_sizes, self.recipe.weights).tolist()
+        recipe, rehearsed = self.recipe, len(self.origin.rehearsed)
+        order = epoch_order(self.caption_counts, recipe.seed, epoch, self.inputs.set_sizes, recipe.weights)
+        if rehearsed and len(order):
+            numbers = len(self.caption_counts) + np.arange(rehearsed)
+            order = mixed_in(order, numbers, recipe.rehearse, recipe.seed, epoch)
+        return order.tolist()
 
     def _first_decoder(self, start: Checkpoint | None) -> Decoder:
-        colour_bins = self.training.colour_bins if self.recipe.colour else 0
-        width = self.training.load([0]).shape[-1] - self.training.colour_bins + colour_bins
+        colour_bins = self.photos.colour_bins if self.recipe.colour else 0
+        width = self.photos.load([0]).shape[-1] - self.photos.colour_bins + colour_bins
         decoder = new_decoder(self.recipe, len(self.vocabulary), width, colour_bins)
         if start:
             take_weights(decoder, start)
         return decoder
 
     def _captions(self, photo: int) -> list[list[int]]:
+        own = self.inputs.training.examples
+        if photo < len(own):
+            captions = training_words(own[photo], self.recipe)
+        else:
+            captions = [self.origin.rehearsed[photo - len(own)].split()]
         # A caption that was cut gets no <end>, since it did not end there.
-        captions = training_words(self.training.examples[photo], self.recipe)
         return [[*self.vocabulary.encode(words), END][: self.recipe.max_words + 1] for words in captions]
 
     def _end_epoch(self, epoch: int) -> None:
         loss = self.trainer.take_epoch_loss()
         if not math.isfinite(loss):
             raise SatError("Training diverged. Start a new run with a lower --learning-rate.")
-        cider = self._validate() if self.team.leads and self.validation else None
+        cider = self._validate() if self.team.leads else None
         self.curve.append({"epoch": epoch, "train_loss": loss, "val_cider": cider})
         scored = "" if cider is None else f", validation CIDEr {cider:.1f}"
         self.report(f"Epoch {epoch}: {loss:.3f} nats per word{scored}")
         if self.team.leads:
-            candidates = self.curve[min(self.recipe.first_epoch_to_keep, epoch) - 1 :]
-            best = max(reversed(candidates), key=lambda point: point["val_cider"] or 0)["epoch"]  # the later, in a tie
             # The checkpoint is written every epoch, so that it carries the whole curve.
-            kept = (
-                self.trainer.average if best == epoch else load_checkpoint(self.checkpoint, torch.device("cpu")).decoder
-            )
-            self._write_checkpoint(self.checkpoint, kept, best_epoch=best, curve=self.curve)
-            self._write_curve()
+            kept = read_header(self.checkpoint)["training"]["best_epoch"] if self.checkpoint.exists() else epoch
+            if self._best_epoch([min(kept, epoch), epoch]) == epoch:
+                self._write_kept(self.trainer.average, epoch)
+            else:
+                self._write_kept(load_checkpoint(self.checkpoint, torch.device("cpu")).decoder, kept)
         self._save()
 
-    def _write_checkpoint(self, path: Path, decoder: Decoder, **history: Any) -> None:
-        recipe = asdict(self.recipe)
-        save_checkpoint(path, decoder, self.vocabulary, self.encoder_fingerprint, recipe, {**self.about, **history})
+    def _best_epoch(self, epochs: Sequence[int]) -> int:
+        candidates = [epoch for epoch in epochs if epoch >= self.recipe.first_epoch_to_keep] or epochs[-1:]
+        return max(reversed(candidates), key=lambda epoch: self.curve[epoch - 1]["val_cider"] or 0)  # later, in a tie
 
-    def _write_curve(self) -> None:
-        rows: list[Iterable[object]] = [self.curve[0].keys(), *(point.values() for point in self.curve)]
-        text = "".join(",".join("" if cell is None else str(cell) for cell in row) + "\n" for row in rows)
-        try:
-            write_atomically(self.out / "curve.csv", text.encode())
-        except PermissionError:  # Windows locks a file that is open in a spreadsheet.
-            self.report("curve.csv is open in another program, and was not updated. The checkpoint has the curve.")
+    def _write_kept(self, decoder: Decoder, epoch: int) -> None:
+        self._write_checkpoint(self.checkpoint, decoder, best_epoch=epoch)
+        write_curve(self.out, self.curve, self.force, self.report)
+
+    def _write_checkpoint(self, path: Path, decoder: Decoder, **history: Any) -> None:
+        origin = self.origin
+        training = {
+            "data": self.inputs.names,
+            "data_digest": origin.data_digest,
+            "photos": len(self.caption_counts),
+            "captions": sum(self.caption_counts),
+            "started_from": origin.started_from,
+            **history,
+            "curve": self.curve,
+        }
+        recipe = asdict(self.recipe)
+        save_checkpoint(path, decoder, self.vocabulary, origin.encoder_fingerprint, recipe, training, origin.trained_on)
 
     def _keep_snapshot(self) -> None:
         if (step := self.trainer.step) in self.snapshot_steps:
-            decoder, photos = self.trainer.average, (self.validation or [self.training])[0]
+            decoder, photos = self.trainer.average, (self.inputs.validation or [self.inputs.training])[0]
             loss = nats_per_word(decoder, self.vocabulary, self.recipe.attention, photos)
-            self._write_checkpoint(snapshot_path(self.out, step), decoder, step=step, loss=loss, curve=self.curve)
+            self._write_checkpoint(snapshot_path(self.out, step), decoder, step=step, loss=loss)
 
-    def _validate(self) -> float:
-        """CIDEr of the model's own greedy captions, over all validation photos."""
+    def _validate(self) -> float | None:
+        """CIDEr of the model's own greedy captions, over all validation photos. A model that loops scores badly."""
+        greedy = Decoding(beam=1, max_words=max(Decoding.max_words, self.recipe.max_words + 1), block_repeats=False)
         scores: list[float] = []
-        for features in self.validation:
-            captions = write_captions(self.trainer.average, self.vocabulary, self.recipe.attention, features, GREEDY)
-            scores.extend(cider_per_photo(captions, features.examples))
-        return float(sum(scores) / len(scores))
-
-    def _identity(self) -> dict[str, Any]:
-        inputs = {"data": self.about["data_digest"], "encoder weights": self.encoder_fingerprint}
-        options = {name: value for name, value in asdict(self.recipe).items() if name not in self.predates}
-        return {**options, **inputs, "starting checkpoint": self.about["started_from"]}
+        for features in self.inputs.validation:
+            if len(features) > 1:  # CIDEr weighs a word by how few photos have it, so one photo alone scores zero.
+                said = write_captions(self.trainer.average, self.vocabulary, self.recipe.attention, features, greedy)
+                scores.extend(cider_per_photo(said, features.examples))
+        return float(sum(scores) / len(scores)) if scores else None
 
     def _save(self) -> None:
         if self.team.leads:
-            notes = {"identity": self._identity(), "curve": self.curve, "vocabulary": self.vocabulary.words}
-            self.trainer.save(self.state, notes)
-
-
-def _digest(splits: Sequence[Features]) -> str:
-    digest = hashlib.sha256()
-    for features in splits:
-        for file, example in zip(features.files, features.examples, strict=True):
-            digest.update("\n".join([file.stem, *example.captions]).encode())
-    return digest.hexdigest()[:16]
+            self.trainer.save(self.state, {**self.origin.to_header(), "curve": self.curve})
+        self.saved = time.monotonic()

@@ -1,4 +1,4 @@
-"""Every choice that shapes a trained model. `sat train` has one option for each."""
+"""Every choice that shapes a trained model. `sat train` has one option for each; defaults.py fits some to the data."""
 
 import math
 from dataclasses import dataclass, field, fields
@@ -13,7 +13,9 @@ def _option(default: Any, help: str, **limits: Any) -> Any:
 
 @dataclass(frozen=True)
 class Recipe:
-    attention: str = _option("soft", "how the decoder reads the photo", choices=("soft", "hard"))
+    attention: str = _option(
+        "soft", "how each word reads the photo; none reads its mean", choices=("soft", "hard", "none")
+    )
     lam: float = _option(0.0, "λ, the weight of the doubly stochastic penalty (soft attention)")
     encoder: str = _option("dinov2-small", "dinov2-small, resnet50 or vgg19")
     seed: int = _option(0, "seeds the weights, the order of photos and dropout")
@@ -21,12 +23,12 @@ class Recipe:
     embedding_width: int = _option(256, "m", least=1)
     lstm_units: int = _option(384, "n", least=1)
     attention_width: int = _option(128, "width of the attention layer", least=1)
-    min_count: int = _option(5, "rarer words become <unk>", least=1)
-    max_words: int = _option(20, "longer training captions are cut", least=1)
+    min_count: int = _option(5, "rarer words become <unk>", least=1, fitted="lower on few captions")
+    max_words: int = _option(20, "longer training captions are cut", least=1, fitted="or the longest caption, up to 60")
 
-    epochs: int = _option(7, "passes over the training photos", least=1)
+    epochs: int = _option(7, "passes over the training photos", least=1, fitted="more when fine-tuning on few photos")
     batch_photos: int = _option(20, "photos per update, over all processes, with all captions", least=1)
-    learning_rate: float = _option(2e-3, "AdamW's peak rate")
+    learning_rate: float = _option(2e-3, "AdamW's peak rate", fitted="0.0005 when fine-tuning")
     warmup: float = _option(0.1, "share of the run before the peak; then the rate falls to zero", below=1)
     weight_decay: float = _option(0.1, "AdamW's decay, on matrices only")
     clip: float = _option(20.0, "largest gradient norm, for a loss summed over each caption's words")
@@ -55,6 +57,15 @@ class Recipe:
         choices=("auto", "word", "caption"),
     )
     drop_judgements: bool = _option(False, "take words that judge a person's ethnicity, body or standing out")
+    keep: str = _option(
+        "best",
+        "the epoch with the best validation CIDEr, or the last",
+        choices=("best", "last"),
+        fitted="last when fine-tuning on few photos",
+    )
+    rehearse: int = _option(
+        0, "everyday photos in each epoch, with their captions by --start-from", fitted="up to 400 on few photos"
+    )
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "weights", tuple(map(float, self.weights)))
@@ -69,8 +80,8 @@ class Recipe:
             elif not rules.get("least", 0) <= value < rules.get("below", math.inf):
                 below = f" and below {rules['below']}" if "below" in rules else ""
                 raise SatError(f"{option.name} must be at least {rules.get('least', 0)}{below}, not {value}.")
-        if self.attention == "hard" and self.lam:
-            raise SatError("λ belongs to the soft loss. Leave it at 0 for hard attention.")
+        if self.attention != "soft" and self.lam:
+            raise SatError(f"λ belongs to the soft loss. Leave it at 0 with --attention {self.attention}.")
         if self.penalty_from_epoch > self.epochs:
             raise SatError(f"penalty_from_epoch is {self.penalty_from_epoch}, but the run has {self.epochs} epochs.")
 
@@ -81,7 +92,8 @@ class Recipe:
     @property
     def first_epoch_to_keep(self) -> int:
         """A late penalty costs some CIDEr, so choosing by CIDEr would keep the epoch that it had changed least."""
-        return self.epochs if self.lam and self.penalty_from_epoch > 1 else self.penalty_from_epoch
+        late_penalty = self.lam and self.penalty_from_epoch > 1
+        return self.epochs if late_penalty or self.keep == "last" else self.penalty_from_epoch
 
     def lam_in(self, epoch: int) -> float:
         return self.lam if epoch >= self.penalty_from_epoch else 0.0

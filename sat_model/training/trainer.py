@@ -11,16 +11,18 @@ from torch import Tensor
 
 from ..catalog import read_header
 from ..data.features import Features
+from ..errors import CheckpointError
 from ..losses import next_baseline
 from ..model import Decoder, DecoderConfig, Dropout
 from ..storage.checkpoint import read_tensors, write_tensors
+from ..storage.step_record import record_step, step_has_changed
 from .batches import pack
 from .objective import Objective
 from .plain import Unroll, unroll_by_steps
 from .recipe import Recipe
 from .team import Team
 
-RUN_FORMAT, RUN_VERSION = "sat-run", 2
+RUN_FORMAT, RUN_VERSION = "sat-run", 3
 
 Captions = Sequence[Sequence[int]]
 
@@ -67,7 +69,8 @@ class Trainer:
         has_work = team.rank < len(photos)  # A process with none still joins the others, with weight zero.
         mine = slice(team.rank if has_work else 0, None, team.size)
         batch = pack(captions[mine], team.device)
-        with torch.autocast(team.device.type, torch.bfloat16, enabled=self.mixed_precision):
+        # The cache would keep the casts of hard attention's no_grad pass, and those weights would get no gradient.
+        with torch.autocast(team.device.type, torch.bfloat16, enabled=self.mixed_precision, cache_enabled=False):
             loss, log_likelihood = self.shared_objective(features.load(photos[mine]), batch)
 
         caption_count = sum(map(len, captions))
@@ -97,13 +100,23 @@ class Trainer:
         tensors = self._tensors()
         for number, state in self.optimizer.state_dict()["state"].items():
             tensors |= {f"optimizer.{number}.{name}": value for name, value in state.items()}
-        write_tensors(path, tensors, {"format": RUN_FORMAT, "version": RUN_VERSION, "step": self.step, **notes})
+        header = {"format": RUN_FORMAT, "version": RUN_VERSION, "step": self.step, **notes}
+        write_tensors(path, tensors, header | {"step_record": record_step(self.average, self.recipe.attention)})
 
     def restore(self, path: Path) -> None:
         header = read_header(path, RUN_FORMAT, RUN_VERSION)
         stored = read_tensors(path, header)
-        for name, tensor in self._tensors().items():
-            tensor.copy_(stored.pop(name))
+        tensors = self._tensors()
+        shapes = {name: value.shape for name, value in stored.items() if not name.startswith("optimizer.")}
+        fits = shapes == {name: tensor.shape for name, tensor in tensors.items()}
+        if fits:
+            for name, tensor in tensors.items():
+                tensor.copy_(stored.pop(name))
+        if not fits or step_has_changed(self.average, self.recipe.attention, header["step_record"]):
+            raise CheckpointError(
+                f"{path.parent} was trained under other equations than model.py now has. "
+                "Put model.py back as it was to resume the run, or choose another --out."
+            )
         states: dict[int, dict[str, Tensor]] = {}
         for key, value in stored.items():
             _, number, name = key.split(".")

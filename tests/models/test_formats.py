@@ -9,20 +9,20 @@ import torch
 from sat_model import CaptionTrace, CheckpointError, SatError, find_checkpoints
 from sat_model.catalog import locate, read_header
 from sat_model.storage.checkpoint import load_checkpoint, read_tensors, save_checkpoint, write_tensors
-from sat_model.storage.files import write_atomically
-from tests.support.helpers import DOG
+from sat_model.storage.files import model_source, write_atomically
+from tests.support.helpers import DOG, run_python
 
 CPU = torch.device("cpu")
 
 
 def test_a_checkpoint_survives_a_round_trip(tmp_path):
-    original, header = load_checkpoint(locate("hard"), CPU), read_header(locate("hard"))
-    path = tmp_path / "hard.safetensors"
+    original, header = load_checkpoint(locate("soft-1"), CPU), read_header(locate("soft-1"))
+    path = tmp_path / "soft-1.safetensors"
     parts = (original.vocabulary, original.encoder_fingerprint, header["recipe"], header["training"])
     save_checkpoint(path, original.decoder, *parts)
     again = load_checkpoint(path, CPU)
     assert (again.info, again.decoder.config) == (original.info, original.decoder.config)
-    assert again.vocabulary.words == original.vocabulary.words
+    assert vars(again.vocabulary) == vars(original.vocabulary)
     torch.testing.assert_close(again.decoder.state_dict(), original.decoder.state_dict(), rtol=0, atol=0)
 
 
@@ -39,7 +39,7 @@ def test_a_damaged_checkpoint_says_so(tmp_path, damage):
 
 def test_a_newer_checkpoint_says_so(tmp_path):
     header = read_header(locate("soft-0"))
-    write_tensors(tmp_path / "x.safetensors", read_tensors(locate("soft-0"), header), {**header, "version": 3})
+    write_tensors(tmp_path / "x.safetensors", read_tensors(locate("soft-0"), header), {**header, "version": 99})
     with pytest.raises(CheckpointError, match="newer format"):
         load_checkpoint(tmp_path / "x.safetensors", CPU)
 
@@ -48,6 +48,16 @@ def test_an_added_checkpoint_cannot_hide_a_shipped_one(tmp_path):
     (tmp_path / "hard.safetensors").write_bytes(locate("soft-0").read_bytes())
     with pytest.raises(CheckpointError, match="same name"):
         find_checkpoints([tmp_path])
+
+
+def test_the_shipped_models_are_known_to_be_unedited_without_torch():
+    program = (
+        "import sys, sat_model; from sat_model.storage.edits import current_info\n"
+        "print(any(current_info(path).edited for path in sat_model.find_checkpoints().values()), 'torch' in sys.modules)"
+    )
+    edited, needed_torch = run_python("-c", program).stdout.split()
+    assert edited == "False"
+    assert needed_torch == "False", f"Set SAME_AS_SHIPPED in sat_model/storage/edits.py to {model_source()!r}."
 
 
 def test_a_failed_write_leaves_the_old_file(tmp_path, monkeypatch):
@@ -100,13 +110,13 @@ def test_a_version_1_trace_opens():
     }
     written = CaptionTrace.from_dict(document).to_dict()
     np.testing.assert_allclose(written.pop("alpha"), document.pop("alpha"))
-    assert written == document
+    assert written == document | {"version": 2, "decoding": document["decoding"] | {"sharpness": 1}}
 
 
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"version": 2}, "newer format"),
+        ({"version": 99}, "newer format"),
         ({"format": "other"}, "not a sat-trace"),
         ({"beta": [1]}, "damaged"),
         ({"alpha": "x"}, "damaged"),
@@ -127,6 +137,6 @@ def test_a_bad_trace_says_why(trace, change, message):
         CaptionTrace.from_json(json.dumps(trace.to_dict() | change))
 
 
-def test_a_trace_with_another_grid_is_refused(trace):
-    with pytest.raises(SatError, match="14×14 map"):
+def test_our_own_models_trace_with_another_grid_is_refused(trace):
+    with pytest.raises(SatError, match="14×14"):
         CaptionTrace.from_dict(trace.to_dict() | {"alpha": np.full((len(trace.words), 20, 20), 1 / 400).tolist()})

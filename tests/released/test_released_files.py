@@ -1,7 +1,12 @@
-"""Files that release 1.0 wrote, kept in released/, still open and resume."""
+"""Files that the releases wrote still open, steer and resume, although the shipped models have been replaced.
+
+Those beside this file are from commit 72f6a44, and those in second/ from c133684.
+"""
 
 import json
 import shutil
+from dataclasses import asdict, dataclass
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -11,67 +16,118 @@ from safetensors.torch import load_file
 import sat_model
 from sat_model import CaptionTrace, CheckpointError
 from sat_model.catalog import read_header
-from sat_model.storage.checkpoint import write_tensors
+from sat_model.data.datasets import load_datasets
+from sat_model.storage.checkpoint import load_checkpoint, save_checkpoint, write_tensors
+from sat_model.storage.migrations import OPTIONS_BEFORE_THEY_EXISTED
 from sat_model.training import loop
 from sat_model.training.recipe import Recipe
-from tests.support.helpers import DOG, ROOT, small_recipe, stop_at
+from sat_model.training.trainer import new_decoder
+from sat_model.vocab import Vocabulary
+from tests.support.helpers import DOG, small_recipe, stop_at
 
-FILES = ROOT / "tests" / "released"
-SQUARES = FILES / "squares"
-TINY = {"embedding_width": 4, "lstm_units": 3, "attention_width": 2, "lam": 1.0, "batch_photos": 2, "epochs": 3}
+FIRST = Path(__file__).parent
+SIZES = {"embedding_width": 4, "lstm_units": 3, "attention_width": 2}
+TINY = {**SIZES, "lam": 1.0, "batch_photos": 2, "epochs": 3, "min_count": 1}
+
+
+@dataclass
+class Release:
+    files: Path
+    captions: Path
+    soft_0: tuple[int, int]  # its words, and the width of its features
+
+
+RELEASES = {
+    "72f6a44": Release(FIRST, FIRST / "squares" / "captions.csv", (3141, 384)),
+    "c133684": Release(FIRST / "second", FIRST / "second" / "captions.csv", (3941, 448)),
+}
+
+
+@pytest.fixture(params=RELEASES)
+def release(request):
+    return RELEASES[request.param]
 
 
 @pytest.fixture
-def train(feature_cache):
-    return lambda out, recipe, **more: loop.train([SQUARES], out, recipe, cache=feature_cache, device="cpu", **more)
+def data(release, tmp_path):
+    shutil.copytree(FIRST / "squares" / "images", tmp_path / "data" / "images")
+    return Path(shutil.copy(release.captions, tmp_path / "data"))
 
 
-def test_a_checkpoint_gives_the_maps_that_it_gave_from_the_same_encoder_pass(captioner, encoder_passes):
-    stored = CaptionTrace.from_json((FILES / "finished-trace.json").read_bytes())
-    models = [FILES / "finished.safetensors", captioner]
-    now, _ = sat_model.compare(SQUARES / "images" / "0.jpg", stored.text, models=models, device="cpu")
+@pytest.fixture
+def train(data, feature_cache, tmp_path):
+    def run(options, **more):
+        return loop.train([data], tmp_path / "run", options, cache=feature_cache, device="cpu", **more)
+
+    return run
+
+
+def stored_trace(path):
+    return CaptionTrace.from_json(path.read_bytes())
+
+
+def test_a_checkpoint_gives_the_maps_that_it_gave_and_steers(release):
+    stored, photo = stored_trace(release.files / "finished-trace.json"), FIRST / "squares" / "images" / "0.jpg"
+    model = sat_model.load(release.files / "finished.safetensors", device="cpu")
+    now = model.follow(photo, stored.text)
     np.testing.assert_allclose(now.alpha, stored.alpha, rtol=5e-3)
     np.testing.assert_allclose(now.log_prob, stored.log_prob, atol=1e-3)
-    assert encoder_passes == [1]
+    assert not model.info.edited
+    assert model.steer(photo, stored, 1, np.eye(14, dtype=bool)).alpha[1].trace() == pytest.approx(1)
 
 
-def test_a_trace_of_the_old_soft_0_is_followed_with_todays_weights(captioner):
-    old = CaptionTrace.from_json((FILES / "soft-0-trace.json").read_bytes())
-    assert old.model.weights != captioner.info.weights
-    today = captioner.follow(DOG, old.text)
+def test_a_trace_of_an_old_soft_0_is_followed_with_todays_weights(release):
+    old, model = stored_trace(release.files / "soft-0-trace.json"), sat_model.load("soft-1", device="cpu")
+    today = model.follow(DOG, old.text)
     with pytest.warns(UserWarning, match="today's weights") as warned:
-        steered = captioner.steer(DOG, old, 3, np.eye(14, dtype=bool))
-        np.testing.assert_allclose(captioner.open_step(DOG, old, 3).alpha, today.alpha[3], atol=1e-5)
-        np.testing.assert_allclose(captioner.what_if(DOG, old, 3).alpha, today.alpha[3], atol=1e-5)
-    assert (len(warned), steered.words[:3], steered.model) == (3, old.words[:3], captioner.info)
+        steered = model.steer(DOG, old, 3, np.eye(14, dtype=bool))
+        np.testing.assert_allclose(model.open_step(DOG, old, 3).alpha, today.alpha[3], atol=1e-5)
+        np.testing.assert_allclose(model.what_if(DOG, old, 3).alpha, today.alpha[3], atol=1e-5)
+    assert (len(warned), steered.words[:3], steered.model) == (3, old.words[:3], model.info)
 
 
-def test_an_interrupted_run_ends_where_it_would_have_even_if_interrupted_again(train, tmp_path, monkeypatch):
-    run = shutil.copytree(FILES / "run", tmp_path / "run")
+def test_an_interrupted_run_ends_where_it_would_have_even_if_interrupted_again(
+    release, train, data, tmp_path, monkeypatch
+):
+    assert load_datasets([data])[0].splits != load_datasets([data], by_rank=True)[0].splits
+    shutil.copytree(release.files / "run", tmp_path / "run")
     with pytest.raises(CheckpointError, match="score was additive"):
-        train(run, small_recipe(**TINY, score="dot"))
+        train(TINY | {"score": "dot"})
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
         stop_at(5, patch)
-        train(run, small_recipe(**TINY))
-    resumed, whole = train(run, small_recipe(**TINY)), FILES / "finished.safetensors"
+        train(TINY)
+    resumed, whole = train(TINY), release.files / "finished.safetensors"
     torch.testing.assert_close(load_file(resumed), load_file(whole), atol=1e-3, rtol=1e-3)
-    assert read_header(resumed)["recipe"]["colour"] is False
+    for key in ("recipe", "vocabulary"):
+        assert read_header(resumed)[key] == read_header(whole)[key]
 
 
-def test_a_run_begun_from_the_old_soft_0_resumes_in_its_vocabulary(train, tmp_path):
-    """It was stopped in its first epoch. Its 49 MB of tensors are not kept: their shapes and its header are."""
-    stored = json.loads((FILES / "run-from-soft-0.json").read_bytes())
+@pytest.mark.parametrize("release", [RELEASES["c133684"]])
+def test_a_run_whose_captions_are_now_read_otherwise_resumes_when_told_to(release, train, data, tmp_path):
+    shutil.copytree(release.files / "run", tmp_path / "run")
+    data.write_text(data.read_text(encoding="utf-8").replace("on a boy's", "on a"), encoding="utf-8")
+    with pytest.raises(CheckpointError, match="other photos or captions.*--force"):
+        train(TINY)
+    assert len(read_header(train(TINY, force=True))["training"]["curve"]) == 3
+
+
+def test_a_run_begun_from_an_old_soft_0_resumes_in_its_own_words_and_sizes(release, train, tmp_path):
+    """It was stopped in its first epoch. Its 50 MB of tensors are not kept: their shapes and its header are."""
+    stored = json.loads((release.files / "run-from-soft-0.json").read_bytes())
     tensors = {name: torch.full(shape, 0.01) for name, shape in stored["shapes"].items()}
     write_tensors(tmp_path / "run" / loop.STATE_FILE, tensors, stored["header"])
+    replacement, recipe = tmp_path / "soft-0.safetensors", small_recipe()
+    fingerprint = load_checkpoint(release.files / "finished.safetensors", torch.device("cpu")).encoder_fingerprint
+    vocabulary = Vocabulary.build([["other", "words"]], 1)
+    save_checkpoint(replacement, new_decoder(recipe, 5, 384), vocabulary, fingerprint, asdict(recipe), {})
     messages = []
-    header = read_header(
-        train(tmp_path / "run", Recipe(batch_photos=2, epochs=1), start_from="soft-0", report=messages.append)
-    )
+    header = read_header(train({"batch_photos": 2, "epochs": 1}, start_from=replacement, report=messages.append))
     assert "Resuming at step 1 of 2." in messages
-    assert (len(header["vocabulary"]), header["config"]["feature_width"]) == (3141, 384)
+    assert (len(header["vocabulary"]), header["config"]["feature_width"]) == release.soft_0
     assert header["training"]["started_from"] == stored["header"]["identity"]["starting checkpoint"]
+    assert (header["recipe"]["learning_rate"], header["recipe"]["rehearse"]) == (2e-3, 0)
 
 
-def test_every_option_since_the_release_says_what_it_was_before():
-    released = read_header(FILES / "finished.safetensors")["recipe"]
-    assert vars(Recipe()).keys() - released.keys() == OPTIONS_BEFORE_THEY_EXISTED.keys()
+def test_every_option_since_the_first_release_says_what_it_was_before():
+    first = json.loads((FIRST / "run-from-soft-0.json").read_bytes())["header"]["identity"]
+    assert vars(Recipe()).keys() - first.keys() == OPTIONS_BEFORE_THEY_EXISTED.keys()

@@ -71,21 +71,24 @@ def test_runs_are_equal_until_the_penalty_starts_and_a_late_penalty_keeps_the_la
 def test_start_from_takes_the_sizes_and_weights_and_learns_the_new_words(train, tmp_path):
     start = train("start", small_recipe())
     data = [only_for_training(tmp_path / "data", "a quokka's square")]
-    unmoved = train("unmoved", Recipe(epochs=1, learning_rate=0.0), data, start_from=start)
+    unmoved = train("unmoved", Recipe(epochs=1, learning_rate=0.0, min_count=1), data, start_from=start)
     before, after = read_header(start), read_header(unmoved)
     assert after["vocabulary"] == [*before["vocabulary"], "'s", "quokka"]
     assert (after["recipe"]["lstm_units"], after["training"]["started_from"]["weights"]) == (24, before["weights"])
     for name, weight in load_file(start).items():
         assert torch.equal(load_file(unmoved)[name][: len(weight)], weight)
-    tuned = train("tuned", Recipe(epochs=40, learning_rate=0.03), data, start_from=start)
+    tuned = train("tuned", Recipe(epochs=40, learning_rate=0.03, min_count=1), data, start_from=start)
     assert sat_model.load(tuned, device="cpu").caption(data[0] / "0.jpg").text == "a quokka's square"
 
 
-@pytest.mark.parametrize(("options", "width"), [({}, 448), ({"colour": False}, 384), ({"score": "dot"}, 448)])
-def test_a_checkpoint_records_its_colour_and_score(train, options, width):
+@pytest.mark.parametrize(
+    ("options", "width"), [({"attention": "none"}, 448), ({"colour": False}, 384), ({"score": "dot"}, 448)]
+)
+def test_a_checkpoint_records_its_attention_colour_and_score(train, options, width):
     model = sat_model.load(train("run", small_recipe(epochs=1, **options)), device="cpu")
     assert (model.decoder.config.feature_width, model.info.score) == (width, options.get("score", "additive"))
     trace = model.caption(DOG)
+    assert np.allclose(trace.alpha, 1 / 196) == ("attention" in options)
     assert sat_model.CaptionTrace.from_json(trace.to_json()).model == model.info
 
 
@@ -141,7 +144,7 @@ def test_a_curve_that_is_open_in_a_spreadsheet_does_not_stop_training(train, mon
     def locked(path, _):
         raise PermissionError(13, "Access is denied", str(path))
 
-    monkeypatch.setattr(loop, "write_atomically", locked)
+    monkeypatch.setattr("sat_model.training.curve.write_atomically", locked)
     messages = []
     assert len(read_header(train("run", small_recipe(), report=messages.append))["training"]["curve"]) == 2
     assert any("curve.csv is open" in message for message in messages)

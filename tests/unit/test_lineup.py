@@ -9,7 +9,8 @@ import pytest
 from sat_model import ModelInfo, SatError
 from sat_model.catalog import describe, find_checkpoints, locate, read_header
 from sat_model.comparisons import line_up
-from tests.support.helpers import hot_cell_trace
+from sat_model.storage.checkpoint import write_tensors
+from tests.support.helpers import ROOT, hot_cell_trace
 from viz_app.export.files import compared
 from viz_app.scenes import MAX_TRACES, Scene
 from viz_app.scoreboard import added_scores
@@ -29,6 +30,7 @@ SHIPPED = [model("one", 1.0), model("hard", attention="hard"), model("zero")]
         (model("mine", 1.0), ("zero", "one")),
         (model("mine", 0.5, family="other data"), ("zero", "one")),
         (model("mine", 0.5, score="dot"), ("zero", "one")),
+        (model("mine", 0.5, edited=True), ("zero", "one")),
     ],
 )
 def test_only_a_model_that_differs_in_lambda_alone_joins_the_series(added, lambdas):
@@ -42,6 +44,47 @@ def test_only_a_model_that_differs_in_lambda_alone_joins_the_series(added, lambd
 def test_the_shipped_soft_models_are_one_series():
     lineup = line_up(map(describe, find_checkpoints().values()))
     assert lineup.lambdas == lineup.soft == ("soft-0", "soft-0.3", "soft-1", "soft-10")
+
+
+def test_a_users_own_sweep_is_offered_after_the_shipped_one_and_says_what_was_done():
+    own = [model(f"own-{lam}", lam, family="own", started_from="zero") for lam in (3, 0)]
+    others = [model("blind", attention="none", edited=True), model("theirs", attention="external")]
+    lineup = line_up([*others, *SHIPPED, *own])
+    assert lineup.sweeps == (
+        {"name": "zero to one", "models": ("zero", "one")},
+        {"name": "own-0 to own-3", "models": ("own-0", "own-3")},
+    )
+    assert lineup.order == ("zero", "own-0", "one", "own-3", "hard", "blind", "theirs")
+    labels = [lineup.labels[name] for name in ("own-0", "own-3", "blind", "one")]
+    assert labels == ["zero fine-tuned", "zero fine-tuned with λ = 3", "no attention, edited", "λ = 1"]
+
+
+def test_the_shipped_hard_model_is_no_fine_tune_of_a_users():
+    assert line_up([describe(locate("hard"))]).labels == {"hard": "hard attention"}
+
+
+@pytest.mark.parametrize(
+    ("change", "same"),
+    [
+        ({"lam": 3.0}, True),
+        ({"penalty_from_epoch": 1, "weights": [1.0], "colour": False}, True),
+        ({"lambda_e": 0.5, "coin": "auto", "clip": 20}, True),
+        ({"seed": 1}, False),
+        ({"colour": True}, False),
+    ],
+)
+def test_a_family_goes_by_the_options_that_shape_a_model(tmp_path, change, same):
+    released = ROOT / "tests" / "released" / "finished.safetensors"
+    header = read_header(released)
+    write_tensors(tmp_path / "mine.safetensors", {}, header | {"recipe": header["recipe"] | change})
+    assert (describe(tmp_path / "mine.safetensors").family == describe(released).family) == same
+
+
+def test_an_unreadable_added_checkpoint_is_left_out_with_a_message(tmp_path, capsys):
+    shutil.copy(locate("soft-1"), tmp_path / "good.safetensors")
+    (tmp_path / "half.safetensors").write_bytes(b"not a model")
+    assert list(find_checkpoints([tmp_path])) == [*find_checkpoints(), "good"]
+    assert "left out the model half" in capsys.readouterr().err
 
 
 def test_scores_beside_added_checkpoints_are_matched_by_weights(tmp_path, capsys):

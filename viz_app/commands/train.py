@@ -7,7 +7,7 @@ from typing import Any
 
 from sat_model.training.recipe import Recipe
 
-from . import add_data_options, add_machine_options
+from . import add_data_options, add_force_option, add_machine_options
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -20,17 +20,19 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--snapshots", type=int, default=0, metavar="N", help="keep N copies of the model, at log-spaced steps from 0"
     )
     add_machine_options(parser)
+    add_force_option(parser)
     recipe = parser.add_argument_group("recipe")
     for option in fields(Recipe):
         flag = "--lambda" if option.name == "lam" else "--" + option.name.replace("_", "-")
-        recipe.add_argument(flag, dest=option.name, default=option.default, **_parsing(option))
+        recipe.add_argument(flag, dest=option.name, default=argparse.SUPPRESS, **_parsing(option))
 
 
 def _parsing(option: Field[Any]) -> dict[str, Any]:
     kind, about = type(option.default), option.metadata["help"]
     if kind is tuple:
         return {"type": _numbers, "metavar": "X,X,...", "help": about}
-    about += " (default: %(default)s)"
+    fitted = f"; {option.metadata['fitted']}" if "fitted" in option.metadata else ""
+    about += f" (default: {option.default}{fitted})"
     if kind is bool:
         return {"action": argparse.BooleanOptionalAction, "help": about}
     metavar = {int: "N", float: "X"}.get(kind)
@@ -47,16 +49,17 @@ def _numbers(text: str) -> tuple[float, ...]:
 def run(options: argparse.Namespace) -> None:
     from sat_model.training.loop import train
 
-    recipe = Recipe(**{option.name: getattr(options, option.name) for option in fields(Recipe)})
+    given = {option.name: getattr(options, option.name) for option in fields(Recipe) if option.name in options}
     checkpoint = train(
         options.data,
         options.out,
-        recipe,
+        given,
         start_from=options.start_from,
         cache=options.cache,
         device=options.device,
         encoder_dir=options.encoder_dir,
         fast=options.fast,
         snapshots=options.snapshots,
+        force=options.force,
     )
     print(checkpoint)
