@@ -1,3 +1,6 @@
+import json
+import urllib.request
+
 import pytest
 
 from tests.support.harness import chromium
@@ -27,14 +30,30 @@ def site(site_data, tmp_path_factory):
     return file.as_uri()
 
 
+@pytest.fixture(scope="package")
+def bare_page(app):
+    """The app's viewer without Gradio's front end round it, which is slow to open."""
+    with urllib.request.urlopen(f"{app.url}/config") as response:
+        (component,) = (part for part in json.load(response)["components"] if part["type"] == "html")
+    return standalone_page(json.loads(component["props"]["value"]))
+
+
 @pytest.fixture
-def visit(browser):
-    """Opens a page. The test fails if the page logs an error, or runs text as script."""
+def visit(browser, request):
+    """Opens a page. The test fails if the page logs an error, or runs text as script.
+
+    The app opens as `bare_page`, unless the test asks for `gradio`, or names a viewport and so is about layout.
+    """
     opened = []
 
-    def open_page(url, **options):
-        options = {"viewport": {"width": 1366, "height": 768}, "reduced_motion": "reduce", **options}
-        opened.append(Viewer(browser.new_page(**options), str(url)))
+    def open_page(url, gradio=False, **options):
+        page = browser.new_page(**{"viewport": {"width": 1366, "height": 768}, "reduced_motion": "reduce", **options})
+        address = f"{str(url).split('#')[0].rstrip('/')}/"
+        is_app = "app" in request.fixturenames and address == f"{request.getfixturevalue('app').url}/"
+        if is_app and not gradio and "viewport" not in options:
+            body = request.getfixturevalue("bare_page")
+            page.route(address, lambda route: route.fulfill(body=body, content_type="text/html"))
+        opened.append(Viewer(page, str(url)))
         return opened[-1]
 
     yield open_page

@@ -29,6 +29,7 @@ async function tour() {
   one('[data-step="0"]').classList.add("sat-unknown");
   const { textDecorationLine, textDecorationStyle } = getComputedStyle(one(".sat-unknown"));
   seen.underline = `${textDecorationLine} ${textDecorationStyle}`;
+  press("Details");
   press("gate β");
   seen.bubble = one(".sat-bubble").textContent;
 

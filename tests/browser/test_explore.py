@@ -20,14 +20,16 @@ from viz_app.scenes import Scene
 
 
 def test_it_opens_on_a_stored_example_that_is_playing(visit, app):
-    viewer = visit(app.url, reduced_motion="no-preference")
-    expect(viewer.word(2)).to_have_attribute("aria-current", "true")
+    viewer = visit(app.url, gradio=True, reduced_motion="no-preference")
+    expect(viewer.page.locator('button[data-step][aria-current="true"]')).to_be_visible()
     assert not [url for url in viewer.requests if "/queue/" in url or not url.startswith(app.url)]
 
 
 def test_upload_then_scrub_every_way_without_a_request(viewer, captioner):
     viewer.upload("mine.jpg", CAT.read_bytes())
     assert viewer.words == captioner.caption(CAT).words
+    viewer.unfold()
+    viewer.pin(0)
     viewer.requests.clear()
     pictures = {viewer.step: viewer.pixels().tobytes()}
     page = viewer.page
@@ -52,12 +54,13 @@ def test_upload_then_scrub_every_way_without_a_request(viewer, captioner):
 
 
 def test_the_word_shows_its_own_numbers(viewer, trace):
+    viewer.unfold()
     viewer.pin(2)
     assert f"gate β {trace.beta[2]:.2f}" in viewer.text
     assert viewer.page.locator(".sat-bars .sat-clip").first.inner_text() == trace.alternatives[2][0][0]
     assert "× uniform" in viewer.page.locator(".sat-legend").inner_text()
     assert viewer.word(2).get_attribute("data-under") == f"{trace.beta[2]:.2f}"
-    assert f"{heatmap.half_region(trace.alpha[2])[1]:.0%} of the photo" in viewer.text
+    assert f"{heatmap.half_region(trace.alpha[2])[1]:.0%} of the cells" in viewer.text
     assert trace.words[2] in viewer.canvas().get_attribute("aria-label")
 
 
@@ -77,7 +80,6 @@ def test_each_model_control_changes_the_model_and_the_pixels_without_a_request(v
         pictures.add(viewer.pixels().tobytes())
     assert len(pictures) == 5
     assert viewer.button("0.3").is_disabled()
-    expect(viewer.page.get_by_text("λ is part of the soft loss only")).to_be_visible()
     viewer.choose("Attention", "Soft")
     assert viewer.traces()[0].model.name == "soft-10"
     assert viewer.requests == []
@@ -86,12 +88,12 @@ def test_each_model_control_changes_the_model_and_the_pixels_without_a_request(v
 def test_display_controls_change_the_picture_and_beam_runs_the_search_again(viewer, captioner):
     pictures = {viewer.pixels().tobytes()}
     expect(viewer.button("Raw cells")).to_have_count(0)
-    viewer.press("Display and search")
-    for label in ("Raw cells", "True colours", "Spotlight", "Per word"):
+    viewer.unfold()
+    for label in ("Raw cells", "Heat", "True colours", "Spotlight", "Per word"):
         viewer.press(label)
         pictures.add(viewer.pixels().tobytes())
     viewer.page.get_by_role("slider", name="Opacity").fill("0.3")
-    assert len(pictures | {viewer.pixels().tobytes()}) == 6
+    assert len(pictures | {viewer.pixels().tobytes()}) == 7
     viewer.choose("Beam width", "1")
     assert (viewer.traces()[0].decoding.beam, viewer.words) == (1, captioner.caption(DOG, beam=1).words)
 
@@ -100,19 +102,19 @@ def test_display_controls_change_the_picture_and_beam_runs_the_search_again(view
 def test_a_hot_cell_lands_where_the_figure_puts_it(visit, tmp_path, size):
     trace = hot_cell_trace(2, 10, size)
     (tmp_path / "page.html").write_text(scene_page(Scene([trace])), encoding="utf-8")
-    viewer = visit((tmp_path / "page.html").as_uri())
+    viewer = visit(f"{(tmp_path / 'page.html').as_uri()}#word=1&colours=heat")
     pixels, box = viewer.pixels(), viewer.canvas().bounding_box()
     assert box["width"] / box["height"] == pytest.approx(size[0] / size[1], rel=0.02)
     assert bright_spot(pixels) == pytest.approx((10.5 / 14, 2.5 / 14), abs=0.01)
 
 
-@pytest.mark.parametrize("look", [Look(), Look(smooth=False, opacity=0.5), Look("spotlight"), Look("photo")])
+@pytest.mark.parametrize("look", [Look(), Look("heat", smooth=False, opacity=0.5), Look("spotlight"), Look("photo")])
 def test_the_page_and_the_figures_draw_the_same_pixels(visit, tmp_path, look):
     trace = replace(hot_cell_trace(2, 10), photo=file_bytes(Image.new("RGB", (560, 280), (200, 60, 90))))
     y, x = np.mgrid[:14, :14]
     hill = np.exp(-((y - 4) ** 2 + (x - 9.3) ** 2) / 12)
     trace = replace(trace, alpha=[hill / hill.sum()] * 2)
-    screen = {"colours": look.colours, "smooth": str(look.smooth).lower(), "opacity": str(look.opacity)}
+    screen = {"word": "1", "colours": look.colours, "smooth": str(look.smooth).lower(), "opacity": str(look.opacity)}
     (tmp_path / "page.html").write_text(scene_page(Scene([trace]), screen=screen), encoding="utf-8")
     # At this size no pixel's centre lies on the edge between two cells, where either would be right.
     pixels = visit((tmp_path / "page.html").as_uri(), screen={"width": 1920, "height": 1080}).pixels()
@@ -149,8 +151,7 @@ def test_paste_and_drop(viewer, how):
         }""",
         [how, base64.b64encode(CAT.read_bytes()).decode()],
     )
-    viewer.settle()
-    assert "cat" in viewer.words
+    viewer.expect_words("cat")
 
 
 def test_the_camera(viewer):
@@ -208,6 +209,7 @@ def test_back_and_reload_keep_the_visitors_place_and_photo(viewer):
     page = viewer.page
     viewer.upload("mine.jpg", CAT.read_bytes())
     viewer.pin(2)
+    viewer.unfold()
     viewer.press("True colours")
     picture = viewer.pixels()
     viewer.press("Compare λ")
@@ -225,12 +227,13 @@ def test_the_address_follows_a_playing_caption_and_a_copied_link_is_confirmed(vi
     page = viewer.page
     viewer.choose("λ", "1")
     page.wait_for_url("**model=soft-1")
-    viewer.press("Display and search")
+    viewer.unfold()
     viewer.choose("Beam width", "2")
     page.get_by_text("Save", exact=True).click()
     viewer.press("Copy link")
     expect(page.get_by_text("The link is copied.")).to_be_visible()
-    assert f"model=soft-1&beam=2&word={viewer.step + 1}" in page.evaluate("navigator.clipboard.readText()")
+    assert page.evaluate("navigator.clipboard.readText()") == page.url
+    assert "model=soft-1&beam=2&word=" in page.url
     page.get_by_text("Save", exact=True).click()
     viewer.press("Copy code to embed")
     expect(page.get_by_text("The code is copied.")).to_be_visible()
@@ -240,7 +243,9 @@ def test_the_address_follows_a_playing_caption_and_a_copied_link_is_confirmed(vi
 
 
 def test_a_tap_explains_a_symbol(visit, site):
-    page = visit(site, viewport={"width": 390, "height": 720}, has_touch=True, is_mobile=True).page
+    viewer = visit(f"{site}#word=2", viewport={"width": 390, "height": 720}, has_touch=True, is_mobile=True)
+    viewer.unfold()
+    page = viewer.page
     for label, meaning in (("λ", "penalty"), ("gate β", "let through"), ("entropy", "spread"), ("× uniform", "196")):
         page.get_by_role("button", name=label, exact=True).tap()
         expect(page.locator(".sat-bubble")).to_contain_text(meaning)
@@ -249,12 +254,17 @@ def test_a_tap_explains_a_symbol(visit, site):
         expect(page.locator(".sat-bubble")).to_be_empty()
 
 
-def test_dark_mode(viewer):
+def test_dark_mode_and_details_are_remembered(visit, app):
+    viewer = visit(f"{app.url}/#word=2", gradio=True)
+
     def brightness():
         return viewer.page.evaluate("Number(getComputedStyle(document.body).backgroundColor.match(/\\d+/)[0])")
 
     assert brightness() > 200
-    viewer.press("Light or dark")
+    expect(viewer.page.locator(".sat-bars, .sat-legend, .sat-filmstrip")).to_have_count(0)
+    viewer.press("Light or dark", "Details")
+    viewer.reload()
+    expect(viewer.page.locator(".sat-bars, .sat-legend, .sat-filmstrip")).to_have_count(3)
     assert brightness() < 50
 
 
@@ -267,7 +277,7 @@ def test_a_lecturers_photos_and_models_join_in_behind_a_password(browser, visit,
         context.request.post(f"{server.url}/login", form={"username": "class", "password": "secret"})
         viewer = visit(server.url, storage_state=context.storage_state())
         viewer.press("<b>${1+1} kätzchen")
-        viewer.choose("Other models", "mine")
+        viewer.choose("Other models", "mine (λ = 1)")
         assert (viewer.traces()[0].model.name, "cat" in viewer.words) == ("mine", True)
         viewer.press("Compare models")
         viewer.page.locator('[data-example="dog"]').click()

@@ -1,8 +1,11 @@
 """The page on the screens that a class has, in a frame, and before an accessibility checker."""
 
 import pytest
+from PIL import Image
 from playwright.sync_api import expect
 
+from sat_model.trace import jpeg_url
+from tests.support.helpers import file_bytes
 from viz_app.pages import standalone_page
 
 from .screens import (
@@ -65,8 +68,8 @@ def test_the_lab_fits_a_phone_and_passes_the_checker(visit, app):
 @pytest.mark.parametrize("scheme", ["light", "dark"])
 def test_the_accessibility_checker_finds_nothing(visit, course, scheme):
     viewer = visit(course.as_uri(), color_scheme=scheme)
-    viewer.press("Display")
-    for link in [*(f"#view={view}" for view in VIEWS), "#lesson=1"]:
+    viewer.unfold()
+    for link in ["#word=2", *(f"#view={view}" for view in VIEWS), "#lesson=1"]:
         viewer.go(link)
         assert violations(viewer.page) == [], link
 
@@ -97,6 +100,24 @@ def test_presenter_mode_is_large_fits_and_keeps_only_the_steps_controls(visit, c
         page.keyboard.press("PageDown")
     viewer.press("Stop presenting")
     expect(viewer.button("Explore")).to_be_visible()
+
+
+@pytest.mark.parametrize("size", [LAPTOP, PHONE])
+def test_an_upright_photo_leaves_its_caption_and_play_in_sight(visit, site_data, tmp_path, size):
+    scene = {**site_data["scenes"]["kitten"], "photo": jpeg_url(file_bytes(Image.new("RGB", (360, 640), "teal")))}
+    page = standalone_page({**site_data, "opening": "kitten", "scenes": {"kitten": scene}})
+    (tmp_path / "index.html").write_text(page, encoding="utf-8")
+    viewer = visit((tmp_path / "index.html").as_uri(), **screen(size))
+    for part in (viewer.canvas(), viewer.page.locator(".sat-caption"), viewer.button("Play")):
+        expect(part).to_be_in_viewport(ratio=0.99)
+
+
+def test_a_menu_can_be_read_on_a_touch_screen(visit, course):
+    page = visit(course.as_uri(), **screen(PHONE)).page
+    page.get_by_text("Save", exact=True).tap()
+    expect(page.locator(".sat-items")).to_be_in_viewport(ratio=0.99)
+    assert page.locator(".sat-items").bounding_box()["width"] > 200
+    assert page.locator(".sat-items button").evaluate_all("all => all.every(e => e.scrollWidth <= e.clientWidth)")
 
 
 def test_in_a_tall_frame_an_embedded_view_has_no_header_and_messages_are_in_sight(visit, course):

@@ -67,6 +67,10 @@ class Viewer:
     def words(self):
         return tuple(self.page.locator("button[data-step]").all_text_contents())
 
+    def expect_words(self, *words):
+        """Wait until the main caption has these words, in this order."""
+        expect(self.page.locator("button[data-step]")).to_contain_text(list(words))
+
     @property
     def experiments(self):
         return self.page.get_by_role("navigation", name="Experiments").get_by_role("button").all_text_contents()

@@ -32,13 +32,14 @@ const lineup = {
   labels: {},
 };
 
-export function scene(name, decoding) {
-  const own = MODELS.map((model) => trace(model, undefined, decoding));
+/** `captions` has the sentence of any model that does not say "a cat sits". */
+export function scene(name, decoding, captions = {}) {
+  const own = MODELS.map((model) => trace(model, captions[model], decoding));
   return { name, photo: null, own, shared: own, lineup };
 }
 
 /** `asked` lists the questions so far, each with `resolve` and `reject`. */
-export function testApp({ lesson = [], live = true } = {}) {
+export function testApp({ lesson = [], live = true, captions } = {}) {
   const asked = [];
   const photos = new Map();
   const backend = {
@@ -61,8 +62,14 @@ export function testApp({ lesson = [], live = true } = {}) {
     },
   };
   const examples = ["cat", "dog", "cow"].map((id) => ({ id }));
-  const data = { defaultModel: "soft-0", examples, opening: "cat", scenes: { cat: scene("cat") }, lesson };
-  return { app: createApp({ data, backend, views: VIEWS, host }), asked };
+  const data = {
+    defaultModel: "soft-0",
+    examples,
+    opening: "cat",
+    scenes: { cat: scene("cat", {}, captions) },
+    lesson,
+  };
+  return { app: createApp({ data, backend, views: VIEWS, host }), asked, photos };
 }
 
 export const settled = () => new Promise((resolve) => setImmediate(resolve));

@@ -1,19 +1,12 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import {
-  explanationFinding,
-  lambdaFinding,
-  lookingFinding,
-  placedCurve,
-  sharedEpochs,
-} from "../../viz_app/static/core/findings.js";
-import { drawCells, histogramOf, totalVariation } from "../../viz_app/static/core/maps.js";
-import { range } from "../../viz_app/static/core/numbers.js";
-import { contours, halfOutline, halfRegion } from "../../viz_app/static/core/outline.js";
-import { fileName } from "../../viz_app/static/core/wording.js";
+import { drawCells, histogramOf, mapsOf, sharedTop, totalVariation } from "../../viz_app/static/core/maps.js";
+import { range, sum } from "../../viz_app/static/core/numbers.js";
+import { contours, halfOutline, halfRegion, isNearlyFlat } from "../../viz_app/static/core/outline.js";
+import { thingsOf } from "../../viz_app/static/core/summary.js";
+import { cellName, fileName } from "../../viz_app/static/core/wording.js";
 
 const mapOf = (shares) => range(196).map((cell) => 196 * (shares[cell] ?? 0));
-const near = (value, margin = 0.01) => ({ value, low: value - margin, high: value + margin });
 
 test("the half region is the fewest cells that hold half, and a flat map has none that stand out", () => {
   assert.deepEqual(halfRegion(mapOf({ 5: 0.3, 9: 0.25, 20: 0.24, 90: 0.21 })), { cells: [5, 9], share: 2 / 196 });
@@ -32,61 +25,69 @@ test("each part of the region gets one loop round its own cell, in a corner too"
   assert.equal(contours([1, 1, 1, 1, 0, 1, 1, 1, 1], 0.5).length, 2, "a hole has its own");
 });
 
+/** Maps with one hill for each word, at [row, column], or flat for null. */
+function hills(words, centres, rows = 14, columns = 14) {
+  const alpha = centres.map((centre) => {
+    const height = (row, column) => (centre ? Math.exp(-((row - centre[0]) ** 2 + (column - centre[1]) ** 2) / 5) : 1);
+    const map = range(rows).map((row) => range(columns).map((column) => height(row, column)));
+    const total = sum(map.flat());
+    return map.map((row) => row.map((value) => value / total));
+  });
+  return { words, alpha };
+}
+
+function isInside([x, y], loops) {
+  const crossings = loops.flatMap((loop) =>
+    loop.filter(([x1, y1], point) => {
+      const [x2, y2] = loop.at(point - 1);
+      return y1 > y !== y2 > y && x < x1 + ((y - y1) / (y2 - y1)) * (x2 - x1);
+    }),
+  );
+  return crossings.length % 2 === 1;
+}
+
+test("on any grid the unit is an even share, and the line holds half of the attention", () => {
+  for (const [rows, columns] of [
+    [7, 7],
+    [9, 16],
+    [16, 5],
+    [27, 27],
+  ]) {
+    const [map, even] = mapsOf(hills(["cat", "a"], [[rows - 3, 2], null], rows, columns));
+    assert.ok(even.every((value) => Math.abs(value - 1) < 1e-9) && isNearlyFlat(even));
+    const points = range(150 ** 2).map((point) => [((point % 150) + 0.5) / 150, (Math.floor(point / 150) + 0.5) / 150]);
+    const held = points
+      .filter((point) => isInside(point, halfOutline(map)))
+      .map(([x, y]) => map[Math.floor(y * rows) * columns + Math.floor(x * columns)]);
+    assert.ok(Math.abs(sum(held) / points.length - 0.5) < 0.03, `${rows} × ${columns}: ${sum(held) / points.length}`);
+    assert.equal(cellName(map.indexOf(Math.max(...map)), { rows, columns }), `row ${rows - 2}, column 3`);
+  }
+});
+
+test("the summary has the nouns, joins neighbours, and leaves out a nearly flat map", () => {
+  const words = "Two men, dogs and a red tennis racket standing near a building in the sky . <end>".split(" ");
+  const trace = hills(
+    words,
+    words.map((word) => (word === "sky" ? null : [4, 4])),
+  );
+  assert.deepEqual(
+    thingsOf(trace).map(({ name }) => name),
+    ["men", "dogs", "tennis racket", "building"],
+  );
+});
+
+test("a saved trace keeps the scale that it was seen on", () => {
+  const flat = hills(["cat"], [null]);
+  assert.deepEqual(
+    [undefined, "8", "Infinity"].map((top) => sharedTop([{ ...flat, screen: { top } }])),
+    [4, 8, 4],
+  );
+});
+
 test("more draws keep the earlier ones, and approach the map", () => {
   const map = mapOf({ 3: 0.7, 195: 0.3 });
   assert.deepEqual(drawCells(map, 50, 1).slice(0, 5), drawCells(map, 5, 1));
   assert.ok(totalVariation(histogramOf(drawCells(map, 5000, 1), 196), map) < 0.03);
-});
-
-test("each finding turns with its numbers", () => {
-  const looking = (value) =>
-    lookingFinding({
-      models: [{ boxes: { correctness: near(value) }, another_photo: { correctness: near(0.4) } }],
-      controls: { uniform: { correctness: near(0.3) }, centre: { correctness: near(0.35) } },
-    }).answer;
-  assert.equal(looking(0.6), "It looks at what it names.");
-  assert.match(looking(0.41), /no more than a control/);
-
-  const lambda = (cider, entropy) =>
-    lambdaFinding({
-      lineup: { lambdas: ["a", "b"] },
-      models: [
-        ["a", 0, 70, 4],
-        ["b", 1, cider, entropy],
-      ].map(([name, lam, score, spread]) => ({
-        name,
-        lam,
-        entropy: near(spread),
-        captions: { set: { cider: near(score, 2) } },
-      })),
-    }).answer;
-  assert.match(lambda(80, 5), /spreads attention, and improves captions at λ = 1/);
-  assert.match(lambda(60, 3), /narrows attention, and harms/);
-  assert.match(lambda(71, 4), /as they were, and does not clearly/);
-
-  const explanation = (fall) =>
-    explanationFinding({ models: [{ deletion: { probability: near(0.5), attended: near(fall), random: near(0) } }] })
-      .answer;
-  assert.deepEqual(
-    [0.01, 0.05, 0.4].map((fall) => explanation(fall).match(/chance|in part|most/)[0]),
-    ["chance", "in part", "most"],
-  );
-});
-
-test("a continued model's curve starts at the epoch whose weights it took", () => {
-  const curve = (...losses) => losses.map((train_loss, index) => ({ epoch: index + 1, train_loss }));
-  const soft = { weights: "s", training: { curve: curve(4, 3, 2), best_epoch: 3 } };
-  const hard = { weights: "h", training: { curve: curve(2.5, 2.2), started_from: { weights: "s" } } };
-  assert.deepEqual(
-    placedCurve(hard, [soft, hard]).map(({ epoch, train_loss }) => [epoch, train_loss]),
-    [
-      [3, 2],
-      [4, 2.5],
-      [5, 2.2],
-    ],
-  );
-  assert.deepEqual(placedCurve(hard, [hard]), hard.training.curve);
-  assert.equal(sharedEpochs([soft, { training: { curve: curve(4, 3, 2.1) } }]), 2);
 });
 
 test("a file's name keeps letters of any script and nothing that a path could use", () => {

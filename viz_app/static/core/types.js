@@ -96,36 +96,6 @@
  */
 
 /** @typedef {{value: number, low?: number, high?: number}} Estimate */
-/** @typedef {{correctness: Estimate, pointing: Estimate, phrases: number}} BoxScores */
-/** @typedef {{epoch: number, train_loss: number, val_cider: number | null}} Epoch */
-
-/**
- * What `sat evaluate` writes, with the models lined up.
- * @typedef {object} Report
- * @property {ModelScores[]} models
- * @property {Lineup} lineup
- * @property {{uniform?: BoxScores, centre?: BoxScores}} controls
- * @property {string} [split]
- * @property {number} [beam]
- * @property {number} [blocked_cells]
- */
-
-/**
- * @typedef {object} ModelScores
- * @property {string} name
- * @property {number} [lam]
- * @property {string} [weights]
- * @property {{curve?: Epoch[], best_epoch?: number, started_from?: {name: string, weights: string} | null}} [training]
- * @property {Record<string, {photos?: number, bleu_no_brevity_penalty: Estimate[], meteor: Estimate | null, cider?: Estimate}>} [captions]
- * @property {Estimate} [entropy]
- * @property {Estimate} [penalty]
- * @property {Estimate} [region]
- * @property {BoxScores} [boxes]
- * @property {BoxScores} [another_photo]
- * @property {Record<"probability" | "attended" | "random", Estimate>} [deletion]
- * @property {Record<"steered" | "hidden" | "steered_control" | "hidden_control", Estimate> & {photos: number}} [removal]
- * @property {Record<string, Estimate & {photos: number}>} [naming]
- * @property {Record<string, {right: number, wrong: number, photos: number}>} [portraits]
- */
+/** @typedef {import("./report.js").Report} Report */
 
 export {};
