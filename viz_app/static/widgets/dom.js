@@ -94,6 +94,16 @@ export function onEscape(scope, close) {
   );
 }
 
+/**
+ * Brings an element into sight in its row. `scrollIntoView` would move the page too.
+ * @param {Element | undefined} element
+ */
+export function scrollSidewaysTo(element) {
+  if (!element?.parentElement) return;
+  const [box, row] = [element, element.parentElement].map((each) => each.getBoundingClientRect());
+  element.parentElement.scrollLeft += Math.min(box.left - row.left - 3, Math.max(0, box.right - row.right + 3));
+}
+
 /** @type {(label: Content, onclick: (event: MouseEvent) => void, attributes?: Attributes) => HTMLButtonElement} */
 export const button = (label, onclick, attributes = {}) =>
   el("button.button", { type: "button", onclick, ...attributes }, label);

@@ -5,7 +5,7 @@ import { clamp } from "../core/numbers.js";
 import { shownOverview, shownStep } from "../core/traces.js";
 import { paintSteeredStep } from "../draw/attention.js";
 import { paintPhoto } from "../draw/canvas.js";
-import { el, fill, svg } from "./dom.js";
+import { el, fill, scrollSidewaysTo, svg } from "./dom.js";
 import { lookOf, THUMBNAIL } from "./panels.js";
 
 /** @import { App, Content, Scope } from "../core/contracts.js" */
@@ -172,18 +172,8 @@ export function filmstrip(app, scope, traceAt, top) {
       for (const [step, frame] of [...strip.children].entries())
         frame.setAttribute("aria-current", String(step === shown));
       // Reading the layout forces it, so that waits for the frame that would do it anyway.
-      if (app.state.preview === null) requestAnimationFrame(() => scrollToFrame(strip, strip.children[shown]));
+      if (app.state.preview === null) requestAnimationFrame(() => scrollSidewaysTo(strip.children[shown]));
     },
   );
   return strip;
-}
-
-/** @type {(strip: HTMLElement, frame: any) => void} */
-function scrollToFrame(strip, frame) {
-  if (frame)
-    strip.scrollLeft = clamp(
-      strip.scrollLeft,
-      frame.offsetLeft + frame.offsetWidth - strip.clientWidth,
-      frame.offsetLeft,
-    );
 }

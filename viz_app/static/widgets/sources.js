@@ -1,7 +1,7 @@
 // Choosing a photo: examples, a file, paste, drop and the camera.
 
 import { takePhoto } from "./camera.js";
-import { button, el, listen } from "./dom.js";
+import { button, el, listen, scrollSidewaysTo } from "./dom.js";
 
 /** @import { App, Scope } from "../core/contracts.js" */
 
@@ -15,7 +15,10 @@ export function sourceBar(app, scope) {
     );
     scope.watch(
       (state) => [state.example === id],
-      (chosen) => element.setAttribute("aria-pressed", String(chosen)),
+      (chosen) => {
+        element.setAttribute("aria-pressed", String(chosen));
+        if (chosen) requestAnimationFrame(() => scrollSidewaysTo(element));
+      },
     );
     return element;
   });

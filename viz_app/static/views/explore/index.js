@@ -89,14 +89,8 @@ export const exploreView = {
       modelControls(app, scope),
       transport(app, scope, ownTrace, summaryButton(app, scope)),
       words,
-      detail(
-        "figures",
-        (_, external) =>
-          !external && control("figures", el("p.note.under-words", "Under each word: ", explained(TERMS.beta))),
-      ),
       el("div.findings", summaryFinding(scope), wordFinding(scope, ownTrace)),
-      el("div.row.small.about", control("display", detailsButton(app, scope)), about(scope)),
-      detail("display", (inner, external) => settings(app, inner, external)),
+      el("div.row.small.about", control("display", detailsButton(app, scope)), about(scope), detail("figures", (_, external) => !external && control("figures", el("span.note.under-words", "Under each word: ", explained(TERMS.beta))))),
       el(
         "div.word-details",
         detail("words", (inner, external) => !external && alternatives(inner, ownTrace)),
@@ -111,7 +105,7 @@ export const exploreView = {
         words.classList.toggle("sat-bare", !figures);
       },
     );
-    return [element, detail("filmstrip", (inner) => control("filmstrip", filmstrip(app, inner, ownTrace, top)))];
+    return [element, detail("display", (inner, external) => settings(app, inner, external)), detail("filmstrip", (inner) => control("filmstrip", filmstrip(app, inner, ownTrace, top)))];
   },
 };
 
