@@ -1,18 +1,20 @@
 """An attention map over its photo, as pixels. static/draw/ draws the same picture in the browser."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 
 import numpy as np
+from numpy.typing import ArrayLike
 from skimage.filters import gaussian
+from skimage.measure import find_contours
 from skimage.transform import resize
 
 from sat_model import CaptionTrace
 
 from .look import Look
 
-UPSAMPLING = 16
+UPSAMPLED_SIDE = 224  # 16 times the paper's grid
 BLUR_IN_CELLS = 0.45
-SHADE = Look.opacity  # how dark the spotlight leaves the photo where attention is zero
 BRIGHTEST_CELLS = 6  # Scaling to the single peak would leave the rest of a map too dark to see.
 GAMMA = 0.7  # lifts faint attention; the legends follow it
 # The muted photo's darkest and lightest greys. Heat is brighter and has colour, so the two cannot be confused.
@@ -20,8 +22,14 @@ MUTED = (30, 150)
 # Stops along matplotlib's inferno, less its black end. Colour-blind viewers see them in the same order.
 HEAT = np.array([(66, 10, 104), (147, 38, 103), (221, 81, 58), (252, 165, 10), (252, 255, 164)])
 FULL_COVER = 0.6  # From this far up the scale, heat covers the photo as much as the opacity allows.
-OUTLINE_LEVEL = 0.42  # Where a blurred set of cells is cut. At a half, a lone cell would all but vanish.
-UNREAD = 0.6  # how much light is left outside the cell that hard attention read
+VEIL = (46, 42, 94)
+CLEAR = 0.75  # From this far up the scale, the veil is gone.
+OUTLINE_BLUR_IN_CELLS = 0.75  # Less leaves specks, which can draw a face.
+OUTLINE_PIXELS_PER_CELL = 6
+NEARLY_FLAT = 0.4  # A map that needs this share of the cells for half of its attention has no half that stands out.
+DIMMED = 0.6  # how much light heat leaves outside the cell that hard attention read
+UNREAD_BELOW = 0.25  # of an even share of a whole caption's attention
+UNREAD_SHADE = (40, 34, 104)
 STRIPES = 40  # along the photo's longer side
 STRIPE, COVER = (255, 197, 61), (20, 20, 28)
 
@@ -32,30 +40,67 @@ def in_uniform_units(alpha: np.ndarray) -> np.ndarray:
 
 def shared_top(traces: Sequence[CaptionTrace]) -> float:
     """The top of a scale for all these maps, in × uniform: where a typical word's brightest cells begin."""
-    by_word = [
-        np.sort(in_uniform_units(trace.alpha).reshape(len(trace.words), -1))[:, -BRIGHTEST_CELLS] for trace in traces
-    ]
-    return float(np.ceil(max(4, *(np.sort(values)[len(values) // 2] for values in by_word))))
+    return float(np.ceil(max(4, *map(_typical_top, traces), *map(_saved_top, traces))))
+
+
+def _typical_top(trace: CaptionTrace) -> float:
+    ranked = np.sort(in_uniform_units(trace.alpha).reshape(len(trace.words), -1))
+    return float(np.sort(ranked[:, -BRIGHTEST_CELLS])[len(ranked) // 2]) if ranked.shape[1] >= BRIGHTEST_CELLS else 0
+
+
+def _saved_top(trace: CaptionTrace) -> float:
+    """A trace that was saved from the page keeps the scale that it shared with other models there."""
+    with suppress(KeyError, ValueError):
+        if (top := float((trace.screen or {})["top"])) <= 1e6:
+            return top
+    return 0
 
 
 def half_region(alpha: np.ndarray) -> tuple[np.ndarray, float]:
-    """The fewest cells that hold half of the attention, with any that tie, and the share of the photo that takes."""
+    """The fewest cells that hold half of the attention, with any that tie, and their share of all cells."""
     ranked = np.sort(alpha.astype(float), axis=None)[::-1]
     count = int(np.searchsorted(ranked.cumsum(), ranked.sum() / 2 * (1 - 1e-9))) + 1
     return alpha >= ranked[count - 1], count / alpha.size
 
 
+def is_nearly_flat(alpha: np.ndarray) -> bool:
+    return half_region(alpha)[1] >= NEARLY_FLAT
+
+
+def outline(alpha: np.ndarray, smooth: bool = True) -> list[np.ndarray]:
+    """The line round half of the attention: loops of (x, y), as shares of the photo's width and height."""
+    if is_nearly_flat(alpha):
+        return []
+    if not smooth:
+        return border(half_region(alpha)[0])
+    blocks = _blocks(alpha, OUTLINE_PIXELS_PER_CELL)
+    field = gaussian(blocks, OUTLINE_BLUR_IN_CELLS * OUTLINE_PIXELS_PER_CELL)
+    order = np.argsort(-field, axis=None)
+    half = np.searchsorted(blocks.flat[order].cumsum(), blocks.sum() / 2)
+    return _contours(field, field.flat[order[half]] * (1 - 1e-6))
+
+
+def border(cells: np.ndarray) -> list[np.ndarray]:
+    """The loops between some cells and the rest."""
+    return _contours(_blocks(cells, 2 * OUTLINE_PIXELS_PER_CELL), 0.5)
+
+
+def _blocks(cells: np.ndarray, times: int) -> np.ndarray:
+    return cells.astype(float).repeat(times, 0).repeat(times, 1)
+
+
+def _contours(field: np.ndarray, level: float) -> list[np.ndarray]:
+    """The field counts as 0 beyond its edge, so that every loop closes."""
+    return [np.clip((line - 0.5) / field.shape, 0, 1)[:, ::-1] for line in find_contours(np.pad(field, 1), level)]
+
+
 def upsample(cells: np.ndarray, shape: tuple[int, ...], smooth: bool = True) -> np.ndarray:
-    """As in the paper: enlarge 16 times and apply a Gaussian filter. The grid covers the whole photo."""
+    """As in the paper: enlarge, and apply a Gaussian filter. The grid covers the whole photo."""
     if not smooth:
         return resize(cells, shape[:2], order=0, anti_aliasing=False)
-    blocks = resize(cells, np.multiply(cells.shape, UPSAMPLING), order=0)
-    return resize(gaussian(blocks, BLUR_IN_CELLS * UPSAMPLING), shape[:2], order=1, mode="edge", anti_aliasing=False)
-
-
-def brightness(level: np.ndarray, shade: float = SHADE) -> np.ndarray:
-    """How much of the photo the spotlight shows at `level`, from 0 to 1 of the scale."""
-    return 1 - shade * (1 - np.clip(level, 0, 1) ** GAMMA)
+    times = max(OUTLINE_PIXELS_PER_CELL, UPSAMPLED_SIDE // max(cells.shape))
+    blurred = gaussian(_blocks(cells, times), BLUR_IN_CELLS * times)
+    return resize(blurred, shape[:2], order=1, mode="edge", anti_aliasing=False)
 
 
 def muted(photo: np.ndarray) -> np.ndarray:
@@ -67,27 +112,42 @@ def tinted(photo: np.ndarray, level: np.ndarray, look: Look) -> np.ndarray:
     """The photo under a map of levels, from 0 to 1 of the scale."""
     if look.colours == "photo":
         return photo.astype(np.uint8)
-    if look.colours == "spotlight":
-        return (photo * brightness(level, look.opacity)[..., None]).round().astype(np.uint8)
     lifted = np.clip(level, 0, 1) ** GAMMA
+    if look.colours == "veil":
+        return _blend(photo, VEIL, look.opacity * (1 - np.minimum(1, lifted / CLEAR)))
+    if look.colours == "spotlight":
+        return _blend(photo, 0, look.opacity * (1 - lifted))
     heat = np.stack([np.interp(lifted, np.linspace(0, 1, len(HEAT)), channel) for channel in HEAT.T], -1)
-    cover = look.opacity * np.minimum(1, lifted / FULL_COVER)[..., None]
-    return (muted(photo) * (1 - cover) + heat * cover).round().astype(np.uint8)
+    return _blend(muted(photo), heat, look.opacity * np.minimum(1, lifted / FULL_COVER))
+
+
+def _blend(photo: np.ndarray, colour: ArrayLike, cover: np.ndarray) -> np.ndarray:
+    return (photo * (1 - cover[..., None]) + np.asarray(colour) * cover[..., None]).round().astype(np.uint8)
 
 
 def overlay(photo: np.ndarray, alpha: np.ndarray, top: float, look: Look) -> np.ndarray:
-    return tinted(photo, upsample(in_uniform_units(alpha), photo.shape, look.smooth) / top, look)
+    values = in_uniform_units(alpha)
+    return tinted(
+        photo, upsample(values, photo.shape, look.smooth) / (values.max() if look.scale == "word" else top), look
+    )
 
 
-def spotlight(photo: np.ndarray, alpha: np.ndarray, top: float) -> np.ndarray:
-    return overlay(photo, alpha, top, Look(colours="spotlight"))
+def glimpse(photo: np.ndarray, read: np.ndarray, look: Look) -> np.ndarray:
+    """The one cell that hard attention `read`, in its own colours, with the rest of the photo put in the shade."""
+    shade = tinted(photo, np.zeros(photo.shape[:2]), look) * (DIMMED if look.colours == "heat" else 1)
+    return np.where(upsample(read, photo.shape, smooth=False)[..., None], photo, shade).astype(np.uint8)
 
 
-def glimpse(photo: np.ndarray, cell: int, grid: int, look: Look) -> np.ndarray:
-    """The one cell that hard attention read, in its own colours, with the rest of the photo put in the shade."""
-    read = upsample((np.arange(grid * grid) == cell).reshape(grid, grid), photo.shape, smooth=False)
-    shade = tinted(photo, np.zeros(photo.shape[:2]), look) * (UNREAD if look.colours == "heat" else 1)
-    return np.where(read[..., None], photo, shade).astype(np.uint8)
+def unread(alpha: np.ndarray) -> np.ndarray:
+    """The cells that a whole caption's α (C, rows, columns) all but left out."""
+    return in_uniform_units(alpha).mean(0) < UNREAD_BELOW
+
+
+def summed(photo: np.ndarray, alpha: np.ndarray) -> np.ndarray:
+    """A whole caption's attention on the photo. The step in the shade sets the unread cells apart."""
+    lacking = 1 - np.minimum(1, in_uniform_units(alpha).mean(0))
+    cover = np.where(unread(alpha), 0.94, 0.5 * lacking / (1 - UNREAD_BELOW))
+    return _blend(photo, UNREAD_SHADE, upsample(cover, photo.shape, smooth=False))
 
 
 def hatched(pixels: np.ndarray, cells: np.ndarray) -> np.ndarray:
@@ -101,10 +161,3 @@ def hatched(pixels: np.ndarray, cells: np.ndarray) -> np.ndarray:
 def covered(pixels: np.ndarray, cells: np.ndarray) -> np.ndarray:
     """Blanks the cells that were hidden from the encoder."""
     return np.where(upsample(cells, pixels.shape, smooth=False)[..., None], COVER, pixels).astype(np.uint8)
-
-
-def cell_box(cell: int, grid: int, shape: tuple[int, ...]) -> tuple[float, float, float, float]:
-    """Left, top, width and height of a row-major cell, in a photo's pixels."""
-    row, column = divmod(int(cell), grid)
-    height, width = shape[0] / grid, shape[1] / grid
-    return column * width, row * height, width, height

@@ -1,0 +1,67 @@
+"""A GIF with one frame per word."""
+
+import io
+import textwrap
+
+import numpy as np
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.figure import Figure
+from PIL import Image, ImageColor
+
+from sat_model import CaptionTrace
+
+from .figures import FAINT, legend, top_of
+from .look import DEFAULT_LOOK, Look
+from .panels import MARKER, REGION, Backdrop, draw_step
+from .wording import is_given, maker_of, note_of, short, word_of
+
+FRAME_MILLISECONDS = 750
+WIDTH = 640
+FOOT_COLOURS = 48
+
+
+def animation(trace: CaptionTrace, look: Look = DEFAULT_LOOK) -> bytes:
+    photo, top = Backdrop.of(trace, WIDTH), top_of([trace], look)
+    about = ["The sentence was given to the model, which did not choose it."] * is_given(trace)
+    about += [maker_of(trace), short(trace.credit, 300)]
+    lines = [line for part in about for line in textwrap.wrap(part, 90)]
+    head, foot = 104, 80 + 16 * len(lines)  # pixels
+    height = head + round(WIDTH * min(photo.aspect, 1)) + foot
+    figure = Figure((WIDTH / 100, height / 100), dpi=100)
+    canvas, pixel = FigureCanvasAgg(figure), 1 / height
+    axes = figure.add_axes((0, foot * pixel, 1, 1 - (head + foot) * pixel))
+    legend(figure, None, top, look, place=figure.add_axes((0.25, (foot - 20) * pixel, 0.5, 8 * pixel)))
+    centred = {"ha": "center", "parse_math": False}
+    figure.text(0.5, 8 * pixel, "\n".join(lines), va="bottom", size=9, color=FAINT, **centred)
+    so_far, word, note = (
+        figure.text(0.5, 1 - down * pixel, "", size=size, color=colour, **centred)
+        for down, size, colour in ((26, 11, FAINT), (66, 20, "black"), (93, 10, FAINT))
+    )
+    frames = []
+    for step in range(len(trace.words)):
+        axes.clear()
+        draw_step(axes, photo, trace, step, top, look)
+        so_far.set_text(short(" ".join(trace.words[: step + 1]), 40_000)[-72:])
+        word.set_text(word_of(trace, step))
+        note.set_text(note_of(trace, step, look))
+        canvas.draw()
+        frames.append(_in_gif_colours(np.asarray(canvas.buffer_rgba())[..., :3], foot - 2))
+    file = io.BytesIO()
+    frames[0].save(file, "GIF", save_all=True, append_images=frames[1:], duration=FRAME_MILLISECONDS, loop=0)
+    return file.getvalue()
+
+
+def _in_gif_colours(pixels: np.ndarray, foot: int) -> Image.Image:
+    """One palette fitted to a frame would lose the thin marks and make the legend flicker, so each has its own part."""
+    marks = np.array([ImageColor.getrgb(colour) for colour in (MARKER, REGION, "white")])
+    palette, parts = marks.flatten().tolist(), []
+    for part, colours in ((pixels[:-foot], 256 - len(marks) - FOOT_COLOURS), (pixels[-foot:], FOOT_COLOURS)):
+        fitted = Image.fromarray(part).quantize(colours, Image.Quantize.FASTOCTREE)
+        indices = np.array(fitted) + len(palette) // 3
+        for number, mark in enumerate(marks):
+            indices[np.abs(part - mark).sum(-1) < 12] = number
+        palette += (fitted.getpalette() or [])[: 3 * colours]
+        parts.append(indices)
+    frame = Image.fromarray(np.vstack(parts))
+    frame.putpalette(palette)
+    return frame
