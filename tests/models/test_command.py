@@ -1,14 +1,16 @@
+import copy
 import json
 import os
 import shutil
 import sys
+from dataclasses import replace
 
+import numpy as np
 import pytest
-from PIL import Image
 
 import sat_model
 from sat_model import CaptionTrace
-from tests.support.helpers import CAT, DOG, MODELS
+from tests.support.helpers import CAT, DOG, run_python
 from viz_app.cli import main
 from viz_app.examples import own_examples
 
@@ -49,14 +51,39 @@ def test_a_folder_is_batched_and_goes_on_past_a_bad_file(capsys, tmp_path, encod
     assert sorted(path.name for path in (tmp_path / "out").iterdir()) == ["figure-a.svg", "figure-猫.svg"]
 
 
-@pytest.mark.parametrize(("kind", "names"), [("lambda", MODELS[:4]), ("soft-hard", ["soft-0", "hard"])])
+@pytest.mark.parametrize(
+    ("kind", "names"), [("lambda", ["soft-0", "soft-0.3", "soft-1", "soft-10"]), ("soft-hard", ["soft-0", "hard"])]
+)
 def test_comparisons_put_the_models_on_one_sentence(capsys, tmp_path, kind, names):
-    status, out, _ = caption(capsys, DOG, "--model=soft-0", "--compare", kind, "--json", "--figure", tmp_path / "x.png")
+    status, out, _ = caption(capsys, DOG, "--model=soft-0", "--compare", kind, "--json", "--figure", tmp_path / "x.svg")
     traces = [json.loads(line) for line in out.splitlines()]
     assert status == 0
     assert [trace["model"]["name"] for trace in traces] == names
     assert len({trace["text"] for trace in traces}) == 1
-    assert Image.open(tmp_path / "x.png").width > 1000
+    assert all(f">{name}" in (tmp_path / "x.svg").read_text(encoding="utf-8") for name in names)
+
+
+def test_the_model_without_attention_is_compared_on_its_own_caption(capsys, monkeypatch, captioner):
+    without = copy.copy(captioner)
+    without.info = replace(captioner.info, name="mean", attention="none")
+    monkeypatch.setattr(sat_model, "find_checkpoints", lambda: ["mean"])
+    monkeypatch.setattr(sat_model, "load", lambda name, **_: without if name else captioner)
+    none, soft = map(CaptionTrace.from_json, caption(capsys, DOG, "--compare=none-soft", "--json")[1].splitlines())
+    assert (none.model.name, none.decoding.sentence, soft.model.name) == ("mean", None, "soft-0")
+    assert np.ptp(none.alpha) < 1e-6 < np.ptp(soft.alpha)
+
+
+@pytest.mark.parametrize("mode", [[], ["--follow", "a dog"], ["--all-captions"], ["--compare", "soft-hard"]])
+def test_sharpness_reaches_the_model(capsys, mode):
+    trace = CaptionTrace.from_json(caption(capsys, DOG, "--json", "--sharpness", 0, *mode)[1].splitlines()[0])
+    assert trace.decoding.sharpness == 0
+    np.testing.assert_allclose(trace.alpha, 1 / 196, rtol=1e-4)
+
+
+def test_a_caption_needs_none_of_the_display_libraries():
+    code = "import sys; from viz_app.cli import main; main(sys.argv[1:]); print(*sys.modules)"
+    modules = set(run_python("-c", code, "caption", DOG, "--device", "cpu", check=True).stdout.split())
+    assert modules & {"torch", "gradio", "matplotlib", "skimage"} == {"torch"}
 
 
 @pytest.mark.parametrize(
@@ -67,6 +94,9 @@ def test_comparisons_put_the_models_on_one_sentence(capsys, tmp_path, kind, name
         ([DOG, "--model", "soft-7"], "The shipped models are"),
         ([DOG, "--encoder-dir", "nowhere"], "nowhere lacks config.json"),
         ([DOG, "--all-captions", "--follow", "a dog"], "cannot go with"),
+        ([DOG, "--out", "x.txt"], "must end in .csv or .jsonl"),
+        ([DOG, "--summary"], "--figure"),
+        ([DOG, "--sharpness", "-1"], "harpness"),
         ([DOG, "--device", "abacus"], "Unknown device"),
     ],
 )

@@ -1,110 +1,186 @@
-"""Caption photos, and draw where the model looked."""
+"""Caption photos or folders, and draw where the model looked."""
 
 import argparse
 import json
 import sys
 from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
 from pathlib import Path
+from typing import Any
 
 from tqdm import tqdm
 
 import sat_model
 from sat_model import CaptionTrace, PhotoError, SatError
-from sat_model.machine.terminal import printable, well_formed
+from sat_model.machine.terminal import printable, to_stderr, well_formed
 from sat_model.storage.files import write_atomically
 
 from ..examples import expand_folders
-from ..export.files import COMPARISONS, FORMATS, compared, render, require_format
+from ..export.files import COMPARISONS, FORMATS, compared, format_of, render
+from ..export.marks import is_figure, marked
 from ..scenes import Scene, compute_scene
-from . import add_beam_option, add_machine_options
-from .outputs import is_figure, marked, require_place_for_figure
+from . import add_beam_option, add_force_option, add_machine_options
+from .folders import Sidecars, Table
+from .outputs import require_place_for_figure
 
-PHOTOS_PER_BATCH = 8
+TABLES = (".csv", ".jsonl")
+# Each of the first options asks for something that those after it cannot be part of.
+_CLASHES = {
+    "all_captions": ("compare", "follow", "out", "sidecars"),
+    "compare": ("out", "sidecars", "summary"),
+    "follow": ("out", "sidecars"),
+}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("photos", nargs="+", type=Path, metavar="PHOTO", help="a photo, or a folder of them")
     parser.add_argument("--model", help="a shipped model's name, or a checkpoint file")
     parser.add_argument("--json", action="store_true", help="print one whole trace per line")
+    parser.add_argument("--out", type=Path, metavar="FILE", help="write a table of the captions (csv, jsonl)")
+    parser.add_argument("--sidecars", action="store_true", help="write each caption in a .txt beside its photo")
     parser.add_argument(
         "--figure",
         type=Path,
         metavar="FILE",
         help=f"write a figure ({', '.join(FORMATS)}); with several photos, each one's name is added",
     )
-    parser.add_argument("--compare", choices=COMPARISONS, help="put several models on one sentence")
+    parser.add_argument("--summary", action="store_true", help="make the figure one picture of each named thing")
+    parser.add_argument("--compare", choices=COMPARISONS, help="put several models side by side")
     parser.add_argument("--follow", metavar="SENTENCE", help="make the model say this")
     parser.add_argument("--seed", type=int, metavar="N", help="make hard attention sample its cells")
+    parser.add_argument(
+        "--sharpness", type=float, default=1, metavar="X", help="multiply the attention scores; 0 reads the mean cell"
+    )
     parser.add_argument(
         "--all-captions", action="store_true", help="print each caption that the beam finished, after its score"
     )
     add_beam_option(parser)
+    add_force_option(parser)
     add_machine_options(parser)
 
 
 def run(options: argparse.Namespace) -> int:
-    if options.all_captions and (options.compare or options.follow is not None):
-        raise SatError("--all-captions lists one model's own captions, so it cannot go with --compare or --follow.")
-    paths = expand_folders(options.photos)
-    suffix = options.figure.suffix.lower().lstrip(".") if options.figure else ""
+    _require_sense(options)
+    paths = _photos(options)
+    figures = _figure_paths(options, paths) if options.figure else {}
+    model = _load(options.model, options)
+    stores = _stores(options, paths, model)
+    failed = []
+
+    def report(error: SatError) -> None:
+        to_stderr(f"sat: {error}")
+        failed.append(error)
+
+    # A photo is captioned for the files that lack it. What is printed or drawn needs every photo.
+    wanted_by: dict[Path, list[Table | Sidecars]] = {path: [] for path in paths}
+    for path in paths:
+        for store in stores:
+            try:
+                wanted_by[path] += [store] * store.lacks(path)
+            except SatError as error:
+                report(error)
+    printing = options.json or not stores
+    waiting = [path for path in paths if wanted_by[path] or printing or figures]
+    earlier, done = len(paths) - len(waiting) - len(failed), 0
+
+    with ExitStack() as stack:
+        for store in stores:
+            stack.callback(store.save)
+        progress = tqdm(waiting, unit="photo", disable=len(waiting) < 2, delay=0 if stores else 1)
+        for path, result in zip(stack.enter_context(progress), _results(model, waiting, options), strict=True):
+            if isinstance(result, PhotoError):
+                report(result)
+                continue
+            scene, traces = result
+            for store in wanted_by[path]:
+                store.add(path, traces[0].text)
+            for trace in traces if printing else ():
+                tqdm.write(_line(trace, path, options, named=len(paths) > 1), sys.stdout)
+            if figures:
+                suffix = format_of(options.figure)
+                figure = render(scene, suffix, model.info.name, options.compare, options.summary)
+                write_atomically(figures[path], marked(figure, suffix))
+            done += 1
+    if stores:
+        to_stderr(f"Captioned {done} of {len(paths)} photos." + f" {earlier} had been done before." * (earlier > 0))
+    return int(bool(failed))
+
+
+def _require_sense(options: argparse.Namespace) -> None:
+    given = {name for name, value in vars(options).items() if value not in (None, False)}
+    for name in given & _CLASHES.keys():
+        for other in given.intersection(_CLASHES[name]):
+            raise SatError(f"--{name} cannot go with --{other}.".replace("_", "-"))
+    if options.out and options.out.suffix.lower() not in TABLES:
+        raise SatError(f"--out writes a table, so its name must end in {' or '.join(TABLES)}. --figure writes figures.")
     if options.figure:
-        require_format(suffix, options.compare)
-        paths = [path for path in paths if path in options.photos or not _is_earlier_figure(path, options.figure)]
-        if not paths:
-            raise SatError(f"{options.photos[0]} holds no photos.")
-    figures = _figure_paths(options.figure, paths) if options.figure else {}
-
-    machine = {"device": options.device, "encoder_dir": options.encoder_dir, "fast": options.fast}
-    chosen = sat_model.load(options.model, **machine)
-    failed = False
-    for path, encoded in tqdm(_encode(chosen, paths), total=len(paths), unit="photo", disable=len(paths) < 2, delay=1):
-        if isinstance(encoded, PhotoError):
-            tqdm.write(printable(f"sat: {encoded}"), sys.stderr)
-            failed = True
-            continue
-        if options.compare:
-            models = {name: sat_model.load(name, **machine) for name in sat_model.find_checkpoints()}
-            everyone = list((models | {chosen.info.name: chosen}).values())
-            scene = compute_scene(path, everyone, options.beam, options.follow, options.seed)
-            traces = compared(scene.shared if options.json else scene.own, options.compare, chosen.info.name)
-        elif options.all_captions:
-            traces = chosen.captions(encoded, options.beam, seed=options.seed)
-            scene = Scene(traces[:1])
-        else:
-            traces = sat_model.compare(encoded, options.follow, models=[chosen], beam=options.beam, seed=options.seed)
-            scene = Scene(traces)
-        for trace in traces:
-            tqdm.write(_line(trace, path, options, named=len(paths) > 1), sys.stdout)
-        if figures:
-            write_atomically(figures[path], marked(render(scene, suffix, chosen.info.name, options.compare), suffix))
-    return int(failed)
+        format_of(options.figure, bool(options.compare), options.summary)
+    elif options.summary:
+        raise SatError("--summary is a kind of figure. Name its file with --figure.")
 
 
-def _encode(
-    captioner: "sat_model.Captioner", paths: Sequence[Path]
-) -> Iterator[tuple[Path, "sat_model.EncodedPhoto | PhotoError"]]:
-    for first in range(0, len(paths), PHOTOS_PER_BATCH):
-        batch = paths[first : first + PHOTOS_PER_BATCH]
-        yield from zip(batch, captioner.encode_many(batch), strict=True)
+def _load(name: str | None, options: argparse.Namespace) -> "sat_model.Captioner":
+    return sat_model.load(name, device=options.device, encoder_dir=options.encoder_dir, fast=options.fast)
+
+
+def _stores(options: argparse.Namespace, paths: Sequence[Path], model: "sat_model.Captioner") -> list[Table | Sidecars]:
+    info = model.info
+    settings = f"{info.name}{' edited' * info.edited} {info.weights[:8]}, beam {options.beam}"
+    settings += f", sharpness {options.sharpness:g}" + f", seed {options.seed}" * (options.seed is not None)
+    stores: list[Table | Sidecars] = [Table(options.out, paths, settings, options.force)] if options.out else []
+    return stores + ([Sidecars(paths, settings, options.force)] if options.sidecars else [])
+
+
+def _results(
+    model: "sat_model.Captioner", paths: Sequence[Path], options: argparse.Namespace
+) -> Iterator[tuple[Scene, Sequence[CaptionTrace]] | PhotoError]:
+    """For each photo, the scene that its figure is drawn from, and the traces to print."""
+    reading = {"seed": options.seed, "sharpness": options.sharpness}
+    if not (options.compare or options.all_captions or options.follow is not None):
+        for result in model.caption_all(paths, beam=options.beam, **reading):
+            yield result if isinstance(result, PhotoError) else (Scene([result]), [result])
+        return
+    for path in paths:
+        try:
+            yield _experiment(model, path, options, reading)
+        except PhotoError as error:
+            yield error
+
+
+def _experiment(
+    model: "sat_model.Captioner", path: Path, options: argparse.Namespace, reading: dict[str, Any]
+) -> tuple[Scene, Sequence[CaptionTrace]]:
+    if options.compare:
+        models = {name: _load(name, options) for name in sat_model.find_checkpoints()} | {model.info.name: model}
+        scene = compute_scene(path, list(models.values()), options.beam, options.follow, **reading)
+        return scene, compared(scene, options.compare, model.info.name, own=not options.json)
+    if options.all_captions:
+        traces = model.captions(path, options.beam, **reading)
+    else:
+        traces = [model.follow(path, options.follow, **reading)]
+    return Scene(traces[:1]), traces
 
 
 def _line(trace: CaptionTrace, path: Path, options: argparse.Namespace, named: bool) -> str:
     if options.json:
         score = {"score": trace.score} if options.all_captions else {}
         return json.dumps({**trace.to_dict(), "image": well_formed(path), **score})
-    labels = (
-        [str(path)] * named + [trace.model.name] * bool(options.compare) + [f"{trace.score:.3f}"] * options.all_captions
-    )
+    model = trace.model.name + " (edited)" * trace.model.edited
+    labels = [str(path)] * named + [model] * bool(options.compare)
+    labels += [f"{trace.score:.3f}"] if options.all_captions else []
     return printable(": ".join([*labels, trace.text + " … (cut short)" * trace.truncated]))
 
 
-def _is_earlier_figure(path: Path, figure: Path) -> bool:
+def _photos(options: argparse.Namespace) -> list[Path]:
     """Figures that were written among the photos must not be captioned when the command is run again."""
-    named_so = path.stem == figure.stem or path.stem.startswith(f"{figure.stem}-")
-    return named_so and path.parent.resolve() == figure.parent.resolve() and is_figure(path)
+    found = dict.fromkeys(expand_folders(options.photos))
+    if not (paths := [path for path in found if path in options.photos or not is_figure(path)]):
+        raise SatError(f"{options.photos[0]} holds no photos.")
+    return paths
 
 
-def _figure_paths(figure: Path, photos: Sequence[Path]) -> dict[Path, Path]:
+def _figure_paths(options: argparse.Namespace, photos: Sequence[Path]) -> dict[Path, Path]:
+    figure = options.figure
     paths = {photos[0]: figure}
     if len(photos) > 1:
         unique = len({photo.stem.casefold() for photo in photos}) == len(photos)
@@ -114,6 +190,6 @@ def _figure_paths(figure: Path, photos: Sequence[Path]) -> dict[Path, Path]:
         }
     if clash := {path.resolve() for path in paths.values()} & {photo.resolve() for photo in photos}:
         raise SatError(f"The figure would overwrite the photo {clash.pop()}. Choose another name.")
-    for path in paths.values():
-        require_place_for_figure(path)
+    for photo, path in paths.items():
+        require_place_for_figure(path, photo, options.force)
     return paths

@@ -1,57 +1,26 @@
-"""Files that a command writes. Each may replace an earlier one of its kind, and nothing else."""
+"""The one rule for a file that a command writes: it replaces only what is its own, unless it is forced."""
 
 import json
-import struct
-import zlib
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
-from sat_model import SatError
+from sat_model import CaptionTrace, SatError
 from sat_model.catalog import SCORES_FORMAT
-from sat_model.trace import TRACE_FORMAT
+from sat_model.photos import display_copy, open_photo
 
-_MARK = b"A figure by Show, Attend and Tell"
-_PNG_NOTE = b"tEXtComment\0" + _MARK
-_PNG_MARK = struct.pack(">I", len(_PNG_NOTE) - 4) + _PNG_NOTE + struct.pack(">I", zlib.crc32(_PNG_NOTE))
-# A comment, and the last bytes of the format, which must follow it. A file that was edited no longer ends this way.
-_ENDINGS = {
-    "png": (_PNG_MARK, b"\0\0\0\0IEND\xaeB`\x82"),
-    "gif": (b"!\xfe" + bytes([len(_MARK)]) + _MARK + b"\0", b";"),
-    "pdf": (b"% " + _MARK + b"\n", b"%%EOF\n"),
-    "svg": (b"<!-- " + _MARK + b" -->\n", b""),
-    "html": (b"\n<!-- " + _MARK + b" -->\n", b""),
-}
+from ..export.marks import is_figure
 
 
-def marked(figure: bytes, suffix: str) -> bytes:
-    """The figure with a comment by which it is known later. A trace's JSON already says what it is."""
-    if suffix not in _ENDINGS:
-        return figure
-    mark, end = _ENDINGS[suffix]
-    if suffix == "pdf":  # Readers look for the index's position on the line before the last.
-        before, word, after = figure.rpartition(b"startxref")
-        return before + mark + word + after
-    return figure.removesuffix(end) + mark + end
-
-
-def is_figure(path: Path) -> bool:
-    """Whether this is a figure that `sat caption` wrote."""
-    suffix = path.suffix.lower().lstrip(".")
-    with suppress(OSError):
-        data = path.read_bytes()
-        if suffix == "json":
-            return all(_has_format(line, TRACE_FORMAT) for line in data.splitlines())
-        return _ENDINGS[suffix][0] in data[-128:]
-    return False
-
-
-def require_place_for_figure(path: Path) -> None:
-    require_place(path, is_figure, "a figure that this command wrote", False)
+def require_place_for_figure(path: Path, photo: Path, force: bool) -> None:
+    if path.suffix.lower() == ".json":
+        require_place(path, lambda path: _holds_traces_of(photo, path), f"a file of traces of {photo} alone", force)
+    else:
+        require_place(path, is_figure, "a figure that this command wrote", force)
 
 
 def require_place_for_scores(path: Path, force: bool = False) -> None:
-    require_place(path, lambda path: _has_format(path.read_bytes(), SCORES_FORMAT), "a file of scores", force)
+    require_place(path, _holds_scores, "a file of scores", force)
 
 
 def require_place(path: Path, is_ours: Callable[[Path], bool], kind: str, force: bool) -> None:
@@ -66,7 +35,16 @@ def require_place(path: Path, is_ours: Callable[[Path], bool], kind: str, force:
         raise SatError(f"{path} cannot be written, because {blocker} is not a folder.")
 
 
-def _has_format(document: bytes, name: str) -> bool:
+def _holds_scores(path: Path) -> bool:
     with suppress(ValueError, LookupError, TypeError):
-        return bool(json.loads(document)["format"] == name)
+        return bool(json.loads(path.read_bytes())["format"] == SCORES_FORMAT)
+    return False
+
+
+def _holds_traces_of(photo: Path, path: Path) -> bool:
+    """Many photos are called 1.jpg, so a trace is known by the picture in it or, without one, by the whole path."""
+    with suppress(SatError), path.open("rb") as lines:
+        jpeg = display_copy(open_photo(photo).decode())
+        traces = map(CaptionTrace.from_json, lines)
+        return all(trace.photo == jpeg if trace.photo else trace.image == str(photo) for trace in traces)
     return False
