@@ -1,16 +1,19 @@
-// A view's traces with one panel per word, as in the paper's figures. figures.py draws the same for SVG and PDF.
+// A view's traces as figures: the paper's panel per word, and the summary. figures.py draws the same for SVG and PDF.
 
-import { coverageOf, excessPenalty, mapsOf, peakOf } from "../core/maps.js";
+import { mapsOf, peakOf } from "../core/maps.js";
 import { clamp, sum } from "../core/numbers.js";
-import { isHard } from "../core/traces.js";
+import { summaryMap } from "../core/summary.js";
+import { isExternal, isHard } from "../core/traces.js";
 import { describeTrace, glimpseOdds, halfSize, percent } from "../core/wording.js";
-import { paintCoverage, paintGlimpse, paintSteeredStep } from "./attention.js";
+import { paintGlimpse, paintSteeredStep } from "./attention.js";
 import { aspectOf } from "./canvas.js";
+import { paintSummed, unreadShare } from "./coverage.js";
 import { drawLegend, drawPhoto, FAINT_INK, newSheet, wrapText, writeLine } from "./sheet.js";
+import { paintSummary } from "./summary.js";
 
 /** @import { Context, Saved } from "../core/contracts.js" */
 /** @import { Look, State } from "../core/state.js" */
-/** @import { Trace } from "../core/types.js" */
+/** @import { Lineup, Trace } from "../core/types.js" */
 
 const [MARGIN, GAP, WORD_LINE, NOTE_LINE] = [32, 12, 40, 30];
 const COLUMNS = 6;
@@ -18,36 +21,44 @@ const MOST_PIXELS = 15e6; // An iPhone draws no larger canvas.
 
 /** @typedef {{title: string, note: string, over: (context: Context) => void}} Tile */
 
+/**
+ * A scene may have put the label into the name, to tell one model's traces apart.
+ * @type {(trace: Trace, lineup: Lineup) => string}
+ */
+const makerOf = (trace, lineup) =>
+  (trace.label && !trace.model.name.endsWith(trace.label) ? `${trace.label} · ` : "") + describeTrace(trace, lineup);
+
 /** @type {(trace: Trace, saved: Saved, look: Look) => Tile[]} */
 function tilesOf(trace, { rows, top, glimpses, coverage, perWord }, look) {
   /** @type {Tile[]} */
   const tiles = mapsOf(trace).map((map, step) => {
     const glimpse = glimpses && isHard(trace);
-    const extent = glimpse ? `odds ${glimpseOdds(trace, step)}` : `half in ${halfSize(map)}`;
+    const extent = glimpse ? `odds ${glimpseOdds(trace, step)}` : `half in ${halfSize(map)} of cells`;
+    const unknown = trace.unknown?.[step]; // The model's probability is then that of any rare word.
+    const bare = rows.length > 1 || unknown || isExternal(trace);
     return {
-      title: trace.words[step] + (trace.unknown[step] ? " (unknown)" : ""),
-      note: rows.length > 1 ? extent : `${extent} · p ${percent(Math.exp(trace.log_prob[step]))}`,
+      title: trace.words[step] + (unknown ? " (unknown)" : ""),
+      note: bare ? extent : `${extent} · p ${percent(Math.exp(trace.log_prob[step]))}`,
       over: (context) =>
         glimpse
           ? paintGlimpse(context, trace, step, look)
           : paintSteeredStep(context, trace, step, perWord ? peakOf(map) : top, look),
     };
   });
-  const last = tiles.length - 1;
   if (coverage)
-    tiles.push({
-      title: "coverage",
-      note: `over floor ${excessPenalty(trace, last).toFixed(3)}`,
-      over: (context) => paintCoverage(context, coverageOf(trace)[last]),
+    tiles.unshift({
+      title: "all words",
+      note: `${Math.round(100 * unreadShare(trace))}% unread`,
+      over: (context) => paintSummed(context, trace),
     });
   return rows.length > 1 ? tiles : [{ title: "the photo", note: "", over: () => {} }, ...tiles];
 }
 
-/** @type {(saved: Saved, state: State, credit: string) => HTMLCanvasElement} */
-export function drawWordGrid(saved, state, credit) {
+/** @type {(saved: Saved, state: State) => HTMLCanvasElement} */
+export function drawWordGrid(saved, state) {
   const { scene } = state;
-  const rows = saved.rows.map((trace, index) => ({
-    heading: [saved.labels?.[index], `“${trace.text}”`, describeTrace(trace, scene.lineup)].filter(Boolean).join(" · "),
+  const rows = saved.rows.map((trace) => ({
+    heading: `“${trace.text}” · ${makerOf(trace, scene.lineup)}`,
     tiles: tilesOf(trace, saved, state),
   }));
   // Rows that are compared keep to one line each, so that their words line up.
@@ -94,6 +105,33 @@ export function drawWordGrid(saved, state, credit) {
     y += Math.ceil(tiles.length / columns) * lineHeight + GAP;
   }
   drawLegend(context, MARGIN, y + WORD_LINE / 2, 20, saved.perWord ? null : saved.top, state);
-  writeLine(context, credit, MARGIN, y + 1.5 * WORD_LINE, { size: 18, colour: FAINT_INK }, width);
+  writeLine(context, saved.rows[0].credit ?? "", MARGIN, y + 1.5 * WORD_LINE, { size: 18, colour: FAINT_INK }, width);
+  return context.canvas;
+}
+
+/** @type {(saved: Saved, state: State) => HTMLCanvasElement} */
+export function drawSummarySheet({ rows: [trace], top, perWord }, state) {
+  const { scene } = state;
+  const width = 1200;
+  const height = Math.round(width * Math.min(1, 1 / aspectOf(scene)));
+  const [heading, faint] = [
+    { size: 34, bold: true },
+    { size: 22, colour: FAINT_INK },
+  ];
+  const measuring = newSheet(1, 1);
+  const lines = [
+    ...wrapText(measuring, `“${trace.text}”`, width, heading).map((text) => ({ text, lettering: heading })),
+    ...wrapText(measuring, makerOf(trace, scene.lineup), width, faint).map((text) => ({ text, lettering: faint })),
+  ];
+  const upper = MARGIN + lines.length * WORD_LINE + GAP;
+  const context = newSheet(width + 2 * MARGIN, upper + height + 2 * WORD_LINE + MARGIN);
+  for (const [index, { text, lettering }] of lines.entries())
+    writeLine(context, text, MARGIN, MARGIN + (index + 0.5) * WORD_LINE, lettering, width);
+  drawPhoto(context, scene, [MARGIN, upper, width, height], (photo) =>
+    paintSummary(photo, trace, perWord ? peakOf(summaryMap(trace)) : top, state),
+  );
+  const foot = upper + height + 0.8 * WORD_LINE;
+  drawLegend(context, MARGIN, foot, 20, perWord ? null : top, state, "Each line holds half of that word’s attention.");
+  writeLine(context, trace.credit ?? "", MARGIN, foot + WORD_LINE, { size: 18, colour: FAINT_INK }, width);
   return context.canvas;
 }

@@ -12,6 +12,7 @@ import { attentionPalette, legendGround } from "./palettes.js";
 export const INK = "#1b1a2e";
 export const FAINT_INK = "#5c5b72";
 export const ACCENT = "#4338ca";
+const OUTLINE = "The white line holds half of the attention.";
 
 /** @typedef {{size: number, bold?: boolean, colour?: string, align?: CanvasTextAlign}} Lettering */
 
@@ -59,11 +60,10 @@ export function wrapText(context, text, width, lettering) {
 
 /**
  * The scale and the outline's meaning, in one line. `top` is null when each map has its own.
- * @type {(context: Context, x: number, y: number, size: number, top: number | null, look: Look) => void}
+ * @type {(context: Context, x: number, y: number, size: number, top: number | null, look: Look, outline?: string) => void}
  */
-export function drawLegend(context, x, y, size, top, { colours, opacity }) {
+export function drawLegend(context, x, y, size, top, { colours, opacity }, outline = OUTLINE) {
   const lettering = { size, colour: FAINT_INK };
-  const outline = "The white line holds half of the attention.";
   if (colours === "photo") return writeLine(context, outline, x, y, lettering);
   const ramp = contextOf(newCanvas(256, 1));
   ramp.fillStyle = legendGround(colours);
@@ -71,6 +71,8 @@ export function drawLegend(context, x, y, size, top, { colours, opacity }) {
   paintValues(ramp, range(256), 256, 255, attentionPalette(colours, opacity));
   writeLine(context, "0", x, y, lettering);
   context.drawImage(ramp.canvas, x + size, y - size / 2, 7 * size, size);
+  Object.assign(context, { strokeStyle: FAINT_INK, lineWidth: 1 }); // The veil's scale ends in the sheet's own white.
+  context.strokeRect(x + size, y - size / 2, 7 * size, size);
   writeLine(
     context,
     `${top === null ? "each map’s own peak" : `${scaleEnd(top)} × uniform`}. ${outline}`,
