@@ -11,11 +11,19 @@ from .screens import LAPTOP, PHONE, PROJECTOR, SIDEWAYS, SIDEWAYS_SCROLLERS, SMA
 
 STEPS = json.loads((ASSETS / "lesson.json").read_bytes())
 STEP = {step["id"]: step for step in STEPS}
+OLD_PROJECTOR = (1024, 768)
 
 
-def test_a_clicker_presents_the_lesson_and_each_answer_is_plain_on_its_screen(visit, app):
-    viewer = visit(f"{app.url}/#lesson=1&present=true", **screen(PROJECTOR))
+def resize(page, size):
+    """The pictures' room is measured a frame after the window changes, and they are drawn in the next."""
+    page.set_viewport_size(screen(size)["viewport"])
+    page.evaluate("async () => { for (const _ of [1, 2, 3]) await new Promise(requestAnimationFrame); }")
+
+
+def test_a_clicker_presents_the_lesson_and_each_answer_is_plain_and_fits_its_screen(visit, app):
+    viewer = visit(f"{app.url}/#lesson={STEPS[0]['id']}&present=true", **screen(PROJECTOR))
     page, bar = viewer.page, viewer.page.locator(".sat-lesson-text")
+    faults = []
     for step in STEPS:
         expect(bar).to_have_text(step["question"])
         viewer.settle()
@@ -24,7 +32,7 @@ def test_a_clicker_presents_the_lesson_and_each_answer_is_plain_on_its_screen(vi
         expect(bar).to_have_text(step["question"] + step["answer"])
         viewer.settle()
         assert (page.locator(".sat-view").get_attribute("data-name"), viewer.error) == (step["view"], "")
-        if "word" in step:
+        if step.get("word", "all") != "all":
             assert step["word"] in (viewer.step + 1, viewer.words[viewer.step]), step["id"]
         if "sentence" in step:
             assert " ".join(viewer.words[:-1]) == step["sentence"]
@@ -32,11 +40,14 @@ def test_a_clicker_presents_the_lesson_and_each_answer_is_plain_on_its_screen(vi
 
         under_words = page.locator("[data-under]").evaluate_all("all => all.map(word => word.dataset.under)")
         on_screen = " ".join([*viewer.text.split(), *under_words])
-        for quoted in re.findall(r"[\d.]+%|\d\.\d\d|(?<=“)[^”]+", step["answer"]):
-            assert quoted in on_screen, step["id"]
-        assert page.evaluate(SMALL_TEXT) == [], step["id"]
-        assert max(viewer.overflow()) <= 0, step["id"]
+        quoted = re.findall(r"[\d.]+%|\d\.\d\d|(?<=“)[^”]+", step["answer"])
+        faults += [(step["id"], "not on screen", text) for text in quoted if text not in on_screen]
+        faults += [(step["id"], "small", text) for text in page.evaluate(SMALL_TEXT)]
+        for size in (OLD_PROJECTOR, PROJECTOR):
+            resize(page, size)
+            faults += [(step["id"], size, f"{over:.0f} px off the screen") for over in viewer.overflow() if over > 0]
         page.keyboard.press("PageDown")
+    assert faults == []
     assert viewer.button("Next").is_disabled()
 
 
@@ -46,8 +57,7 @@ def test_every_step_fits_a_laptop_and_a_phone_and_passes_the_checker(visit, app)
         viewer.go(f"#lesson={name}&revealed=true")
         expect(viewer.page.locator(".sat-answer")).to_have_text(STEP[name]["answer"])
         for size in (LAPTOP, SIDEWAYS, PHONE):
-            viewer.page.set_viewport_size(screen(size)["viewport"])
-            viewer.page.evaluate("new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))")
+            resize(viewer.page, size)
             assert viewer.page.evaluate(SIDEWAYS_SCROLLERS) == [], (name, size)
         assert violations(viewer.page) == [], name
 
@@ -73,28 +83,32 @@ def test_without_a_model_the_lesson_keeps_its_stored_steps_and_released_links_ke
     viewer = visit(f"{site}#lesson=4")
     viewer.page.get_by_label("Guess first").uncheck()
     expect(viewer.page.locator(".sat-view")).to_have_attribute("data-name", "lambda")
-    picker, views = viewer.page.get_by_label("Lesson step"), []
-    for index in range(picker.locator("option").count()):
+    picker, shown = viewer.page.get_by_label("Lesson step"), []
+    for index, option in enumerate(picker.locator("option").all_text_contents()):
+        (step,) = (step for step in STEPS if option.endswith(f": {step['title']}"))
         picker.select_option(index=index)
-        expect(viewer.page.locator(".sat-answer")).to_be_visible()
-        views.append(viewer.page.locator(".sat-view").get_attribute("data-name"))
-    assert views == ["step", "explore", "learning", "soft-hard", "lambda", "explore", "scores"]
+        expect(viewer.page.locator(".sat-answer")).to_have_text(step["answer"])
+        expect(viewer.page.locator(".sat-view")).to_have_attribute("data-name", step["view"])
+        shown.append(step["id"])
+    assert {"model", "moves", "learning", "hard", "lambda", "failure", "explanation"} <= set(shown)
+    assert not {"query", "what-if", "lie", "hide", "transformer"} & set(shown)
 
 
 def test_the_lesson_keeps_its_place_and_the_lecturers_look(visit, site):
-    viewer = visit(site)
+    viewer = visit(f"{site}#colours=spotlight")
     picker = viewer.page.get_by_label("Lesson step")
-    viewer.press("Spotlight", "Lesson")
-    picker.select_option(index=1)
+    viewer.press("Lesson")
+    (failure,) = (text for text in picker.locator("option").all_text_contents() if STEP["failure"]["title"] in text)
+    picker.select_option(failure)
     viewer.press("Scores", "Lesson")
-    assert picker.input_value().startswith("2 of")
-    viewer.page.wait_for_url("**#lesson=moves*colours=spotlight*")
+    expect(picker).to_have_value(failure)
+    viewer.page.wait_for_url("**#lesson=failure*colours=spotlight*")
     viewer.page.reload()
     expect(picker).to_be_visible()
     viewer.press("Reveal")
     word = viewer.step
     picker.press("ArrowLeft")  # After choosing a step, the arrows still move through the words.
-    assert (picker.input_value()[:4], viewer.step) == ("2 of", word - 1)
+    assert (picker.input_value(), viewer.step) == (failure, word - 1)
     picker.blur()
     viewer.page.keyboard.press("c")
-    expect(viewer.button("True colours")).to_have_attribute("aria-pressed", "true")
+    viewer.page.wait_for_url("**colours=photo*")
