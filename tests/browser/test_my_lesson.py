@@ -93,7 +93,7 @@ def test_on_a_phone_that_keeps_nothing_the_dialog_fits_and_says_so(visit, site):
     viewer.page.evaluate("Storage.prototype.setItem = () => { throw new DOMException('', 'QuotaExceededError'); }; 0")
     dialog = add_step(viewer, "x" * 200)
     expect(dialog.get_by_role("status")).to_contain_text("not keeping your steps")
-    assert dialog.evaluate("dialog => dialog.scrollWidth <= dialog.clientWidth")
+    assert dialog.get_by_role("list").evaluate("list => list.scrollWidth <= list.clientWidth")
     assert (viewer.page.evaluate(SIDEWAYS_SCROLLERS), viewer.page.evaluate(SMALL_TARGETS)) == ([], [])
     assert violations(viewer.page) == []
 

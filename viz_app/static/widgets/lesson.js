@@ -61,7 +61,7 @@ export function lessonBar(app, scope) {
   const back = button("Back", () => advanceLesson(app, -1));
   const next = button("", () => advanceLesson(app, 1), { "data-primary": true });
   const leave = button("Stop presenting", () => setPresenting(app, false));
-  const edit = button("Edit", () => editMyLesson(app, element));
+  const edit = button("Edit", () => editMyLesson(app, element), { "data-edit": true });
   const element = el(
     "section.lesson",
     { "aria-label": "Lesson" },

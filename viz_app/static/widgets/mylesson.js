@@ -172,7 +172,8 @@ export function editMyLesson(app, within, added) {
       openLessonStep(app, stepNamed(app, trialId(step)));
     }
     function toggle() {
-      unfold(id === unfolded ? undefined : id, "");
+      unfolded = id === unfolded ? undefined : id;
+      draw();
       focus(id, "");
     }
     return el(
@@ -185,10 +186,13 @@ export function editMyLesson(app, within, added) {
           thumbnail && el("img", { src: thumbnail, alt: "" }),
           title,
         ),
-        mover("↑", "Move up", place - 1),
-        mover("↓", "Move down", place + 1),
-        button("Try", tryStep, { disabled: !canShow(app, step) }),
-        button("Remove", () => remove([step])),
+        el(
+          "div.row",
+          mover("↑", "Move up", place - 1),
+          mover("↓", "Move down", place + 1),
+          button("Try", tryStep, { disabled: !canShow(app, step) }),
+          button("Remove", () => remove([step])),
+        ),
       ),
       id === unfolded && TEXTS.map(field),
       stepNotes(app, step),
