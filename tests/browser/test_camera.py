@@ -36,7 +36,7 @@ def filming(visit, app):
     return viewer
 
 
-def test_the_camera_keeps_a_words_map_and_stops_with_the_tab(filming, captioner):
+def test_the_camera_keeps_a_words_map_and_stops_with_the_tab(filming, captioner, hard):
     page = filming.page
     page.wait_for_function("asked.length > 2")
     page.evaluate("Object.defineProperty(document, 'hidden', {value: true, configurable: true})")
@@ -54,6 +54,10 @@ def test_the_camera_keeps_a_words_map_and_stops_with_the_tab(filming, captioner)
     assert "there is no map" in filming.text
     assert np.abs(filming.pixels() - with_map).mean() > 5
     assert page.evaluate("asked.length") == len(asked)
+
+    filming.choose("Attention", "Hard")
+    expect(page.locator(".sat-view .sat-word")).to_have_text(list(hard.caption(jpeg_from_url(page.evaluate("asked.at(-1).jpeg")), 1).words))
+    assert page.evaluate("asked.at(-1).model") == "hard"
 
     page.evaluate("delete document.hidden")
     filming.press("Start the camera")
@@ -75,9 +79,10 @@ def test_a_classmates_photo_is_captioned_and_kept_while_a_camera_runs(filming, a
 
 def test_a_camera_that_is_refused_is_explained_and_can_be_tried_again(visit, app):
     viewer = visit(f"{app.url}/#view=camera")
-    viewer.page.evaluate("() => { navigator.mediaDevices.getUserMedia = () => Promise.reject(new Error('denied')) }")
+    viewer.page.evaluate("() => { navigator.mediaDevices.getUserMedia = () => Promise.reject(new DOMException('', 'NotReadableError')) }")
     viewer.press("Start the camera")
-    expect(viewer.page.get_by_role("alert")).to_contain_text("could not be opened (denied)")
+    expect(viewer.page.get_by_role("alert")).to_contain_text("another program")
+    expect(viewer.page.locator(".sat-view").get_by_role("button", name="Upload")).to_be_visible()
     viewer.page.evaluate("delete navigator.mediaDevices.getUserMedia")
-    viewer.press("Try again")
+    viewer.press("Start the camera")
     expect(viewer.canvas()).to_be_visible()

@@ -24,7 +24,7 @@ def heat(pixels):
 
 
 def test_a_cell_shows_what_it_read_in_a_layer_and_a_head(visit, app, captioner, trace):
-    viewer = visit(f"{app.url}/#example=dog&view=transformer&cell=3&layer=2&head=9&smooth=false")
+    viewer = visit(f"{app.url}/#example=dog&view=transformer&cell=3&layer=2&head=9&smooth=false&colours=heat")
     expect(viewer.button("All")).to_have_attribute("aria-current", "true")
     viewer.page.mouse.click(*viewer.centre_of(89, "self"))
     viewer.page.mouse.move(0, 0)
@@ -41,22 +41,25 @@ def test_a_cell_shows_what_it_read_in_a_layer_and_a_head(visit, app, captioner, 
     assert far == pytest.approx(100 * (1 - weights[5:8, 4:7].sum() / weights.sum()), abs=0.7)
     assert token == pytest.approx(100 * read.class_token[10, 3], abs=0.7)
 
-    matrix, alpha = viewer.pixels("matrix").sum(-1), trace.alpha.reshape(len(trace.words), -1)
-    assert (viewer.words, matrix.shape) == (trace.words, alpha.shape)
-    assert (matrix[range(len(alpha)), alpha.argmax(1)] >= matrix.max(1) - 60).all()
+    assert viewer.words == trace.words
+    column = [share(text) for text in viewer.page.locator(".sat-share-bars .sat-number").all_inner_texts()]
+    assert column == pytest.approx(trace.alpha[:, 6, 5], abs=0.006)
     assert "layer-11-head-4" in saved_slide(viewer)
+    viewer.press("Follow the most attended cell")
+    row, column = np.unravel_index(trace.alpha[viewer.step].argmax(), (14, 14))
+    expect(viewer.page.locator(".sat-roles").first).to_contain_text(f"row {row + 1}, column {column + 1}")
 
 
 def test_each_finished_caption_can_be_chosen_in_the_list_or_the_tree(visit, app, captioner):
     found = captioner.beam_search(DOG, 5)
     longest = max(range(len(found.captions)), key=lambda index: len(found.captions[index].words))
     words = found.captions[longest].words
-    viewer = visit(f"{app.url}/#example=dog&view=captions&rank={longest + 1}&word={len(words)}")
+    viewer = visit(f"{app.url}/#example=dog&view=captions&width=5&rank={longest + 1}&word={len(words)}")
     rows = viewer.page.get_by_role("group", name="Finished captions").get_by_role("button")
     expect(rows).to_have_count(len(found.captions))
     assert (viewer.words, viewer.step) == (words, len(words) - 1)
     for row, caption in zip(rows.all_text_contents(), found.captions, strict=True):
-        score, text = row.replace("−", "-").split(" ", 1)
+        score, text = row.replace("−", "-").removesuffix(" (as in Explore)").split(" ", 1)
         assert (float(score), text) == (pytest.approx(caption.score, abs=0.011), caption.text)
 
     tree = viewer.page.get_by_role("group", name="Search tree")
@@ -79,10 +82,39 @@ def test_each_finished_caption_can_be_chosen_in_the_list_or_the_tree(visit, app,
     assert viewer.words == captioner.caption(DOG, 1).words
 
 
+def test_other_captions_start_from_explores_and_keep_the_word_and_its_note_in_sight(visit, app, trace):
+    viewer = visit(f"{app.url}/#example=dog&view=captions", **screen(PHONE))
+    rows = viewer.page.get_by_role("group", name="Finished captions").get_by_role("button")
+    expect(rows).to_have_count(trace.decoding.beam)
+    assert viewer.words == trace.words
+    noun, note = viewer.words[viewer.step], viewer.page.locator(".sat-branch p")
+    for row in rows.all():
+        row.tap()
+        assert viewer.words[viewer.step] == noun or noun not in viewer.words
+        noun = viewer.words[viewer.step]
+        expect(note).to_contain_text(f"“{' '.join(viewer.words[: viewer.step + 1])}” scored")
+
+    tree = viewer.page.get_by_role("group", name="Search tree")
+    for fate in ("dropped", "chosen"):
+        word = tree.locator(f"button[data-fate={fate}]").last
+        word.tap()
+        expect(tree.locator("[aria-current=true]")).to_have_text(word.inner_text())
+        expect(note).to_be_in_viewport(ratio=0.99)
+    expect(viewer.canvas("branch")).to_be_in_viewport(ratio=0.99)
+    assert tree.get_by_role("button").evaluate_all("all => all.every(word => word.scrollWidth <= word.clientWidth)")
+
+
+def test_a_saved_learning_opens_on_the_same_snapshot(visit, app, tmp_path):
+    viewer = visit(f"{app.url}/#example=dog&view=learning&snapshot=4&word=3")
+    saved = reopened(viewer, visit, tmp_path)
+    expect(saved.page.get_by_label("Training step", exact=True)).to_have_value("3")
+    assert np.abs(saved.pixels() - viewer.pixels()).mean() < 3
+
+
 def test_learning_needs_no_server_and_shows_each_snapshot(visit, site):
     record = json.loads(learning.FILE.read_bytes())
     count, stored = len(record["snapshots"]), record["examples"]["dog"]["snapshots"]
-    viewer = visit(f"{site}#example=coffee&view=learning&snapshot=last")
+    viewer = visit(f"{site}#example=coffee&view=learning&snapshot=last&colours=heat")
     assert not viewer.canvas().is_visible()
     viewer.page.locator(".sat-invitation button", has_text="dog").click()
     keys_in_address(viewer, example="dog")

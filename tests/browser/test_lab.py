@@ -10,6 +10,7 @@ from playwright.sync_api import expect
 
 from tests.support.helpers import DOG, HOSTILE
 
+from .keeping import reopened
 from .lettering import DOG_NAMES, SLIDE, WORDS, saved_picture, share
 from .screens import PHONE, screen
 
@@ -25,7 +26,7 @@ def await_results(viewer):
     viewer.settle()
 
 
-def test_follow_points_out_the_doubted_word_and_does_not_score_gibberish(viewer, captioner):
+def test_follow_points_out_the_doubted_word_and_does_not_score_gibberish(viewer, captioner, visit, tmp_path):
     viewer.press("Lab")
     sentence = "a brown pizza standing in the grass"
     viewer.follow(sentence)
@@ -37,11 +38,15 @@ def test_follow_points_out_the_doubted_word_and_does_not_score_gibberish(viewer,
     assert share(re.search(r"Per word: (\S+%)", viewer.text)[1]) == pytest.approx(p.prod() ** (1 / len(p)), abs=0.006)
     assert set(under) <= set(saved_picture(viewer, SLIDE)[1])
     viewer.page.wait_for_url(f"**sentence={sentence.replace(' ', '+')}*")
+    saved = reopened(viewer, visit, tmp_path)
+    assert [saved.word(step).get_attribute("data-under") for step in range(len(p))] == under
 
     viewer.follow("A xylophonist on the grass")
     assert viewer.words == ("a", "xylophonist", "on", "the", "grass", "<end>")
     assert viewer.word(1).get_attribute("data-under") == "unknown"
     assert "Per word: none" in viewer.text
+    expect(viewer.page.locator(".sat-doubt")).to_contain_text("does not know “xylophonist”")
+    expect(viewer.page.locator(".sat-doubted")).to_have_text("xylophonist")
     for sentence, message in (("  ", "empty"), ("dog " * 61, "61 words")):
         viewer.follow(sentence)
         assert message in viewer.error
@@ -90,7 +95,7 @@ def test_steering_stands_beside_hiding_and_each_has_a_control_elsewhere(viewer, 
     assert not np.array_equal(control, viewer.pixels("control"))
 
 
-def test_steers_link_and_files_hold_the_region_before_and_the_controls(visit, app):
+def test_steers_link_and_files_hold_the_region_before_and_the_controls(visit, app, tmp_path):
     viewer = visit(f"{app.url}/#example=dog&view=steer&region=Left&control=3")
     await_results(viewer)
     viewer.page.locator('[data-result="hidden"] .sat-word').first.click()
@@ -110,6 +115,11 @@ def test_steers_link_and_files_hold_the_region_before_and_the_controls(visit, ap
             assert part in text, label
     viewer.page.keyboard.press("ArrowRight")
     expect(viewer.page).not_to_have_url(re.compile("picked"))
+
+    names = [re.compile(name) for name in ("Before", "May not look here", "Cannot see here", "Control: may", "Control: can")]
+    expect(reopened(viewer, visit, tmp_path).page.locator(".sat-card h2")).to_have_text(names)
+    viewer.upload("steer.json", viewer.save("Trace, JSON"))
+    expect(viewer.page.locator('[data-name="models"] .sat-card h2')).to_have_text(names)
 
 
 def test_undo_and_a_region_that_leaves_nothing(visit, app):
@@ -143,6 +153,7 @@ def test_a_finger_scrolls_over_steers_photo_and_paints_by_a_tap_or_a_sideways_st
         expect(viewer.canvas("after")).to_be_attached()
         return set(viewer.traces()[1].decoding.steering[0].cells)
 
+    assert viewer.button("Look only here").bounding_box()["y"] < viewer.canvas().bounding_box()["y"]
     page.touchscreen.tap(*viewer.centre_of(16))
     assert painted() == {2, 15, 16, 17, 30}
     viewer.press("Undo")
@@ -190,6 +201,9 @@ def test_what_if_it_looked_here(viewer, captioner, trace):
 
     bars = page.locator(".sat-approximation .sat-bar")
     assert np.ptp([bar.bounding_box()["width"] for bar in bars.all()]) < 1
+    for gauge in page.locator(".sat-gauge").all():
+        number, bar = (part.bounding_box() for part in gauge.locator("> *").all())
+        assert 0 <= bar["x"] - number["x"] - number["width"] < 8, "a number stands against its own bar"
     word = result.vocabulary.index(page.locator(".sat-approximation thead th").first.inner_text())
     shown = page.locator(".sat-approximation tbody td:nth-child(2)").all_inner_texts()
     expected = [result.mixture[word], result.nwgm[word], result.soft[word]]

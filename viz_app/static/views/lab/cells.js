@@ -4,14 +4,17 @@ import { mapsOf, peakOf } from "../../core/maps.js";
 import { clamp } from "../../core/numbers.js";
 import { customSetting, wholeNumber } from "../../core/settings.js";
 import { gridSide, ownTrace, shownStep } from "../../core/traces.js";
-import { button } from "../../widgets/dom.js";
+import { button, control } from "../../widgets/dom.js";
 import { cellAt } from "../../widgets/panels.js";
 
 /** @import { App, Scope } from "../../core/contracts.js" */
 /** @import { State } from "../../core/state.js" */
 
-export const CELL_SETTING = customSetting("chosenCell", (text, state) =>
-  wholeNumber(text, 0, gridSide(state) ** 2 - 1),
+export const CELL_SETTING = customSetting(
+  "chosenCell",
+  (text, state) => wholeNumber(text, 0, gridSide(state) ** 2 - 1),
+  String,
+  { least: 0, most: 195 },
 );
 
 /**
@@ -56,5 +59,5 @@ export function releaseCell(app, scope) {
     (state) => [state.chosenCell === null],
     (free) => (element.hidden = free),
   );
-  return element;
+  return control("release", element);
 }

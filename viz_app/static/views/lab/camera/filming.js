@@ -1,9 +1,9 @@
 // Captioning a camera's frames, one request at a time.
 
-import { Refusal } from "../../../core/errors.js";
 import { contextOf, newCanvas } from "../../../draw/canvas.js";
+import { openStream } from "../../../widgets/camera.js";
 
-/** @import { App, Asking } from "../../../core/contracts.js" */
+/** @import { App, Asking, Scope } from "../../../core/contracts.js" */
 /** @import { Trace } from "../../../core/types.js" */
 
 export const CAMERA_CHANNEL = "camera";
@@ -23,38 +23,40 @@ function copyOf(source, width, height) {
   return canvas;
 }
 
-/** @type {() => Promise<MediaStream>} */
-async function openCamera() {
-  if (!navigator.mediaDevices)
-    throw new Refusal("Browsers offer a live camera only over HTTPS or on localhost. Upload a photo instead.");
-  try {
-    return await navigator.mediaDevices.getUserMedia({ video: { width: { ideal: 960 }, facingMode: "environment" } });
-  } catch (error) {
-    const reason = /** @type {Error} */ (error).message;
-    throw new Error(`The camera could not be opened (${reason}). Allow it in the browser, and try again.`);
-  }
-}
-
-/** @type {(app: App, video: HTMLVideoElement, options: Asking) => Promise<void>} */
-async function captionFrame(app, video, options) {
-  const image = copyOf(video, video.videoWidth, video.videoHeight);
+/**
+ * Resolves to whether the back end had time for it. If not, it waits a little first.
+ * @type {(app: App, image: HTMLCanvasElement, options: Asking) => Promise<boolean>}
+ */
+async function captionFrame(app, image, options) {
   const shrink = Math.min(1, SENT_SIDE / Math.max(image.width, image.height));
   const jpeg = copyOf(image, shrink * image.width, shrink * image.height).toDataURL("image/jpeg", 0.8);
   const question = { jpeg, model: app.state.model, beam: 1 };
   /** @type {Trace | null} */
   const trace = await app.backend.ask("frame", question, { ...options, onPlace: () => {} });
-  if (options.signal.aborted) return;
-  options.onStatus("");
-  if (trace) {
-    // The map is drawn on the frame that it belongs to, and never on a newer one.
-    const { lineup } = app.state.scene;
-    app.set({ camera: "live", frame: { name: "camera", photo: jpeg, image, own: [trace], shared: [], lineup } });
-    await new Promise(requestAnimationFrame);
-  } else {
-    app.set({ camera: "giving way" });
-    // Uneven waits keep a class's cameras from asking in step.
-    await new Promise((resolve) => setTimeout(resolve, GIVE_WAY_MILLISECONDS * (1 + Math.random())));
+  if (options.signal.aborted) return false;
+  // The map is drawn on the frame that it belongs to, and never on a newer one.
+  const { lineup } = app.state.scene;
+  if (trace) app.set({ frame: { name: "camera", photo: jpeg, image, own: [trace], shared: [], lineup } });
+  // Uneven waits keep a class's cameras from asking in step.
+  else await new Promise((resolve) => setTimeout(resolve, GIVE_WAY_MILLISECONDS * (1 + Math.random())));
+  return Boolean(trace);
+}
+
+/**
+ * While the camera is off, choosing another model captions the last frame again.
+ * @type {(app: App, scope: Scope) => void}
+ */
+export function keepFrameCaptioned(app, scope) {
+  /** @type {(ask: unknown, options: Asking) => Promise<void>} */
+  async function work(_, options) {
+    const image = /** @type {HTMLCanvasElement} */ (app.state.frame?.image);
+    for (let done = false; !done && !options.signal.aborted; ) done = await captionFrame(app, image, options);
   }
+  scope.watch(
+    ({ camera, frame, model }) => [camera === "off" && frame !== null && frame.own[0].model.name !== model && model],
+    (model) => (model ? app.run("frame", "Captioning the frame again", work, () => {}) : app.cancel("frame")),
+  );
+  scope.onEnd(() => app.cancel("frame"));
 }
 
 /**
@@ -78,14 +80,18 @@ export function film(app, video) {
     signal.addEventListener("abort", switchOff);
     app.set({ camera: "starting" });
     try {
-      const stream = await openCamera();
+      const stream = await openStream({ video: { width: { ideal: 960 }, facingMode: "environment" } });
       tracks = stream.getTracks();
       if (signal.aborted) return release();
       video.srcObject = stream;
       await video.play();
       while (!signal.aborted) {
         if (!stream.active) throw new Error("The camera was switched off or unplugged.");
-        await captionFrame(app, video, options);
+        const captioned = await captionFrame(app, copyOf(video, video.videoWidth, video.videoHeight), options);
+        if (signal.aborted) return;
+        options.onStatus("");
+        app.set({ camera: captioned ? "live" : "giving way" });
+        await new Promise(requestAnimationFrame);
       }
     } finally {
       if (!signal.aborted) switchOff();

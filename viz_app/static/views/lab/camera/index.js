@@ -2,8 +2,8 @@
 
 import { TERMS } from "../../../core/glossary.js";
 import { sharedTop } from "../../../core/maps.js";
-import { customSetting } from "../../../core/settings.js";
-import { percent } from "../../../core/wording.js";
+import { customSetting, wholeSetting } from "../../../core/settings.js";
+import { modelTitle } from "../../../core/wording.js";
 import { paintStep } from "../../../draw/attention.js";
 import { paintPhoto } from "../../../draw/canvas.js";
 import { drawPhoto } from "../../../draw/sheet.js";
@@ -11,9 +11,10 @@ import { displayControls, field, modelControls } from "../../../widgets/controls
 import { bound, button, control, el, fill } from "../../../widgets/dom.js";
 import { LARGE, lookOf } from "../../../widgets/panels.js";
 import { legend } from "../../../widgets/readouts.js";
+import { uploadButton } from "../../../widgets/sources.js";
 import { explained } from "../../../widgets/terms.js";
-import { subjectStep } from "../subject.js";
-import { CAMERA_CHANNEL, film } from "./filming.js";
+import { CAMERA_CHANNEL, film, keepFrameCaptioned } from "./filming.js";
+import { findNoun } from "./noun.js";
 import { CAMERA_STATE } from "./state.js";
 
 /** @import { App, Context, Scope, Term, View } from "../../../core/contracts.js" */
@@ -39,32 +40,12 @@ const STATUS = {
 /** @type {(text: string) => string} */
 const asNoun = (text) => text.trim().toLowerCase().slice(0, LONGEST_NOUN);
 
-/**
- * Where the caption has the noun, or else where the noun came nearest to being said.
- * @type {(trace: Trace, noun: string) => {step: number | null, finding: string}}
- */
-export function findNoun(trace, noun) {
-  const { words, alternatives } = trace;
-  /** @type {(word: string) => boolean} */
-  const matches = (word) => [noun, `${noun}s`, `${noun}es`].includes(word);
-  const step = noun ? words.findIndex(matches) : subjectStep(trace);
-  if (step >= 0) return { step, finding: `The map is where it looked for “${words[step]}”.` };
-  const odds = alternatives.map((ranking) => ranking.find(([word]) => matches(word))?.[1] ?? 0);
-  const nearest = odds.indexOf(Math.max(...odds));
-  if (!odds[nearest])
-    return { step: null, finding: `It did not consider “${noun}” in this frame, so there is no map.` };
-  return {
-    step: nearest,
-    finding: `It gave “${noun}” ${percent(odds[nearest])}, but said “${words[nearest]}”. The map is where it looked then.`,
-  };
-}
-
 /** @type {(state: State) => number} */
 const top = ({ frame }) => sharedTop(frame?.own ?? []);
 
 /** @type {(context: Context, trace: Trace, state: State) => void} */
 function paintNoun(context, trace, state) {
-  const { step } = findNoun(trace, state.noun);
+  const { step } = findNoun(trace, state);
   if (step !== null) paintStep(context, trace, step, top(state), state);
 }
 
@@ -77,7 +58,7 @@ export const cameraView = {
   still: true,
   photoless: true,
   needs: ["frame"],
-  settings: { noun: customSetting("noun", asNoun) },
+  settings: { noun: customSetting("noun", asNoun), nth: wholeSetting("nth", 1, 99) },
   terms: [KEPT_WORD, TERMS.alpha, TERMS.uniform, TERMS.half],
   slide,
   build(app, scope) {
@@ -90,6 +71,7 @@ export const cameraView = {
       stop();
       app.set({ frame: null });
     });
+    keepFrameCaptioned(app, scope);
     const toggle = button("", () => (app.state.camera === "off" ? film(app, video) : stop()), { "data-primary": true });
     const status = el("span.note");
     scope.watch(
@@ -103,7 +85,7 @@ export const cameraView = {
     const finding = bound(
       scope,
       el("p.kept-word"),
-      ({ frame, noun }) => [frame && findNoun(frame.own[0], noun).finding],
+      (state) => [state.frame && findNoun(state.frame.own[0], state).finding],
       (text) => text,
     );
     return el(
@@ -111,7 +93,7 @@ export const cameraView = {
       el("div.picture", el("div.viewfinder", framePanel(app, scope), video), el("div.under", legend(scope, top))),
       el(
         "div.side",
-        el("div.row.switch", toggle, app.backend.can("upload") && keepButton(app, scope), status),
+        el("div.row.switch", toggle, app.backend.can("upload") && [keepButton(app, scope), uploadButton(app)], status),
         liveCaption(app, scope),
         finding,
         nounField(app, scope),
@@ -127,7 +109,7 @@ function framePanel(app, scope) {
   const canvas = el("canvas.photo", { role: "img", "data-view": "main", "aria-label": "The last captioned frame" });
   const empty = el("p.no-frame", "Start the camera, and hold something up.");
   scope.watch(
-    (state) => [state.frame, state.noun, ...lookOf(state)],
+    (state) => [state.frame, state.noun, state.nth, ...lookOf(state)],
     (frame) => {
       canvas.hidden = !frame;
       empty.hidden = Boolean(frame);
@@ -142,10 +124,10 @@ const liveCaption = (app, scope) =>
   bound(
     scope,
     el("p.caption", { role: "group", "aria-label": "Caption" }),
-    ({ frame, noun }) => [frame?.own[0].text, frame && findNoun(frame.own[0], noun).step],
+    (state) => [state.frame?.own[0].text, state.frame && findNoun(state.frame.own[0], state).step],
     (_, shown) =>
-      app.state.frame?.own[0].words.map((noun, step) => {
-        const choose = () => app.set({ noun });
+      app.state.frame?.own[0].words.map((noun, step, words) => {
+        const choose = () => app.set({ noun, nth: words.slice(0, step + 1).filter((word) => word === noun).length });
         // The next caption may replace a word between the press and its release, and then there is no click.
         const attributes = { type: "button", "data-step": step, onclick: choose, onpointerdown: choose };
         const kind = noun === "<end>" ? ".end" : "";
@@ -162,7 +144,7 @@ function nounField(app, scope) {
     maxlength: LONGEST_NOUN,
     autocomplete: "off",
     autocapitalize: "none",
-    oninput: () => app.set({ noun: asNoun(input.value) }),
+    oninput: () => app.set({ noun: asNoun(input.value), nth: 1 }),
   });
   scope.watch(
     (state) => [state.noun],
@@ -195,9 +177,9 @@ function slide(state) {
   const { frame, noun } = state;
   if (!frame) return null;
   const [trace] = frame.own;
-  const { step, finding } = findNoun(trace, noun);
+  const { step, finding } = findNoun(trace, state);
   return {
-    title: `What ${trace.model.name} made of the camera’s picture`,
+    title: `What ${modelTitle(state.scene.lineup, trace.model.name)} made of the camera’s picture`,
     subject: step === null ? noun : trace.words[step],
     caption: { trace, step: step ?? -1 },
     panels: [

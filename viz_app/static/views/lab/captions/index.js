@@ -1,5 +1,6 @@
 // What else the model might have said: the beam's finished captions, and the search that found them.
 
+import { MAX_BEAM } from "../../../core/app.js";
 import { TERMS } from "../../../core/glossary.js";
 import { mapsOf, sharedTop } from "../../../core/maps.js";
 import { wholeSetting } from "../../../core/settings.js";
@@ -9,7 +10,7 @@ import { paintStep } from "../../../draw/attention.js";
 import { ACCENT, drawPhoto, INK, textWidth, writeLine } from "../../../draw/sheet.js";
 import { choice, displayControls, field, modelControls } from "../../../widgets/controls.js";
 import { bound, control, el } from "../../../widgets/dom.js";
-import { LARGE, photoPanel, stage } from "../../../widgets/panels.js";
+import { LARGE, photoPanel, SMALL, stage } from "../../../widgets/panels.js";
 import { caption } from "../../../widgets/player.js";
 import { legend } from "../../../widgets/readouts.js";
 import { topFor } from "../../../widgets/single.js";
@@ -23,6 +24,7 @@ import { drawTree, printScore, searchTree } from "./tree.js";
 /** @import { Trace } from "../../../core/types.js" */
 
 const WIDTHS = [1, 2, 3, 5, 10];
+const RANK = wholeSetting("rank", 1, MAX_BEAM);
 
 /** @satisfies {Record<string, Term>} */
 const OWN_TERMS = {
@@ -37,6 +39,9 @@ const OWN_TERMS = {
       "At each word, the search tries every next word on every caption that it holds, and keeps only the best few. The tree shows those that it kept. A branch is dropped when it no longer ranks among them.",
   },
 };
+
+/** @type {(state: State) => number} */
+const widthOf = (state) => state.width ?? ownTrace(state).decoding.beam;
 
 /** @type {(state: State) => number} */
 const chosenIndex = ({ rank, beam_search }) => Math.min(rank, beam_search?.captions.length ?? 1) - 1;
@@ -58,15 +63,16 @@ export const captionsView = {
   inLab: true,
   still: true,
   needs: ["beam_search"],
-  traceAt(state) {
-    const trace = chosenTrace(state);
-    // A link is read before the answer comes, and its word may lie past the end of the caption that stands in.
-    return state.beam_search
-      ? trace
-      : { ...trace, words: [...trace.words, ...Array(trace.decoding.max_words).fill("")] };
-  },
+  traceAt: chosenTrace,
   entering: openingOnSubject,
-  settings: { width: wholeSetting("width", 1, 10), rank: wholeSetting("rank", 1, 10) },
+  settings: {
+    // A link that gives a rank and no width counts among five captions.
+    rank: {
+      ...RANK,
+      read: (text, state) => ({ ...RANK.read(text, state), ...(text && { width: 5 }) }),
+    },
+    width: wholeSetting("width", 1, MAX_BEAM),
+  },
   terms: [TERMS.beam, OWN_TERMS.score, OWN_TERMS.tree, TERMS.alpha, TERMS.uniform, TERMS.half],
   saved: (state) =>
     state.beam_search && {
@@ -75,6 +81,7 @@ export const captionsView = {
       top: sharedTop(state.beam_search.captions),
       own: [chosenTrace(state)],
       shared: [],
+      screen: { view: "explore" },
     },
   slide,
   build(app, scope) {
@@ -82,20 +89,23 @@ export const captionsView = {
       scope,
       "beam_search",
       "Searching",
-      (state) => [state.model, state.width],
+      (state) => [state.model, widthOf(state)],
       (model, beam) => ({ model, beam }),
+      { hold: true },
     );
-    const canvas = photoPanel(
-      app,
-      scope,
-      { name: "main", size: LARGE, label: "The photo" },
-      (state) => [state.beam_search && chosenTrace(state), shownStep(state, chosenTrace(state)), top(state)],
-      (context, trace, step, scaleTop) => {
-        if (!trace) return;
-        paintStep(context, trace, step, scaleTop, app.state);
-        context.canvas.setAttribute("aria-label", describeStep(trace, step));
-      },
-    );
+    /** @type {(name: string, size: number) => HTMLCanvasElement} */
+    const map = (name, size) =>
+      photoPanel(
+        app,
+        scope,
+        { name, size, label: "The photo" },
+        (state) => [state.beam_search && chosenTrace(state), shownStep(state, chosenTrace(state)), top(state)],
+        (context, trace, step, scaleTop) => {
+          if (!trace) return;
+          paintStep(context, trace, step, scaleTop, app.state);
+          context.canvas.setAttribute("aria-label", describeStep(trace, step));
+        },
+      );
     const words = caption(app, scope, chosenTrace);
     scope.watch(
       (state) => [state.beam_search],
@@ -105,20 +115,22 @@ export const captionsView = {
       scope,
       "Beam width",
       WIDTHS.map((value) => ({ value, label: value })),
-      (state) => state.width,
+      widthOf,
       (width) => app.set({ width, rank: 1 }),
     );
     const settings = el("div.row", control("width", field(explained(TERMS.beam), widths)), modelControls(app, scope));
     return [
-      stage(app, scope, canvas, legend(scope, top), settings, words, captionList(app, scope)),
+      stage(app, scope, map("main", LARGE), legend(scope, top), settings, words, captionList(app, scope)),
       control(
         "tree",
         el(
           "section.card",
-          searchTree(app, scope, explained(OWN_TERMS.tree), (state) => [
-            chosenIndex(state),
-            shownStep(state, chosenTrace(state)),
-          ]),
+          searchTree(app, scope, {
+            title: explained(OWN_TERMS.tree),
+            map: map("branch", SMALL),
+            shown: (state) => [chosenIndex(state), shownStep(state, chosenTrace(state))],
+            show: (index, step) => app.set({ rank: index + 1, width: widthOf(app.state), step, preview: null }),
+          }),
         ),
       ),
       displayControls(app, scope, { scale: true }),
@@ -133,10 +145,10 @@ function captionList(app, scope) {
     el("div.captions", { role: "group", "aria-label": "Finished captions" }),
     (state) => [state.beam_search],
     (answer) =>
-      answer?.captions.map(({ words, score, truncated }, index) =>
+      answer?.captions.map(({ words, text, score, truncated }, index) =>
         el(
           "button",
-          { type: "button", onclick: () => app.set({ rank: index + 1, preview: null }) },
+          { type: "button", onclick: () => app.set({ rank: index + 1, width: widthOf(app.state), preview: null }) },
           el("span.number", printScore(score)),
           el(
             "span",
@@ -147,6 +159,7 @@ function captionList(app, scope) {
                 answer.captions[0].words.includes(word) ? word : el("b", word),
               ]),
             truncated && " …",
+            text === ownTrace(app.state).text && el("span.note", " (as in Explore)"),
           ),
         ),
       ),
@@ -183,7 +196,7 @@ function slide(state) {
     drawTree(context, width, height - upper - 20, answer, chosen, step);
   };
   return {
-    title: `What else ${trace.model.name} might have said, with a beam of ${state.width}`,
+    title: `What else ${trace.model.name} might have said, with a beam of ${widthOf(state)}`,
     subject: `${trace.model.name}-${chosen + 1}-${trace.words[step]}`,
     caption: { trace, step },
     panels: [{ draw }],

@@ -2,8 +2,8 @@
 
 export const CAPTIONS_STATE = {
   kept: {
-    /** The beam's width. */
-    width: 5,
+    /** The beam's width. Until one is chosen it is Explore's, so that the best caption is the one seen there. */
+    width: /** @type {number | null} */ (null),
   },
   perPhoto: {
     /** The chosen caption, from 1. */

@@ -57,9 +57,17 @@ function describeNode(node) {
     : `${start}. No next word kept it among the best, so it was dropped.`;
 }
 
-/** @type {(app: App, scope: Scope, title: Content, shown: (state: State) => [chosen: number, step: number]) => Content} */
-export function searchTree(app, scope, title, shown) {
-  const note = el("span.note", { "aria-live": "polite" });
+/**
+ * @param {App} app
+ * @param {Scope} scope
+ * @param {object} given
+ * @param {Content} given.title
+ * @param {HTMLElement} given.map the shown word's map, for a screen on which the large one is out of sight
+ * @param {(state: State) => [caption: number, step: number]} given.shown
+ * @param {(caption: number, step: number) => void} given.show
+ */
+export function searchTree(app, scope, { title, map, shown, show }) {
+  const note = el("p.note", { "aria-live": "polite" });
   const tree = el("div.tree", { role: "group", tabindex: 0, "aria-label": "Search tree" });
   /** @type {[Element, Node][]} */
   let parts = [];
@@ -68,16 +76,21 @@ export function searchTree(app, scope, title, shown) {
     parts.push([element, node]);
     return element;
   }
+  /**
+   * Marks one word, and says what became of it. A dropped word has no map.
+   * @type {(node: Node | undefined) => void}
+   */
+  function mark(node) {
+    for (const [element, each] of parts)
+      if (element instanceof HTMLElement) element.setAttribute("aria-current", String(each === node));
+    fill(note, node && describeNode(node));
+    map.hidden = !node?.captions.length;
+  }
   /** @type {(node: Node) => void} */
   function choose(node) {
-    fill(note, describeNode(node));
     const [chosen] = shown(app.state);
-    if (node.captions.length)
-      app.set({
-        rank: 1 + (node.captions.includes(chosen) ? chosen : node.captions[0]),
-        step: node.step,
-        preview: null,
-      });
+    if (node.captions.length) show(node.captions.includes(chosen) ? chosen : node.captions[0], node.step);
+    mark(node);
   }
   /** @type {(column: Node[], rows: number) => Content} */
   const edges = (column, rows) =>
@@ -104,8 +117,7 @@ export function searchTree(app, scope, title, shown) {
     (state) => [state.beam_search],
     (answer) => {
       parts = [];
-      fill(note, HINT);
-      const { columns = [], rows = app.state.width } = answer ? layoutOf(answer) : {};
+      const { columns = [], rows = 3 } = answer ? layoutOf(answer) : {};
       tree.style.setProperty("--rows", String(rows));
       fill(
         tree,
@@ -116,14 +128,11 @@ export function searchTree(app, scope, title, shown) {
   scope.watch(
     (state) => [...shown(state), state.beam_search],
     (chosen, step) => {
-      for (const [element, node] of parts) {
-        element.setAttribute("data-fate", fateOf(node, chosen));
-        if (element instanceof HTMLElement)
-          element.setAttribute("aria-current", String(node.step === step && node.captions.includes(chosen)));
-      }
+      for (const [element, node] of parts) element.setAttribute("data-fate", fateOf(node, chosen));
+      mark(parts.find(([, node]) => node.step === step && node.captions.includes(chosen))?.[1]);
     },
   );
-  return [el("h2", title, note), tree];
+  return [el("h2", title, el("span.note", HINT)), tree, el("div.branch", map, note)];
 }
 
 /** @type {(context: Context, width: number, height: number, answer: BeamSearch, chosen: number, step: number) => void} */

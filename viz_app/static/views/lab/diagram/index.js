@@ -3,7 +3,7 @@
 import { TERMS } from "../../../core/glossary.js";
 import { sharedTop } from "../../../core/maps.js";
 import { choiceSetting } from "../../../core/settings.js";
-import { ownTrace } from "../../../core/traces.js";
+import { isExternal, isNone, ownTrace } from "../../../core/traces.js";
 import { displayControls, modelControls } from "../../../widgets/controls.js";
 import { bound, control, el, formula } from "../../../widgets/dom.js";
 import { credit } from "../../../widgets/panels.js";
@@ -17,7 +17,7 @@ import { momentOf } from "./moment.js";
 import { paintSigned } from "./pen.js";
 import { STAGES } from "./plans.js";
 import { diagramSheet, diagramSlide } from "./saving.js";
-import { DIAGRAM_TERMS, detailsOf, SYMBOL_ROLES, spelled, summary } from "./stages.js";
+import { DIAGRAM_TERMS, detailsOf, SYMBOL_ROLES, spelled, summary, UNSCORED } from "./stages.js";
 import { DIAGRAM_STATE } from "./state.js";
 
 /** @import { Content, View } from "../../../core/contracts.js" */
@@ -30,6 +30,7 @@ export const stepView = {
   label: "The model",
   state: DIAGRAM_STATE,
   inLab: true,
+  available: (state) => !state.scene.own.some(isExternal),
   entering: openingOnSubject,
   traceAt: ownTrace,
   settings: { stage: choiceSetting("stage", STAGES), cell: CELL_SETTING },
@@ -69,7 +70,7 @@ export const stepView = {
       el(
         "div.row.spread",
         modelControls(app, scope),
-        control("display", el("div.small", releaseCell(app, scope))),
+        el("div.small", releaseCell(app, scope)),
         displayControls(app, scope),
       ),
       el(
@@ -84,6 +85,7 @@ export const stepView = {
 /** @type {(moment: Moment) => Content} */
 function overview(moment) {
   const { query, key, value } = DIAGRAM_TERMS;
+  if (isNone(moment.trace)) return el("div", el("p", UNSCORED), el("p.note", summary(moment)));
   return el(
     "div",
     el(

@@ -1,5 +1,6 @@
 // The whole diagram. The screen and the saved files are drawn by this one function.
 
+import { isNone } from "../../../core/traces.js";
 import { REGION } from "../../../draw/palettes.js";
 import { PAINTERS } from "./cards.js";
 import { newPen } from "./pen.js";
@@ -76,18 +77,20 @@ function paintThread(pen, { cards }) {
 }
 
 /** @type {(pen: Pen, wire: Wire, moment: Moment, terse: boolean) => void} */
-function labelWire(pen, { label, at, colour }, { step, previous, inside, limits }, terse) {
+function labelWire(pen, { label, at, colour }, { trace, step, previous, inside, limits }, terse) {
   if (!label || !at) return;
   const [short, more] = {
     values: ["values", ": what each cell has to tell"],
-    query: ["query", step === 0 ? ", from the first state" : ", from the last state"],
+    query: isNone(trace)
+      ? ["no query", ": it has no attention"]
+      : ["query", step === 0 ? ", from the first state" : ", from the last state"],
     state: ["h", ""],
     previous: [`after “${previous}”`, ""],
     context: ["context ẑ", ""],
   }[label];
   const text = terse ? short : short + more;
   const writing = { colour: pen.theme[colour ?? "muted"], most: label === "previous" ? 206 : 520 };
-  const strip = label === "query" ? (terse ? 130 : 190) : 0;
+  const strip = label === "query" && !isNone(trace) ? (terse ? 130 : 190) : 0;
   const width = pen.measure(text, writing) + (strip && strip + 12);
   const [left, y] = [at[0] - width / 2, at[1]];
   pen.rectangle([left - 10, y - 16, width + 20, 32], { fill: pen.theme["sat-page"] });

@@ -1,7 +1,7 @@
 // Each stage's equation, its meaning, and its numbers for the word and the cell being shown.
 
 import { TERMS } from "../../../core/glossary.js";
-import { sum } from "../../../core/numbers.js";
+import { isNone } from "../../../core/traces.js";
 import { cellName, percent, times } from "../../../core/wording.js";
 import { decimal } from "./moment.js";
 
@@ -50,8 +50,11 @@ export const DIAGRAM_TERMS = {
   },
 };
 
+export const UNSCORED =
+  "This model has no attention. Its query and keys play no part: every cell scores 0, so every word reads the same average.";
+
 /** @type {(moment: Moment) => Record<string, Details["vectors"]>} */
-function vectorsOf({ opened, inside, limits, cell }) {
+function vectorsOf({ trace, opened, inside, limits, cell }) {
   if (!opened || !inside) return {};
   /** @type {(kind: "key" | "value" | "hidden", tint: Tint, limit: number) => (label: string, numbers: number[]) => Details["vectors"][number]} */
   const like = (kind, tint, limit) => (label, numbers) => ({ label, numbers, size: opened.sizes[kind], limit, tint });
@@ -62,7 +65,7 @@ function vectorsOf({ opened, inside, limits, cell }) {
   return {
     encoder: [value],
     vectors: [value, key],
-    scores: [key, like("key", "query", limits.key)("q", inside.query)],
+    scores: isNone(trace) ? [] : [key, like("key", "query", limits.key)("q", inside.query)],
     context: [value, glimpse],
     gate: [glimpse, asValue("ẑ", inside.context)],
     lstm: [
@@ -71,6 +74,18 @@ function vectorsOf({ opened, inside, limits, cell }) {
       asState("h_t", inside.hidden),
     ],
   };
+}
+
+/**
+ * A cell's exp(e − m) and the sum of all, which are α and 1 over the highest α. They get as many digits as it takes
+ * for the printed fraction to give the printed weight.
+ * @type {(alpha: number, highest: number) => string[]}
+ */
+export function workedSoftmax(alpha, highest) {
+  const tries = [3, 4, 5, 6].map((digits) =>
+    [alpha / highest, 1 / highest].map((number) => number.toLocaleString("en", { maximumSignificantDigits: digits })),
+  );
+  return tries.find(([power, total]) => percent(Number(power) / Number(total)) === percent(alpha)) ?? tries[0];
 }
 
 /** @type {Record<Stage, (moment: Moment) => Omit<Details, "vectors">>} */
@@ -88,18 +103,23 @@ const DESCRIPTIONS = {
       "A network that was trained beforehand, and never on these captions, gives each cell a vector. It reads beyond the cell, so each vector also knows of other parts of the photo.",
     figures: [["encoder", trace.model.encoder]],
   }),
-  vectors: () => ({
+  vectors: ({ trace }) => ({
     title: "Give each cell a value and a key",
     equations: ["k_i = W_a a_i"],
-    meaning:
-      "The value is what a cell has to tell, and the key is what it is found by. Both are made once, and stay the same for every word.",
+    meaning: isNone(trace)
+      ? UNSCORED
+      : "The value is what a cell has to tell, and the key is what it is found by. Both are made once, and stay the same for every word.",
     figures: [],
   }),
   scores({ trace, inside, cell }) {
+    if (isNone(trace))
+      return { title: "Score every cell the same", equations: ["e_i = 0"], meaning: UNSCORED, figures: [] };
     const dot = trace.variant?.score === "dot";
+    const sharpness = trace.decoding.sharpness ?? 1;
+    const factor = sharpness === 1 ? "" : `${sharpness} × `;
     return {
       title: "Score each key against the query",
-      equations: ["q = W_h h_{t−1}", dot ? "e_i = {q · k_i}÷{√A}" : 'e_i = v^⊤ "tanh"(k_i + q)'],
+      equations: ["q = W_h h_{t−1}", `e_i = ${factor}${dot ? "{q · k_i}÷{√A}" : 'v^⊤ "tanh"(k_i + q)'}`],
       meaning: `The query says what the model wants to see next. It is made before the word is chosen. ${dot ? "As in a Transformer, key and query are multiplied." : "Here key and query are added, where a Transformer multiplies them."}`,
       figures: inside
         ? [
@@ -110,34 +130,32 @@ const DESCRIPTIONS = {
         : [],
     };
   },
-  softmax({ inside, cell, alpha, side }) {
-    const powers = inside?.scores.map(Math.exp);
-    /** @type {(number: number) => string} */
-    const short = (number) => `"${number.toLocaleString("en", { maximumSignificantDigits: 3 })}"`;
-    const worked = powers ? ` = {${short(powers[cell])}}÷{${short(sum(powers))}}` : "";
+  softmax({ trace, step, alpha, side }) {
+    const [power, total] = workedSoftmax(alpha, Math.max(...trace.alpha[step].flat()));
     return {
       title: "Turn the scores into weights",
-      equations: [`α_i = {"exp " e_i}÷{∑_j "exp " e_j}${worked}`],
-      meaning: `The ${side * side} weights are positive and add up to 1, so one cell gains only what the others lose. They are the attention map.`,
+      equations: [`α_i = {"exp "(e_i − m)}÷{∑_j "exp "(e_j − m)} = {"${power}"}÷{"${total}"}`],
+      meaning: `The ${side * side} weights add up to 1, so one cell gains only what the others lose. Taking off m, the highest score, changes no weight and keeps the numbers small.`,
       figures: [
         ["this cell’s α", percent(alpha), TERMS.alpha],
         ["which is", `${times(alpha * side * side)} uniform`],
       ],
     };
   },
-  context: ({ trace: { location, decoding }, step, side, share }) =>
-    location
+  context: ({ trace, step, side, share }) =>
+    trace.location
       ? {
           title: "Read one cell",
           equations: ["φ = a_s"],
-          meaning: `Hard attention takes the value of one cell, s. In training, s is drawn at the odds α. Here it is ${decoding.seed === null ? "the likeliest cell" : "drawn too"}.`,
-          figures: [["s is", cellName(location[step], side)]],
+          meaning: `Hard attention takes the value of one cell, s. In training, s is drawn at the odds α. Here it is ${trace.decoding.seed === null ? "the likeliest cell" : "drawn too"}.`,
+          figures: [["s is", cellName(trace.location[step], side)]],
         }
       : {
           title: "Blend the values",
           equations: ["φ = ∑_i α_i a_i"],
-          meaning:
-            "Soft attention adds up all the values, each times its weight. This one vector is what the model reads of the photo for this word.",
+          meaning: isNone(trace)
+            ? "Without attention the weights are even, so this is the plain average of the values, the same for every word."
+            : "Soft attention adds up all the values, each times its weight. This one vector is what the model reads of the photo for this word.",
           figures: [["this cell’s part", percent(share)]],
         },
   gate: ({ trace, step }) => ({
@@ -150,10 +168,10 @@ const DESCRIPTIONS = {
       ["in this caption, from", `${decimal(Math.min(...trace.beta))} to ${decimal(Math.max(...trace.beta))}`],
     ],
   }),
-  lstm: ({ step, previous }) => ({
+  lstm: ({ trace, step, previous }) => ({
     title: "Remember the sentence so far",
     equations: ["c_t = f ⊙ c_{t−1} + i ⊙ g", 'h_t = o ⊙ "tanh " c_t'],
-    meaning: `From ẑ, the last h and “${previous}”, the LSTM sets what to keep (f), what to write (i, g) and what to show (o). ${step === 0 ? "Its first state is made from the mean of all the values." : "The new h makes the next query, which closes the loop."}`,
+    meaning: `From ẑ, the last h and “${previous}”, the LSTM sets what to keep (f), what to write (i, g) and what to show (o). ${step === 0 ? "Its first state is made from the mean of all the values." : isNone(trace) ? "" : "The new h makes the next query, which closes the loop."}`,
     figures: [],
   }),
   word: ({ trace, step }) => ({

@@ -3,12 +3,12 @@
 import { TERMS } from "../../../core/glossary.js";
 import { sharedTop } from "../../../core/maps.js";
 import { sum } from "../../../core/numbers.js";
-import { ownTrace, traceOf } from "../../../core/traces.js";
+import { isExternal, ownTrace, traceOf } from "../../../core/traces.js";
 import { percent } from "../../../core/wording.js";
+import { subjectStep } from "../../../core/words.js";
 import { bound, button, control, el } from "../../../widgets/dom.js";
 import { singleModelSlide, singleModelView } from "../../../widgets/single.js";
 import { explained } from "../../../widgets/terms.js";
-import { subjectStep } from "../subject.js";
 
 /** @import { App, Scope, View } from "../../../core/contracts.js" */
 /** @import { State } from "../../../core/state.js" */
@@ -40,18 +40,24 @@ const probabilities = (trace) =>
 const perWord = (trace) => percent(Math.exp(sum(trace.log_prob) / trace.words.length));
 
 /**
- * The least likely of the typed words that the model knows.
+ * The first typed word that the model does not know, since all that follows it is read after <unk>. Failing that,
+ * the least likely.
  * @type {(trace: Trace) => number | undefined}
  */
 function doubtedStep({ words, unknown, log_prob, decoding }) {
-  const known = [...words.keys()].filter((step) => !unknown[step] && words[step] !== "<end>");
-  return decoding.sentence === null ? undefined : known.sort((a, b) => log_prob[a] - log_prob[b])[0];
+  if (decoding.sentence === null) return undefined;
+  if (unknown.includes(true)) return unknown.indexOf(true);
+  return [...words.keys()].filter((step) => words[step] !== "<end>").sort((a, b) => log_prob[a] - log_prob[b])[0];
 }
 
 /** @type {(trace: Trace) => string} */
 function doubt(trace) {
   const step = doubtedStep(trace);
   if (step === undefined) return "";
+  if (trace.unknown[step]) {
+    const strangers = new Set(trace.words.filter((_, at) => trace.unknown[at]));
+    return `It does not know “${[...strangers].join("” or “")}”, and reads <unk> there.`;
+  }
   const [word, [expected, probability]] = [trace.words[step], trace.alternatives[step][0]];
   const instead =
     expected === word ? "That is still its first choice." : `It expected “${expected}” (${percent(probability)}).`;
@@ -62,6 +68,7 @@ function doubt(trace) {
 function score(trace, own) {
   if (trace.decoding.sentence === null) return `${perWord(trace)}. This is the model’s own caption.`;
   if (trace.unknown.includes(true)) return "none, because the model does not know every word.";
+  if (own.decoding.sentence !== null) return `${perWord(trace)}.`; // A saved file holds no caption of its own.
   return `${perWord(trace)}, against ${perWord(own)} for its own caption.`;
 }
 
@@ -74,6 +81,9 @@ export const followView = {
   label: "Follow",
   inLab: true,
   needs: ["follow"],
+  opensSaved: ({ scene: { own } }) =>
+    own[0].screen?.view === "follow" || own.every((trace) => trace.decoding?.sentence),
+  available: (state) => !state.scene.own.some(isExternal),
   traceAt: followedTrace,
   entering: (state) => ({ step: openingStep(followedTrace(state)) }),
   terms: [TERMS.probability, ...Object.values(FOLLOW_TERMS), TERMS.alpha, TERMS.uniform, TERMS.beta, TERMS.entropy],
@@ -81,6 +91,7 @@ export const followView = {
     rows: [followedTrace(state)],
     top: sharedTop(followedTraces(state)),
     own: followedTraces(state),
+    under: probabilities(followedTrace(state)),
   }),
   slide(state) {
     const trace = followedTrace(state);
@@ -107,7 +118,7 @@ export const followView = {
     return singleModelView(app, scope, {
       traceAt: followedTrace,
       peers: followedTraces,
-      above: sentenceForm(app, scope),
+      above: app.canAsk("follow") && sentenceForm(app, scope),
       underWords,
       decorate(element, trace, step) {
         element.dataset.under = probabilities(trace)[step];

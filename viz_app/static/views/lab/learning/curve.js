@@ -1,6 +1,7 @@
 // The loss at each training snapshot, with one of them marked. It carries its own style, so that a slide can draw it.
 
 import { SERIES_COLOURS } from "../../../draw/palettes.js";
+import { ACCENT } from "../../../draw/sheet.js";
 import { svg } from "../../../widgets/dom.js";
 
 /** @import { Content } from "../../../core/contracts.js" */
@@ -32,7 +33,7 @@ export function lossCurve(snapshots, marked, height = 96) {
         .map(({ loss }, index) => `${x(index)},${y(loss)}`)
         .join(" "),
       fill: "none",
-      stroke: SERIES_COLOURS[0],
+      style: `stroke: var(--accent, ${ACCENT})`, // The page has a lighter one in dark mode.
       "stroke-width": 2.5,
       opacity,
     });
@@ -57,7 +58,7 @@ export function lossCurve(snapshots, marked, height = 96) {
         text(printStep(step), x(index), height - BOTTOM + 17),
     ),
     text("by training step, on a log scale", WIDTH - RIGHT, TOP + 18, "end"),
-    line(last + 1, 0.55),
+    line(last + 1, 0.6),
     line(marked + 1, 1),
     svg("circle", { cx: x(marked), cy: y(loss), r: 7, fill: SERIES_COLOURS[1] }),
   );

@@ -5,6 +5,7 @@ import { mapsOf, sharedTop } from "../../../core/maps.js";
 import { customSetting, wholeNumber } from "../../../core/settings.js";
 import { shownStep, traceOf } from "../../../core/traces.js";
 import { describeHalf, describeStep } from "../../../core/wording.js";
+import { subjectStep } from "../../../core/words.js";
 import { paintStep } from "../../../draw/attention.js";
 import { paintPhoto } from "../../../draw/canvas.js";
 import { drawPlot } from "../../../widgets/charts.js";
@@ -15,9 +16,8 @@ import { caption } from "../../../widgets/player.js";
 import { halfReadout, legend } from "../../../widgets/readouts.js";
 import { topFor } from "../../../widgets/single.js";
 import { explained } from "../../../widgets/terms.js";
-import { subjectStep } from "../subject.js";
 import { lossCurve, printStep } from "./curve.js";
-import { LEARNING_VERSION, snapshotTraces } from "./snapshots.js";
+import { LEARNING_VERSION, snapshotTraces, storedAs } from "./snapshots.js";
 import { LEARNING_STATE } from "./state.js";
 
 /** @import { App, Content, Scope, Term, View } from "../../../core/contracts.js" */
@@ -43,7 +43,8 @@ const OWN_TERMS = {
 };
 
 /** @type {(state: State) => SnapshotTrace[] | undefined} */
-const tracesOf = ({ learning, example }) => (learning ? snapshotTraces(learning).get(example) : undefined);
+const tracesOf = (state) =>
+  state.learning ? snapshotTraces(state.learning).get(storedAs(state, state.learning)) : undefined;
 
 /** @type {(state: State) => number} */
 const shownIndex = ({ snapshot, learning }) => Math.min(snapshot, learning?.snapshots.length ?? 1) - 1;
@@ -74,16 +75,33 @@ export const learningView = {
   state: LEARNING_STATE,
   inLab: true,
   still: true,
-  available: (_, data) => data.lab?.learning?.version === LEARNING_VERSION,
+  available: (state, { lab }) =>
+    lab?.learning?.version === LEARNING_VERSION &&
+    (state.scene.own[0].screen?.view !== "learning" || storedAs(state, lab.learning) !== null),
   traceAt: shownTrace,
   entering: (state) => ({ step: subjectStep(shownTrace(state)), playing: false, replaying: false }),
-  settings: { snapshot: customSetting("snapshot", (text) => (text === "last" ? LAST : wholeNumber(text, 1, LAST))) },
+  settings: {
+    snapshot: customSetting("snapshot", (text) => (text === "last" ? LAST : wholeNumber(text, 1, LAST)), String, {
+      choices: ["last"],
+      least: 1,
+      most: LAST,
+    }),
+  },
   terms: [OWN_TERMS.step, OWN_TERMS.loss, TERMS.alpha, TERMS.uniform, TERMS.half],
   saved(state) {
     const traces = tracesOf(state);
-    if (!traces) return null;
+    const record = state.learning;
+    if (!traces || !record) return null;
+    const id = storedAs(state, record) ?? "";
     const { own, ...trace } = traces[shownIndex(state)];
-    return { rows: [trace], top: sharedTop(traces), own: [trace], shared: [] };
+    return {
+      rows: [trace],
+      top: sharedTop(traces),
+      labels: [`After ${printStep(record.snapshots[shownIndex(state)].step)} training steps`],
+      own: [trace],
+      shared: [],
+      lab: { learning: { ...record, examples: { [id]: record.examples[id] } } },
+    };
   },
   slide,
   build(app, scope) {

@@ -3,6 +3,7 @@
 import { fromBase64 } from "../../../core/bytes.js";
 import { range, remembered, sum } from "../../../core/numbers.js";
 
+/** @import { State } from "../../../core/state.js" */
 /** @import { Trace } from "../../../core/types.js" */
 
 /** @typedef {Pick<Trace, "beta" | "log_prob" | "location"> & {maps: string, own: string}} Packed */
@@ -47,3 +48,13 @@ export const snapshotTraces = remembered(({ model: { score, family, ...model }, 
     ]),
   );
 });
+
+/**
+ * The record's name for the photo on screen. A saved snapshot is no example, and is known by its weights.
+ * @type {(state: State, record: LearningRecord) => string | null}
+ */
+export function storedAs({ example, scene }, { snapshots, examples }) {
+  const [{ model, image, screen }] = scene.own;
+  if (screen?.view !== "learning" || !snapshots.some(({ weights }) => weights === model.weights)) return example;
+  return Object.keys(examples).find((id) => examples[id].shared.image === image) ?? null;
+}

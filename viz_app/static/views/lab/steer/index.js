@@ -1,25 +1,25 @@
 // Paint a region, and keep the model from it in two ways: it may not look there, or it cannot see it at all.
 
 import { TERMS } from "../../../core/glossary.js";
-import { sharedTop } from "../../../core/maps.js";
-import { range } from "../../../core/numbers.js";
 import { cellsSetting, customSetting, flagSetting, wholeNumber, wholeSetting } from "../../../core/settings.js";
-import { gridSide, ownTrace, shownStep } from "../../../core/traces.js";
-import { describeStep, modelTitle, percent } from "../../../core/wording.js";
-import { paintSteeredStep, paintStep } from "../../../draw/attention.js";
+import { gridSide, isNone, ownTrace, shownStep } from "../../../core/traces.js";
+import { describeStep, percent } from "../../../core/wording.js";
+import { paintSteeredStep } from "../../../draw/attention.js";
 import { markRegion } from "../../../draw/marks.js";
 import { choice, displayControls, field, modelControls } from "../../../widgets/controls.js";
-import { bound, button, card, control, el, fill } from "../../../widgets/dom.js";
+import { bound, button, card, control, el, fill, rebuilt } from "../../../widgets/dom.js";
 import { credit, MEDIUM, photoPanel } from "../../../widgets/panels.js";
 import { caption } from "../../../widgets/player.js";
 import { legend } from "../../../widgets/readouts.js";
 import { explained } from "../../../widgets/terms.js";
 import { openingOnSubject } from "../subject.js";
+import { followBefore, hides, keepResults, obstacle } from "./asking.js";
 import { paintable, paintTools } from "./painting.js";
-import { firstSteered, RESULTS, resultStep, shownResults, titleOf, verdictOf } from "./results.js";
+import { firstSteered, RESULTS, resultStep, titleOf, verdictOf } from "./results.js";
+import { LEAK, paintBefore, steerSaved, steerSlide, topOf } from "./saving.js";
 import { STEER_STATE } from "./state.js";
 
-/** @import { App, Context, Scope, Slide, View } from "../../../core/contracts.js" */
+/** @import { App, Scope, View } from "../../../core/contracts.js" */
 /** @import { State } from "../../../core/state.js" */
 /** @import { Trace } from "../../../core/types.js" */
 /** @import { Result } from "./results.js" */
@@ -41,17 +41,7 @@ const STEER_TERMS = {
       "The same is done to a random region of the same size, away from yours as far as there is room. If the caption changes there too, your region was not special.",
   },
 };
-const LEAK = "A cell that it may not look at still reaches it, through the other cells’ vectors and the initial state.";
 const MOST_WORDS = 999;
-
-/** @type {(state: State) => number} */
-const topOf = (state) => sharedTop(state.scene.own);
-
-/** @type {(context: Context, state: State) => void} */
-function paintBefore(context, state) {
-  paintStep(context, ownTrace(state), shownStep(state, ownTrace(state)), topOf(state), state);
-  markRegion(context, state.draft ?? state.painted, gridSide(state));
-}
 
 /** @type {View} */
 export const steerView = {
@@ -71,25 +61,18 @@ export const steerView = {
       "picked",
       (text) => text.split(".", RESULTS.length).map((word) => wholeNumber(word, 0, MOST_WORDS) ?? 0),
       (picked) => picked.join("."),
+      { pattern: "\\d+(\\.\\d+){0,3}", means: "a word’s number for each result, such as 0.3.0.0" },
     ),
   },
   terms: [...Object.values(STEER_TERMS), TERMS.alpha, TERMS.uniform, TERMS.half],
   drawQuestion: (context, state) => markRegion(context, state.painted, gridSide(state)),
   needs: ["steer"],
   traceAt: ownTrace,
-  saved(state) {
-    const results = shownResults(state);
-    return {
-      rows: [ownTrace(state), ...results.map(({ trace }) => trace)],
-      labels: ["Before", ...results.map(({ result }) => titleOf(result, state.only))],
-      top: topOf(state),
-      perWord: false,
-    };
-  },
+  saved: steerSaved,
   slide: steerSlide,
   build(app, scope) {
+    followBefore(app, scope);
     keepResults(app, scope);
-    followBeforeAgain(app, scope);
     const canvas = photoPanel(
       app,
       scope,
@@ -113,7 +96,7 @@ export const steerView = {
       },
     );
     return [
-      el("div.row.spread.steer-settings", regionSettings(app, scope), modelControls(app, scope)),
+      el("div.row.steer-settings", regionSettings(app, scope), modelControls(app, scope)),
       layout,
       control("rates", explanation(app, scope)),
       el("div.under", legend(scope, topOf), displayControls(app, scope), credit(app, scope)),
@@ -121,75 +104,7 @@ export const steerView = {
   },
 };
 
-/** @type {(app: App, state: State) => boolean} */
-const hides = (app, state) => state.hiding && app.backend.can("hide");
-
-/**
- * Why there is nothing to ask, if there is not.
- * @type {(state: State) => string | false}
- */
-const obstacle = (state) =>
-  state.painted.length === 0
-    ? "Paint a region on the first photo."
-    : !state.only && state.painted.length === gridSide(state) ** 2 && "Leave at least one cell unpainted.";
-
-/** @type {(app: App, scope: Scope) => void} */
-function keepResults(app, scope) {
-  /** @type {(more: object) => object | false} */
-  function withRegion(more) {
-    const { painted, only, controlSeed } = app.state;
-    const cells = range(gridSide(app.state) ** 2).map((cell) => painted.includes(cell));
-    return !obstacle(app.state) && { painted: cells, only, seed: controlSeed, ...more };
-  }
-  /** @type {(part: string) => object | false} */
-  function hiding(part) {
-    const { model, decoding } = ownTrace(app.state);
-    return withRegion({ model: model.name, beam: decoding.beam, part });
-  }
-  app.keepAnswered(
-    scope,
-    "steer",
-    "Steering",
-    (state) => [ownTrace(state), firstSteered(state), state.painted, state.only, state.controlSeed],
-    (trace, step) => withRegion({ trace, step }),
-  );
-  // Each hidden region needs a pass of the encoder, so the painted one is shown before its control is asked for.
-  app.keepAnswered(
-    scope,
-    "hide",
-    "Hiding the region",
-    (state) => [hides(app, state), ownTrace(state), state.painted, state.only],
-    (wanted) => wanted && hiding("after"),
-    { take: (answer) => answer.after },
-  );
-  app.keepAnswered(
-    scope,
-    "hideControl",
-    "Hiding a random region",
-    (state) => [state.hide, state.controlSeed],
-    (hidden) => hidden && hiding("control"),
-    { question: "hide", take: (answer) => answer.control },
-  );
-}
-
-/**
- * Moving to another word of Before takes the results along, whatever was picked in them. A link sets both at once.
- * @type {(app: App, scope: Scope) => void}
- */
-function followBeforeAgain(app, scope) {
-  /** @type {number[] | undefined} */
-  let last;
-  scope.watch(
-    (state) => [state.picked, state.step, ownTrace(state)],
-    (picked) => {
-      const stale = picked === last && picked.length > 0;
-      last = picked;
-      if (stale) app.set({ picked: [] });
-    },
-  );
-}
-
-/** @type {(app: App, scope: Scope) => HTMLElement} */
+/** @type {(app: App, scope: Scope) => HTMLElement[]} */
 function regionSettings(app, scope) {
   const start = el("select", {
     "aria-label": "Steer from the word",
@@ -222,7 +137,7 @@ function regionSettings(app, scope) {
     (state) => [Boolean(obstacle(state)) || 2 * state.painted.length === gridSide(state) ** 2],
     (fixed) => (another.disabled = fixed),
   );
-  return control("paint", el("div.row", kind, el("div.row.small", field("Steer from", start), another)));
+  return [control("paint", kind), control("paint", el("div.row.small", field("Steer from", start), another))];
 }
 
 /** @type {(app: App, scope: Scope, result: Result) => HTMLElement} */
@@ -234,18 +149,18 @@ function resultCard(app, scope, result) {
     (state) => [state.only],
     (only) => explained(term, titleOf(result, only)),
   );
-  const body = el("div.outcome");
-  let inner = app.scope();
-  scope.onEnd(() => inner.end());
-  scope.watch(
+  const body = rebuilt(
+    app,
+    scope,
+    el("div.outcome"),
     (state) => [result.traceAt(state), obstacle(state)],
-    (trace, reason) => {
-      inner.end();
-      inner = app.scope();
-      if (trace) return fill(body, outcome(app, inner, result, trace));
-      const waiting = photoPanel(app, inner, { name: `no-${result.name}`, size: MEDIUM, label: "No result yet" });
-      fill(body, waiting, el("p.note", reason));
-    },
+    (inner, trace, reason) =>
+      trace
+        ? outcome(app, inner, result, trace)
+        : [
+            photoPanel(app, inner, { name: `no-${result.name}`, size: MEDIUM, label: "No result yet" }),
+            el("p.note", reason),
+          ],
   );
   const element = card(title, body);
   element.dataset.result = result.name;
@@ -296,6 +211,7 @@ function explanation(app, scope) {
       const reports = [app.data.scores ?? [], app.data.addedScores ?? []].flat();
       const rates = reports.flatMap(({ models }) => models).find((model) => model.weights === weights)?.removal;
       return [
+        isNone(ownTrace(app.state)) && "This model has no attention: it reads the average of the cells that are left. ",
         LEAK,
         both &&
           rates &&
@@ -303,35 +219,4 @@ function explanation(app, scope) {
       ];
     },
   );
-}
-
-/** @type {(state: State) => Slide | null} */
-function steerSlide(state) {
-  const [before, results, top] = [ownTrace(state), shownResults(state), topOf(state)];
-  if (results.length === 0) return null;
-  const word = before.words[shownStep(state, before)];
-  /** @type {(trace: Trace, step: number) => string[]} */
-  const told = (trace, step) => [`“${trace.text}”`, `The map is for “${trace.words[step]}”.`];
-  const start = firstSteered(state) > 0 ? ` Steering starts at word ${firstSteered(state) + 1}.` : "";
-  return {
-    title: state.only ? "Keeping the model to the painted region" : "Keeping the model from the painted region",
-    subject: `${before.model.name}-${word}`,
-    top,
-    panels: [
-      {
-        title: "Before",
-        overPhoto: (context) => paintBefore(context, state),
-        lines: [`Says “${word}”.`, ...told(before, shownStep(state, before))],
-      },
-      ...results.map(({ result, trace }) => {
-        const step = resultStep(state, result, trace);
-        return {
-          title: titleOf(result, state.only),
-          overPhoto: (/** @type {Context} */ context) => paintSteeredStep(context, trace, step, top, state),
-          lines: [`${verdictOf(state, result, trace).text}.`, ...told(trace, step)],
-        };
-      }),
-    ],
-    note: `${LEAK} A control is a random region of the same size.${start} The model is ${modelTitle(state.scene.lineup, before.model.name)}.`,
-  };
 }

@@ -1,7 +1,7 @@
 // The captions that a painted region leads to, and what the screen and the saved files say of each.
 
 import { ownTrace, shownStep } from "../../../core/traces.js";
-import { isThing } from "../subject.js";
+import { isSameWord, isThing } from "../../../core/words.js";
 
 /** @import { State } from "../../../core/state.js" */
 /** @import { Trace } from "../../../core/types.js" */
@@ -32,10 +32,6 @@ export function titleOf({ hides, isControl }, only) {
 /** @type {(state: State) => number} */
 export const firstSteered = (state) => Math.min(state.steerFrom, ownTrace(state).words.length) - 1;
 
-/** @type {(one: string, other: string) => boolean} */
-const sameWord = (one, other) =>
-  [one, `${one}s`, `${one}es`].includes(other) || [`${other}s`, `${other}es`].includes(one);
-
 /**
  * Unless a word was picked, a result shows the word that Before shows, or else the new noun that took its place.
  * @type {(state: State, result: Result, trace: Trace) => number}
@@ -49,7 +45,7 @@ export function resultStep(state, result, { words }) {
   const picked = state.preview === null && state.picked[RESULTS.indexOf(result)];
   const found = picked
     ? picked - 1
-    : (nearest((word) => sameWord(word, before.words[step])) ??
+    : (nearest((word) => isSameWord(word, before.words[step])) ??
       nearest((word) => isThing(word) && !before.words.includes(word)) ??
       step);
   return Math.min(found, words.length - 1);
@@ -68,7 +64,7 @@ export function verdictOf(state, result, { words }) {
     return { text: gone ? "Another caption" : "The same caption", gone };
   }
   if (!result.hides && step < firstSteered(state)) return { text: `“${word}” came before the steering`, gone: false };
-  const gone = !words.some((said) => sameWord(said, word));
+  const gone = !words.some((said) => isSameWord(said, word));
   return { text: `${gone ? "No longer" : "Still"} says “${word}”`, gone };
 }
 

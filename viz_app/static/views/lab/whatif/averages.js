@@ -1,11 +1,14 @@
 // Three ways to average the cells' predictions, and how far soft attention is from the exact one.
 
+import { isNone } from "../../../core/traces.js";
 import { percent } from "../../../core/wording.js";
 
 /** @import { Term } from "../../../core/contracts.js" */
+/** @import { Trace } from "../../../core/types.js" */
 /** @import { WhatIf } from "./state.js" */
 
 export const COMPARED_WORDS = 3;
+const ONLY_AVERAGES = " This model has no attention: its α is even, and it never learned to read one cell.";
 export const QUESTION = "Does soft attention approximate hard?";
 
 /** @type {(Term & {key: "mixture" | "nwgm" | "soft", label: string})[]} */
@@ -34,9 +37,9 @@ export const AVERAGES = [
 
 /**
  * The answer to `QUESTION` at one word.
- * @type {(answer: WhatIf) => {verdict: string, reason: string}}
+ * @type {(answer: WhatIf, trace: Trace) => {verdict: string, reason: string}}
  */
-export function judge({ distances, words, mixture, soft }) {
+export function judge({ distances, words, mixture, soft }, trace) {
   const distance = distances["mixture-soft"];
   const [hardWord, softWord] = [mixture, soft].map((odds) => words[odds.indexOf(Math.max(...odds))]);
   const choice =
@@ -44,6 +47,6 @@ export function judge({ distances, words, mixture, soft }) {
   return {
     verdict:
       distance < 0.1 && hardWord === softWord ? "Here, closely." : distance < 0.3 ? "Here, roughly." : "Not here.",
-    reason: `${choice}, and ${percent(distance)} of the probability would have to move to make them equal.`,
+    reason: `${choice}, and ${percent(distance)} of the probability would have to move to make them equal.${isNone(trace) ? ONLY_AVERAGES : ""}`,
   };
 }

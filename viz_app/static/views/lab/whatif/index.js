@@ -81,7 +81,7 @@ export const whatIfView = {
       scope,
       el("div.approximation"),
       (state) => [state.what_if],
-      (answer) => answer && approximation(answer),
+      (answer) => answer && approximation(answer, ownTrace(app.state)),
     );
     const colours = choice(
       scope,
@@ -91,7 +91,7 @@ export const whatIfView = {
         { value: true, label: "True colours" },
       ],
       (state) => state.colours === "photo",
-      (isTrue) => app.set({ colours: isTrue ? "photo" : "heat" }),
+      (isTrue) => app.set({ colours: isTrue ? "photo" : app.state.initial.colours }),
     );
     return stage(
       app,
@@ -103,15 +103,15 @@ export const whatIfView = {
       caption(app, scope, ownTrace, { hover: false }),
       reading,
       control("approximation", averages),
-      control("display", el("div.row.small", colours, releaseCell(app, scope))),
+      el("div.row.small", control("colours", colours), releaseCell(app, scope)),
     );
   },
 };
 
-/** @type {(answer: WhatIf) => Content} */
-function approximation(answer) {
+/** @type {(answer: WhatIf, trace: Trace) => Content} */
+function approximation(answer, trace) {
   const words = answer.words.slice(0, COMPARED_WORDS);
-  const { verdict, reason } = judge(answer);
+  const { verdict, reason } = judge(answer, trace);
   return [
     el("h2", QUESTION),
     table(
@@ -120,7 +120,7 @@ function approximation(answer) {
         explained(average, average.label),
         ...words.map((_, column) => {
           const share = answer[average.key][column];
-          return el("div.gauge", bar(share), el("span", percent(share)));
+          return el("div.gauge", el("span.number", percent(share)), bar(share));
         }),
       ]),
     ),

@@ -38,12 +38,13 @@ function drawShare(context, share, x, y, width) {
     ["#ececf4", 1],
     [ACCENT, share],
   ]))
-    Object.assign(context, { fillStyle }).fillRect(x, y - 10, (width - 106) * part, 20);
-  writeLine(context, percent(share), x + width - 98, y, BODY);
+    Object.assign(context, { fillStyle }).fillRect(x + 98, y - 10, (width - 124) * part, 20);
+  writeLine(context, percent(share), x + 90, y, { ...BODY, align: "right" });
 }
 
-/** @type {(context: Context, answer: WhatIf, cell: number, side: number, width: number) => void} */
-function drawNumbers(context, answer, cell, side, width) {
+/** @type {(context: Context, answer: WhatIf, state: State, width: number) => void} */
+function drawNumbers(context, answer, state, width) {
+  const [cell, side] = [followedCell(state), gridSide(state)];
   const labels = 170;
   writeLine(context, `Reading only ${cellName(cell, side)}, it would say`, 0, 24, HEADING, width);
   for (const [row, [word, share]] of answer.by_cell[cell].entries()) {
@@ -59,7 +60,12 @@ function drawNumbers(context, answer, cell, side, width) {
     for (const [row, { key }] of AVERAGES.entries())
       drawShare(context, answer[key][column], left, 358 + 46 * row, each);
   }
-  for (const [row, line] of wrapText(context, Object.values(judge(answer)).join(" "), width, BODY).entries())
+  for (const [row, line] of wrapText(
+    context,
+    Object.values(judge(answer, ownTrace(state))).join(" "),
+    width,
+    BODY,
+  ).entries())
     writeLine(context, line, 0, 516 + 38 * row, BODY);
 }
 
@@ -85,7 +91,7 @@ export function whatIfSlide(state) {
           drawKey(context, answer, 0, tall, width, 28);
         },
       },
-      { draw: (context, width) => drawNumbers(context, answer, cell, side, width) },
+      { draw: (context, width) => drawNumbers(context, answer, state, width) },
     ],
   };
 }

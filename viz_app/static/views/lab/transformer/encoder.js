@@ -1,0 +1,137 @@
+// The encoder's half: what the chosen cell read, by layer and head.
+
+import { range } from "../../../core/numbers.js";
+import { gridSide } from "../../../core/traces.js";
+import { cellName, percent } from "../../../core/wording.js";
+import { paintAttention } from "../../../draw/attention.js";
+import { field } from "../../../widgets/controls.js";
+import { bound, control, el, fill } from "../../../widgets/dom.js";
+import { MEDIUM, photoPanel, THUMBNAIL } from "../../../widgets/panels.js";
+import { legend } from "../../../widgets/readouts.js";
+import { explained } from "../../../widgets/terms.js";
+import { choosesCell } from "../cells.js";
+import { markReader, readerOf } from "./reader.js";
+import { farShare, readingOf } from "./reading.js";
+import { OWN_TERMS, roles } from "./terms.js";
+
+/** @import { App, Context, Scope } from "../../../core/contracts.js" */
+/** @import { State } from "../../../core/state.js" */
+
+/** @type {(state: State) => ReturnType<typeof readingOf> | null} */
+export const shownReading = ({ self_attention, layer, head }) =>
+  self_attention && readingOf(self_attention, layer, head);
+
+/** @type {(context: Context, state: State) => void} */
+export function paintReading(context, state) {
+  const reading = shownReading(state);
+  if (reading) paintAttention(context, reading.map, reading.top, state);
+  markReader(context, state, "query");
+}
+
+/** @type {(state: State) => [number, State["self_attention"], number | null, number | null]} */
+const readingValues = (state) => [readerOf(state), state.self_attention, state.layer, state.head];
+
+/** @type {(app: App, scope: Scope) => HTMLElement} */
+export function selfCard(app, scope) {
+  const label = "The cells that the chosen cell read. Arrow keys choose another cell.";
+  const canvas = photoPanel(app, scope, { name: "self", size: MEDIUM, label }, readingValues, (context) =>
+    paintReading(context, app.state),
+  );
+  const findings = bound(scope, el("div.reach"), readingValues, () => {
+    const reading = shownReading(app.state);
+    return (
+      reading && [
+        el(
+          "p.half",
+          el("b", percent(farShare(reading.map, readerOf(app.state)))),
+          " of what it read from cells came from beyond its neighbours. That is how a thing leaks into other cells.",
+        ),
+        el("p.note", "The ", explained(OWN_TERMS.token, "class token"), ` took ${percent(reading.token)}.`),
+      ]
+    );
+  });
+  return el(
+    "section.card",
+    el("h2", el("span", "Encoder: ", explained(OWN_TERMS.self, "self-attention")), el("span.note", "Choose any cell.")),
+    el(
+      "div.pair",
+      el(
+        "div.pictured",
+        choosesCell(app, canvas),
+        legend(scope, (state) => shownReading(state)?.top ?? 4),
+      ),
+      el("div.beside", layerSlider(app, scope), headChoice(app, scope), findings),
+    ),
+    bound(
+      scope,
+      control("equations", el("div.roles")),
+      (state) => [cellName(readerOf(state), gridSide(state))],
+      (cell) =>
+        roles(OWN_TERMS.dot, ['"softmax"({QK^⊤}÷{√d})V'], {
+          query: `from ${cell}`,
+          key: "from every cell",
+          value: "from every cell",
+        }),
+    ),
+  );
+}
+
+/** @type {(app: App, scope: Scope) => HTMLElement} */
+function layerSlider(app, scope) {
+  const slider = el("input", {
+    type: "range",
+    min: 1,
+    "aria-label": "Layer",
+    disabled: true,
+    oninput: () => app.set({ layer: slider.valueAsNumber }),
+  });
+  const number = el("span.number");
+  scope.watch(readingValues, () => {
+    const reading = shownReading(app.state);
+    if (!reading) return;
+    Object.assign(slider, { disabled: false, max: reading.layers, value: reading.layer });
+    fill(number, `${reading.layer} of ${reading.layers}`);
+  });
+  return control("layer", field(explained(OWN_TERMS.layer), slider, number));
+}
+
+/**
+ * Each head's map is the button that chooses it. The buttons outlast an answer, so that they keep the focus.
+ * @type {(app: App, scope: Scope) => HTMLElement}
+ */
+function headChoice(app, scope) {
+  const buttons = el("div.heads", { role: "group", "aria-label": "Head" });
+  /** @type {(head: number | null) => HTMLElement} */
+  const headButton = (head) => {
+    const canvas = photoPanel(
+      app,
+      scope,
+      { name: `head-${head ?? "all"}`, size: THUMBNAIL, label: "Map" },
+      (state) => [state.self_attention, state.layer],
+      (context, answer, layer) => {
+        const reading = answer && readingOf(answer, layer, head);
+        if (reading) paintAttention(context, reading.map, reading.top, app.state);
+      },
+    );
+    const name = String(head ?? "All");
+    const button = el(
+      "button.frame",
+      { type: "button", "aria-label": name, onclick: () => app.set({ head }) },
+      canvas,
+      name,
+    );
+    scope.watch(
+      (state) => [(state.self_attention ? shownReading(state)?.head : state.head) === head],
+      (chosen) => button.setAttribute("aria-current", String(chosen)),
+    );
+    return button;
+  };
+  scope.watch(
+    (state) => [state.self_attention?.weights[0].length],
+    (count) => {
+      if (count && count !== buttons.childElementCount - 1)
+        fill(buttons, [null, ...range(count).map((head) => head + 1)].map(headButton));
+    },
+  );
+  return control("head", el("div", el("span.label", explained(OWN_TERMS.head)), buttons));
+}

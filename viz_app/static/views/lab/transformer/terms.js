@@ -1,0 +1,72 @@
+// The words and the equations that the two kinds of attention share.
+
+import { el, formula } from "../../../widgets/dom.js";
+import { explained } from "../../../widgets/terms.js";
+
+/** @import { Content, Term } from "../../../core/contracts.js" */
+/** @import { Role } from "../../../draw/roles.js" */
+
+/** @satisfies {Record<string, Term>} */
+export const OWN_TERMS = {
+  self: {
+    name: "Self-attention",
+    meaning:
+      "Cells attend to cells. In each of the encoder’s layers, every cell reads from all the others and adds what it read to its own vector. That is why a cell of grass can know about the dog.",
+  },
+  cross: {
+    name: "Cross-attention",
+    meaning:
+      "One sequence attends to another: here, words attend to cells. This is the paper’s attention, and a Transformer’s decoder reads its encoder in the same way.",
+  },
+  layer: {
+    name: "Layer",
+    meaning: "One round of self-attention. The encoder has several, and each works on what the one before it made.",
+  },
+  head: {
+    name: "Head",
+    meaning:
+      "A layer attends several times at once, each time with its own queries, keys and values. Each of those is a head. “All” is their mean.",
+  },
+  token: {
+    name: "Class token",
+    meaning:
+      "One more vector that the encoder keeps for the photo as a whole. It has no place on the photo, so the map shows how the rest of the attention is shared.",
+  },
+  query: { name: "Query", meaning: "A vector that says what the reader is looking for." },
+  key: {
+    name: "Key",
+    meaning: "A vector that says what a cell has to offer. The better it fits the query, the higher the cell’s score.",
+  },
+  value: { name: "Value", meaning: "The vector that is read from a cell, in proportion to the cell’s weight." },
+  dot: {
+    name: "Scaled dot product",
+    meaning:
+      "A Transformer’s score: multiply the query and the key number by number, and add up. Dividing by √d, where d is their length, keeps the softmax from being too sharp.",
+  },
+  additive: {
+    name: "Additive score",
+    meaning:
+      "The paper’s score: add the query to the key, squash the sum with tanh, and reduce it to one number with the learned vector v.",
+  },
+};
+
+/** @type {Record<string, Role>} */
+const ROLE_OF_SYMBOL = { Q: "query", q: "query", K: "key", k: "key", V: "value", a: "value" };
+
+/** @type {(score: Term, equations: string[], origins: Record<Role, string>) => Content} */
+export function roles(score, equations, origins) {
+  const formulas = equations.map(formula);
+  for (const symbol of formulas.flatMap((each) => [...each.querySelectorAll("mi")])) {
+    const role = ROLE_OF_SYMBOL[symbol.textContent ?? ""];
+    if (role) symbol.classList.add(`sat-as-${role}`);
+  }
+  return [
+    el("div.scoring", el("span.label", explained(score)), formulas),
+    el(
+      "ul",
+      /** @type {Role[]} */ (Object.keys(origins)).map((role) =>
+        el("li", el(`b.as-${role}`, explained(OWN_TERMS[role])), ` ${origins[role]}`),
+      ),
+    ),
+  ];
+}
