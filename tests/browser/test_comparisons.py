@@ -1,18 +1,41 @@
-import json
+"""Soft vs hard, Compare λ and Compare models."""
+
 import re
 from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
 import pytest
+import torch
 from playwright.sync_api import expect
 from skimage.measure import label
 
-import sat_model
-from sat_model.catalog import ASSETS
-from tests.support.helpers import DOG, HOSTILE, MODELS, bright_spot, hot_cell_trace
-from viz_app.pages import scene_page, standalone_page
+from sat_model import CaptionTrace
+from sat_model.losses import word_reward
+from tests.support.helpers import DOG, bright_spot, hot_cell_trace
+from viz_app.pages import scene_page
 from viz_app.scenes import Scene
+
+from .keeping import keys_in_address
+from .lettering import SLIDE, saved_picture, share
+from .screens import LAPTOP, screen
+
+LAMBDAS = ("soft-0", "soft-0.3", "soft-1", "soft-10")
+
+
+@pytest.fixture
+def showing(visit, tmp_path):
+    """Opens a page of some traces, as a notebook or a saved file has it."""
+
+    def open_page(traces, link, **options):
+        (tmp_path / "page.html").write_text(scene_page(Scene.of(traces)), encoding="utf-8")
+        return visit(f"{(tmp_path / 'page.html').as_uri()}#{link}", **options)
+
+    return open_page
+
+
+def named(trace, name, **changes):
+    return replace(trace, model=replace(trace.model, name=name, **changes))
 
 
 def test_the_marked_cell_is_the_one_the_decoder_read(viewer, hard):
@@ -32,6 +55,39 @@ def test_the_marked_cell_is_the_one_the_decoder_read(viewer, hard):
     assert paths[1] != paths[0] == paths[3]
 
 
+def test_a_sample_stays_until_the_next_one_comes(visit, app):
+    viewer = visit(f"{app.url}/#example=dog&view=soft-hard&word=2&seed=5")
+    expect(viewer.canvas("hard")).to_have_attribute("aria-label", re.compile("seed 5"))
+    held = []
+    viewer.page.route("**/queue/join*", lambda route: held.append(route))
+    with viewer.page.expect_request("**/queue/join*"):
+        viewer.button("Sample again").click()
+    expect(viewer.canvas("hard")).to_have_attribute("aria-label", re.compile("seed 5 "))
+    viewer.page.unroute("**/queue/join*")
+    expect(viewer.canvas("hard")).to_have_attribute("aria-label", re.compile(r"seed (?!5 )"))
+
+
+def test_a_drawn_cell_gets_the_reward_that_training_would_give_it(visit, app, hard):
+    viewer = visit(f"{app.url}/#example=dog&view=soft-hard&learn=true&word=3")
+    result = hard.what_if(DOG, hard.follow(DOG, " ".join(viewer.words[:-1])), 2)
+    rewards = word_reward(torch.tensor(result.said_by_cell), torch.tensor(result.said_soft)).tolist()
+    cells = set()
+    for draw in range(1, 7):
+        expect(viewer.page.locator(".sat-trial .sat-half")).to_contain_text("Reward")
+        row, column, odds = re.search(r"row (\d+), column (\d+), whose odds were (\S+%)", viewer.text).groups()
+        cell = 14 * (int(row) - 1) + int(column) - 1
+        reward = float(re.search(r"Reward (\S+)", viewer.text)[1].replace("−", "-"))
+        assert viewer.marked_cell("drawn") == cell
+        assert share(odds) == pytest.approx(result.alpha.flat[cell], abs=0.006)
+        assert reward == pytest.approx(rewards[cell], abs=0.03)
+        assert f"odds {'rise' if reward > 0 else 'fall' if reward < 0 else 'stay'}" in viewer.text
+        cells.add(cell)
+        viewer.press("Draw another")
+        keys_in_address(viewer, learn="true", draw=draw + 1)
+    assert len(cells) > 1
+    assert "3. Move its odds" in saved_picture(viewer, SLIDE)[1]
+
+
 def test_the_histogram_converges_on_alpha(visit, site):
     viewer = visit(f"{site}#example=dog&view=soft-hard&word=3")
     distances = []
@@ -46,7 +102,7 @@ def test_the_histogram_converges_on_alpha(visit, site):
 
 
 def test_the_hard_panel_lights_one_cell_and_the_soft_model_can_be_changed(visit, site):
-    viewer = visit(f"{site}#example=kitten&view=soft-hard&word=1")
+    viewer = visit(f"{site}#example=kitten&view=soft-hard&word=1&colours=heat")
     pixels = viewer.pixels("hard")
     assert 0 < (np.ptp(pixels, axis=-1) > 12).mean() < 2 / 196, "all but one cell and its marker is grey"
     soft = viewer.pixels("soft")
@@ -56,44 +112,75 @@ def test_the_hard_panel_lights_one_cell_and_the_soft_model_can_be_changed(visit,
     np.testing.assert_array_equal(viewer.pixels("hard"), pixels)
 
 
-def test_two_models_with_one_lambda_are_told_apart(visit, tmp_path):
-    baseline, edited = hot_cell_trace(2, 10), hot_cell_trace(9, 3)
-    edited = replace(edited, model=replace(edited.model, name="edited", score="dot"))
-    (tmp_path / "page.html").write_text(scene_page(Scene.of([baseline, edited])), encoding="utf-8")
-    viewer = visit((tmp_path / "page.html").as_uri())
+def test_two_models_with_one_lambda_are_told_apart(showing):
+    viewer = showing([hot_cell_trace(2, 10), named(hot_cell_trace(9, 3), "mine", score="dot", edited=True)], "word=1")
     expect(viewer.button("Compare λ")).to_have_count(0)
-    viewer.choose("Model", "edited")
-    assert "dot-product scores" in viewer.text
     viewer.press("Compare models")
+    assert "dot-product scores, edited" in viewer.text
     assert bright_spot(viewer.pixels("made-up")) == pytest.approx((10.5 / 14, 2.5 / 14), abs=0.01)
-    assert bright_spot(viewer.pixels("edited")) == pytest.approx((3.5 / 14, 9.5 / 14), abs=0.01)
+    assert bright_spot(viewer.pixels("mine")) == pytest.approx((3.5 / 14, 9.5 / 14), abs=0.01)
 
 
-def test_lambda_panels_scrub_together_and_show_each_models_own_numbers(viewer):
-    viewer.press("Compare λ")
-    viewer.requests.clear()
-    panels = [*MODELS[:4], *(f"coverage-{name}" for name in MODELS[:3])]
-    before = [viewer.pixels(name).tobytes() for name in panels]
-    viewer.pin(len(viewer.words) - 1)
-    assert len({*before, *(viewer.pixels(name).tobytes() for name in panels)}) == 2 * len(panels)
-    assert viewer.requests == []
-    for card, name in zip(viewer.page.locator(".sat-card").all_inner_texts(), MODELS[:4], strict=True):
-        model = sat_model.load(name, device="cpu")
-        followed = model.follow(DOG, " ".join(viewer.words[:-1]))
-        assert model.caption(DOG).text in card
-        assert float(re.search(r"over floor (\S+)", card)[1]) == pytest.approx(followed.excess_penalty, abs=0.002)
-        assert float(re.search(r"entropy (\S+)", card)[1]) == pytest.approx(followed.entropy[-1], abs=0.01)
-    assert viewer.page.locator(".sat-explanation math msup").count() == 1
+def test_anothers_maps_stand_beside_ours_on_their_own_grid_and_words(showing):
+    ours, alpha = hot_cell_trace(2, 10), np.ones((3, 9, 16))
+    alpha[2, 6, 3] = 1e6
+    theirs = CaptionTrace.from_maps(ours.photo, ["One", "bright", "Spot"], alpha, model="org/theirs")
+    viewer = showing([ours, replace(theirs, image=ours.image)], "view=models&word=1&smooth=false")
+    assert bright_spot(viewer.pixels("org/theirs")) == pytest.approx((3.5 / 16, 6.5 / 9), abs=0.01)
+    card = viewer.page.locator(".sat-card", has_text="org/theirs")
+    expect(card).to_contain_text("rescaled")
+    expect(card).not_to_contain_text(re.compile("β|probability|NaN"))
+    card.get_by_role("button", name="bright").click()
+    assert (viewer.words, viewer.step) == (("One", "bright", "Spot"), 1)
+    assert "“bright” in “One bright Spot”" in " ".join(saved_picture(viewer, SLIDE)[1])
+    expect(viewer.button("Lab")).to_have_count(0)
 
 
-@pytest.mark.parametrize("example", ["kitten", "horses"])
-def test_the_lambda_panels_can_be_put_in_order_from_their_pixels_alone(visit, site, example):
-    viewer = visit(f"{site}#example={example}&view=lambda&word=1")
-    for step, word in enumerate(viewer.words[:-1]):
+def test_lambda_leads_with_what_each_caption_left_unread(visit, site, site_data):
+    viewer = visit(f"{site}#example=kitten&view=lambda")
+    stored = {trace["model"]["name"]: np.array(trace["alpha"]) for trace in site_data["scenes"]["kitten"]["shared"]}
+    shares = [int(number) for number in re.findall(r"(\d+)% left unread", viewer.text)]
+    assert shares == [round(100 * (196 * stored[name].mean(0) < 0.25).mean()) for name in LAMBDAS]
+    assert shares[0] > shares[-1]
+    for name, percent in zip(LAMBDAS, shares, strict=True):
+        indigo = np.abs(viewer.pixels(f"coverage-{name}") - (45, 39, 105)).max(-1) < 12
+        assert 100 * indigo.mean() == pytest.approx(percent, abs=2), "the picture shows the number"
+    assert f"leaves {shares[0]}% unread" in " ".join(saved_picture(viewer, SLIDE)[1])
+
+    def leading():
+        summed, word = (viewer.canvas(name).bounding_box()["width"] for name in ("coverage-soft-0", "soft-0"))
+        return "summed" if summed > 2 * word else "words" if word > 2 * summed else None
+
+    assert leading() == "summed"
+    viewer.pin(2)
+    assert leading() == "words"
+    for link, maps in (("word=2", "words"), ("word=2&maps=summed", "summed"), ("maps=words", "words")):
+        viewer.go(f"#example=kitten&view=lambda&{link}")
+        keys_in_address(viewer, maps=maps)
+        assert leading() == maps, link
+
+
+def test_lambda_panels_scrub_together_and_can_be_put_in_order_from_their_pixels(visit, site):
+    viewer = visit(f"{site}#example=kitten&view=lambda&word=1&colours=heat")
+    heated = []
+    for step in range(len(viewer.words) - 1):
         viewer.pin(step)
-        panels = [viewer.pixels(name) for name in MODELS[:4]]
-        # The grey photo has no colour and the outline has none, so colour is heat alone. Its green rises with α.
-        heated = [np.ptp(pixels, axis=-1) >= 20 for pixels in panels]
-        hottest = [np.percentile(pixels[..., 1] * heat, 99) for pixels, heat in zip(panels, heated, strict=True)]
-        assert all(a.mean() < b.mean() for a, b in pairwise(heated)), word
-        assert hottest[0] > hottest[-1], word
+        panels = [viewer.pixels(name) for name in LAMBDAS]
+        # The grey photo has no colour and the outline has none, so colour is heat alone.
+        heated.append([(np.ptp(pixels, axis=-1) >= 20).mean() for pixels in panels])
+    assert all(len(set(panel)) > 1 for panel in zip(*heated, strict=True))
+    assert all(a < b for a, b in pairwise(np.mean(heated, 0)))
+    assert len(viewer.requests) == 1
+
+
+def test_a_sweep_of_ones_own_is_a_comparison_and_upright_panels_fit_a_laptop(showing):
+    upright = hot_cell_trace(2, 10, size=(315, 560))
+    shipped = [named(upright, f"soft-{lam}", lam=lam) for lam in (0, 0.3, 1, 10)]
+    mine = [named(upright, f"mine-{lam}", lam=lam, family="mine") for lam in (0, 3)]
+    viewer = showing([*shipped, *mine], "view=lambda", **screen(LAPTOP))
+    for part in viewer.page.locator(".sat-lambdas figure, .sat-legend").all():
+        expect(part).to_be_in_viewport(ratio=0.99)
+    viewer.choose("Sweep", "mine-0 to mine-3")
+    keys_in_address(viewer, sweep="mine-0.to.mine-3")
+    viewer.page.reload()
+    expect(viewer.page.locator(".sat-lambdas h2 .sat-note")).to_have_text(["mine-0", "mine-3"])

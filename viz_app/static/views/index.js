@@ -6,8 +6,9 @@ import { lambdaView } from "./lambda/index.js";
 import { modelsView } from "./models/index.js";
 import { scoresView } from "./scores/index.js";
 import { softHardView } from "./softhard/index.js";
+import { whyView } from "./why/index.js";
 
 /** @import { View } from "../core/contracts.js" */
 
 /** @type {View[]} */
-export const VIEWS = [exploreView, softHardView, lambdaView, modelsView, ...LAB_VIEWS, scoresView];
+export const VIEWS = [exploreView, whyView, softHardView, lambdaView, modelsView, ...LAB_VIEWS, scoresView];

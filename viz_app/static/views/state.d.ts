@@ -4,6 +4,8 @@ type Declared<Slice extends { kept: object; perPhoto: object }> = Slice["kept"] 
 
 type ViewsState = Declared<typeof import("./softhard/state.js").SOFT_HARD_STATE> &
   Declared<typeof import("./scores/state.js").SCORES_STATE> &
+  Declared<typeof import("./why/state.js").WHY_STATE> &
+  Declared<typeof import("./lambda/state.js").LAMBDA_STATE> &
   Declared<typeof import("./models/state.js").MODELS_STATE> &
   Declared<typeof import("./lab/diagram/state.js").DIAGRAM_STATE> &
   Declared<typeof import("./lab/whatif/state.js").WHAT_IF_STATE> &

@@ -1,150 +1,194 @@
-// Any models side by side, for those that differ in more than λ: a baseline and an edited model, say.
+// Any models side by side: a baseline and an edited model, someone else's maps, or a saved experiment's results.
 
 import { TERMS } from "../../core/glossary.js";
-import { sharedTop } from "../../core/maps.js";
+import { mapsOf, sharedTop } from "../../core/maps.js";
 import { customSetting } from "../../core/settings.js";
-import { sharedTraces, traceOf, tracesNamed } from "../../core/traces.js";
-import { modelTitle, percent } from "../../core/wording.js";
-import { comparisonPlayer, comparisonSlide } from "../../widgets/comparison.js";
+import { sharedTraces, shownStep, traceOf, tracesNamed } from "../../core/traces.js";
+import { describeHalf, describeStep, describeTrace, halfSize, percent } from "../../core/wording.js";
+import { sameWord } from "../../core/words.js";
+import { paintSteeredStep } from "../../draw/attention.js";
+import { comparisonPlayer, followFirstPanel, ownCaptionLines } from "../../widgets/comparison.js";
 import { displayControls, field, sentenceNote } from "../../widgets/controls.js";
-import { bound, card, control, el } from "../../widgets/dom.js";
-import { attentionPanel, SMALL } from "../../widgets/panels.js";
-import { halfReadout, legend, ownCaption, wordFigure } from "../../widgets/readouts.js";
+import { bound, card, control, el, rebuilt } from "../../widgets/dom.js";
+import { attentionPanel, photoPanel, SMALL } from "../../widgets/panels.js";
+import { caption } from "../../widgets/player.js";
+import { legend, ownCaption } from "../../widgets/readouts.js";
+import { figure } from "../../widgets/terms.js";
 import { MODELS_STATE } from "./state.js";
 
 /** @import { App, Scope, View } from "../../core/contracts.js" */
 /** @import { State } from "../../core/state.js" */
 /** @import { Trace } from "../../core/types.js" */
 
+const AT_FIRST = 4;
+
 /**
- * The models that neither Compare λ nor Soft vs hard opens on.
+ * Whether all follow one sentence. The traces of a file may each have their own.
+ * @type {(state: State) => boolean}
+ */
+const inStep = (state) => sharedTraces(state).length > 0;
+
+/**
+ * The models that no other comparison opens on.
  * @type {(state: State) => Trace[]}
  */
 function unpaired({ scene: { own, lineup } }) {
-  const paired = [...(lineup.lambdas.length ? lineup.lambdas : lineup.soft.slice(0, 1)), ...lineup.hard.slice(0, 1)];
+  const paired = [...lineup.lambdas, lineup.soft[0], lineup.hard[0], lineup.none?.[0]];
   return own.filter(({ model }) => !paired.includes(model.name));
 }
 
 /**
- * Until the visitor chooses, those models, with the first of all beside a lone one.
- * @type {(state: State) => Trace[]}
+ * Until the visitor chooses: all of an experiment's results, or else those models, with another beside a lone one.
+ * @type {(state: State) => string[]}
  */
 function chosen(state) {
   const { own } = state.scene;
-  const [named, added] = [tracesNamed(own, state.compared), unpaired(state).slice(0, 4)];
-  if (named.length) return named;
-  return added.length > 1 ? added : [...own.filter((trace) => trace !== added[0]).slice(0, 1), ...added];
+  const [named, added] = [tracesNamed(own, state.compared), unpaired(state).slice(0, AT_FIRST)];
+  const beside = added.length > 1 ? [] : own.filter((trace) => trace !== added[0]).slice(0, 1);
+  const usual = !inStep(state) || own.some(({ label }) => label) ? own.slice(0, AT_FIRST + 2) : [...beside, ...added];
+  return (named.length ? named : usual).map(({ model }) => model.name);
 }
 
 /** @type {(state: State) => Trace[]} */
-const allTraces = (state) => state.comparedTraces ?? sharedTraces(state);
+const allTraces = (state) => state.comparedTraces ?? (inStep(state) ? sharedTraces(state) : state.scene.own);
 /** @type {(state: State) => Trace[]} */
-const chosenTraces = (state) => chosen(state).map(({ model }) => traceOf(allTraces(state), model.name));
-/** @type {(state: State) => Trace} */
-const firstTrace = (state) => chosenTraces(state)[0];
+const chosenTraces = (state) => tracesNamed(allTraces(state), chosen(state));
+/**
+ * The caption that the keys move through.
+ * @type {(state: State) => Trace}
+ */
+const leader = (state) => (inStep(state) ? chosenTraces(state)[0] : traceOf(chosenTraces(state), state.model));
 /** @type {(state: State) => number} */
 const top = (state) => sharedTop(chosenTraces(state));
+
+/** @type {(state: State, trace: Trace) => number} */
+const stepOf = (state, trace) =>
+  inStep(state) || trace === leader(state)
+    ? shownStep(state, trace)
+    : sameWord(leader(state), shownStep(state, leader(state)), trace);
 
 /** @type {View} */
 export const modelsView = {
   name: "models",
   label: "Compare models",
   state: MODELS_STATE,
-  available: (state) => sharedTraces(state).length > 1 && unpaired(state).length > 0,
-  traceAt: firstTrace,
+  listsModels: true,
+  available: (state) => state.scene.own.length > 1 && unpaired(state).length > 0,
+  traceAt: leader,
   settings: {
     models: customSetting(
       "compared",
-      (text) => [...new Set(text.split("/"))],
-      (names) => names.join("/"),
+      // Another's model may have a slash in its name.
+      (text) => [...new Set(text.split("/").map((name) => name.replaceAll("%2F", "/")))],
+      (names) => names.map((name) => name.replaceAll("/", "%2F")).join("/"),
+      { models: true },
     ),
   },
-  terms: [TERMS.alpha, TERMS.uniform, TERMS.half, TERMS.beta, TERMS.probability, TERMS.entropy],
-  saved: (state) => ({ rows: chosenTraces(state), top: top(state), shared: allTraces(state) }),
-  slide: (state) => ({
-    ...comparisonSlide(state, chosenTraces(state), ({ model }) => modelTitle(state.scene.lineup, model.name)),
-    title: "Models side by side, on one sentence",
-  }),
+  terms: [TERMS.alpha, TERMS.uniform, TERMS.half, TERMS.beta, TERMS.probability],
+  saved: (state) => ({ rows: chosenTraces(state), top: top(state), shared: inStep(state) ? allTraces(state) : [] }),
+  slide,
   build(app, scope) {
-    // A model that was trained on other captions may know none of the default model's words.
-    app.keepAnswered(
-      scope,
-      "comparedTraces",
-      "Following the first model’s caption",
-      (state) => [chosen(state)[0].text, state.followed],
-      (sentence, followed) =>
-        !followed &&
-        app.canAsk("follow") &&
-        sentence !== "" &&
-        sentence !== app.state.scene.shared[0].text && { sentence },
-      { question: "follow" },
-    );
-    const { own, lineup } = app.state.scene;
-    const cards = own.map(({ model: { name } }) => {
-      /** @type {(state: State) => Trace} */
-      const traceAt = (state) => traceOf(allTraces(state), name);
-      const element = card(
-        [name, el("span.note", lineup.labels[name])],
-        attentionPanel(app, scope, { name, size: SMALL, traceAt, top }),
-        halfReadout(scope, traceAt),
-        ownCaption(scope, traceAt),
-        el(
-          "p.figures",
-          wordFigure(scope, "probability", TERMS.probability, traceAt, (trace, step) =>
-            trace.unknown[step] ? "an unknown word" : percent(Math.exp(trace.log_prob[step])),
-          ),
-          wordFigure(scope, "gate β", TERMS.beta, traceAt, (trace, step) => trace.beta[step].toFixed(2)),
-        ),
-      );
-      return { name, element };
-    });
-    const columns = bound(
+    followFirstPanel(app, scope, "comparedTraces", (state) => chosen(state)[0]);
+    const toggles = app.state.scene.own.map((trace) => toggle(app, scope, trace));
+    const columns = rebuilt(
+      app,
       scope,
       el("div.columns.compared"),
-      (state) => [
-        chosen(state)
-          .map(({ model }) => model.name)
-          .join("/"),
-      ],
-      (_names) => chosen(app.state).map(({ model }) => cards.find(({ name }) => name === model.name)?.element),
+      (state) => [JSON.stringify(chosen(state))],
+      (inner) => chosenTraces(app.state).map((trace) => modelCard(app, inner, trace)),
     );
+    const note = inStep(app.state)
+      ? sentenceNote(app, scope)
+      : el("span.note", "Their captions differ, so each shows the same word, or else its first noun.");
     return [
-      control(
-        "model",
-        field(
-          "Show",
-          el(
-            "div.choice",
-            { role: "group", "aria-label": "Models to compare" },
-            own.map(({ model }) => toggle(app, scope, model.name)),
-          ),
-        ),
-      ),
-      comparisonPlayer(app, scope, firstTrace),
+      control("model", field("Show", el("div.choice", { role: "group", "aria-label": "Models to compare" }, toggles))),
+      comparisonPlayer(app, scope, leader),
       columns,
-      el("div.row.spread", legend(scope, top), sentenceNote(app, scope), displayControls(app, scope)),
+      el("div.row.spread", legend(scope, top), note, displayControls(app, scope)),
     ];
   },
 };
 
-/** @type {(app: App, scope: Scope, name: string) => HTMLElement} */
-function toggle(app, scope, name) {
-  const shown = () => chosen(app.state).map(({ model }) => model.name);
-  const element = el(
-    "button",
-    {
-      type: "button",
-      onclick: () =>
-        app.set({ compared: shown().includes(name) ? shown().filter((other) => other !== name) : [...shown(), name] }),
-    },
-    name,
+/** @type {(app: App, scope: Scope, trace: Trace) => HTMLElement} */
+function modelCard(app, scope, { model: { name }, label, normalised }) {
+  /** @type {(state: State) => Trace} */
+  const traceAt = (state) => traceOf(allTraces(state), name);
+  /** @type {(state: State) => [Trace, number]} */
+  const shown = (state) => [traceAt(state), stepOf(state, traceAt(state))];
+  const together = inStep(app.state);
+  const canvas = together
+    ? attentionPanel(app, scope, { name, size: SMALL, traceAt, top })
+    : photoPanel(
+        app,
+        scope,
+        { name, size: SMALL },
+        (state) => [...shown(state), top(state)],
+        (context, trace, step, scaleTop) => {
+          paintSteeredStep(context, trace, step, scaleTop, app.state);
+          context.canvas.setAttribute("aria-label", describeStep(trace, step));
+        },
+      );
+  const words = together
+    ? ownCaption(scope, traceAt)
+    : caption(app, scope, traceAt, {
+        main: false,
+        hover: false,
+        shown: (state) => shown(state)[1],
+        choose: (step) => app.set({ model: name, step, preview: null, playing: false }),
+      });
+  const kind = [app.state.scene.lineup.labels[name], normalised && "rescaled to sum to 1"].filter(Boolean).join(", ");
+  return card(
+    [label && name.endsWith(label) ? name : [name, label && `: ${label}`], el("span.note", kind)],
+    canvas,
+    bound(scope, el("p.half"), shown, (trace, step) => [
+      "Half of its attention is in ",
+      el("span.whole", el("b", halfSize(mapsOf(trace)[step])), " of the cells"),
+    ]),
+    words,
+    bound(scope, el("p.figures.small"), shown, ({ log_prob, unknown, beta }, step) => [
+      log_prob &&
+        figure("probability", unknown[step] ? "an unknown word" : percent(Math.exp(log_prob[step])), TERMS.probability),
+      beta && figure("gate β", beta[step].toFixed(2), TERMS.beta),
+    ]),
   );
+}
+
+/** @type {(app: App, scope: Scope, trace: Trace) => HTMLElement} */
+function toggle(app, scope, { model: { name } }) {
+  function onclick() {
+    const shown = chosen(app.state);
+    app.set({ compared: shown.includes(name) ? shown.filter((other) => other !== name) : [...shown, name] });
+  }
+  const element = el("button", { type: "button", onclick }, name);
   scope.watch(
-    () => [shown().includes(name), shown().length],
+    (state) => [chosen(state).includes(name), chosen(state).length],
     (pressed, count) => {
       element.setAttribute("aria-pressed", String(pressed));
       element.disabled = pressed && count === 1;
     },
   );
   return element;
+}
+
+/** @type {View["slide"]} */
+function slide(state) {
+  const [first, together] = [leader(state), inStep(state)];
+  return {
+    title: together ? "Models side by side, on one sentence" : "Captions side by side",
+    subject: first.words[stepOf(state, first)],
+    caption: together ? { trace: first, step: stepOf(state, first) } : undefined,
+    panels: chosenTraces(state).map((trace) => {
+      const step = stepOf(state, trace);
+      return {
+        title: trace.model.name,
+        overPhoto: (context) => paintSteeredStep(context, trace, step, top(state), state),
+        lines: [
+          `${describeHalf(mapsOf(trace)[step])}.`,
+          ...(together ? ownCaptionLines(state, trace) : [`“${trace.words[step]}” in “${trace.text}”`]),
+          describeTrace(trace, state.scene.lineup),
+        ],
+      };
+    }),
+    top: top(state),
+  };
 }

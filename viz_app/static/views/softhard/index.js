@@ -1,40 +1,28 @@
 // Soft and hard attention on one sentence, and hard attention's glimpses converging on α.
 
 import { TERMS } from "../../core/glossary.js";
-import { drawCells, histogramOf, mapsOf, sharedTop, totalVariation } from "../../core/maps.js";
-import { choiceSetting, wholeSetting } from "../../core/settings.js";
-import { isHard, isSoft, sharedTraces, shownStep, traceOf, tracesNamed } from "../../core/traces.js";
+import { histogramOf, mapsOf, totalVariation } from "../../core/maps.js";
+import { choiceSetting, flagSetting, wholeSetting } from "../../core/settings.js";
+import { isHard, isSoft, sharedTraces, shownStep } from "../../core/traces.js";
 import { cellName, describeHalf, glimpseOdds, modelTitle } from "../../core/wording.js";
+import { subjectStep } from "../../core/words.js";
 import { MOST_DOTS, paintGlimpse, paintSamples, paintStep } from "../../draw/attention.js";
 import { comparisonPlayer } from "../../widgets/comparison.js";
-import { displayControls, modelChoices, sentenceNote } from "../../widgets/controls.js";
-import { bound, button, card, control, el, fill, formula } from "../../widgets/dom.js";
+import { displayControls, modelChoices, sentenceNote, setting } from "../../widgets/controls.js";
+import { bound, button, card, control, el, fill, formula, rebuilt } from "../../widgets/dom.js";
 import { attentionPanel, MEDIUM, photoPanel } from "../../widgets/panels.js";
+import { caption } from "../../widgets/player.js";
 import { halfReadout, legend, ownCaption, shownWord } from "../../widgets/readouts.js";
 import { explained, figure } from "../../widgets/terms.js";
+import { MOST_DRAWS, REWARD, rewardCards, rewardSlide } from "./reward.js";
+import { drawsFor, hardSide, softSide, top, unsampled } from "./sides.js";
 import { SOFT_HARD_STATE } from "./state.js";
 
 /** @import { App, Scope, Setting, View } from "../../core/contracts.js" */
 /** @import { State } from "../../core/state.js" */
-/** @import { Draw, Trace } from "../../core/types.js" */
+/** @import { Trace } from "../../core/types.js" */
 
 const SAMPLE_COUNTS = [1, 2, 3, 5, 10, 20, 30, 50, 100, 200, 300, 500, 1000];
-
-/** @type {(state: State) => Trace} */
-const softSide = (state) => traceOf(tracesNamed(sharedTraces(state), state.scene.lineup.soft), state.lastSoft);
-/** @type {(state: State) => Trace} */
-const unsampled = (state) => traceOf(tracesNamed(sharedTraces(state), state.scene.lineup.hard), state.lastHard);
-/**
- * A sample stands only while it is of the sentence on screen.
- * @type {(state: State) => Trace}
- */
-const hardSide = (state) => (state.sampled?.text === unsampled(state).text ? state.sampled : unsampled(state));
-/** @type {(state: State) => number} */
-const top = (state) => sharedTop([softSide(state), hardSide(state)]);
-
-/** @type {(trace: Trace, step: number, samples: number) => Draw[]} */
-const drawsFor = (trace, step, samples) =>
-  drawCells(mapsOf(trace)[step], samples, (trace.decoding.seed ?? 0) * 64 + step);
 
 /** @type {(trace: Trace, step: number, samples: number) => string} */
 function distance(trace, step, samples) {
@@ -54,6 +42,7 @@ const TITLES = ["Soft: a blend of all cells", "Hard: one cell", "Hard, drawn man
  * @type {(key: "lastSoft" | "lastHard", kind: "soft" | "hard") => Setting}
  */
 const otherSide = (key, kind) => ({
+  accepts: { models: true },
   write: (state) =>
     state[key] !== state.model && state.scene.lineup[kind].indexOf(state[key]) > 0 ? state[key] : undefined,
   read: (text) => (text ? { [key]: text } : {}),
@@ -64,22 +53,30 @@ export const softHardView = {
   name: "soft-hard",
   label: "Soft vs hard",
   state: SOFT_HARD_STATE,
+  listsModels: true,
   available: (state) => sharedTraces(state).some(isHard) && sharedTraces(state).some(isSoft),
   traceAt: softSide,
   settings: {
     soft: otherSide("lastSoft", "soft"),
     hard: otherSide("lastHard", "hard"),
     samples: choiceSetting("samples", SAMPLE_COUNTS),
+    learn: flagSetting("learn"),
+    draw: wholeSetting("draw", 1, MOST_DRAWS),
     seed: wholeSetting("seed", 0, 2 ** 32 - 1),
   },
-  terms: [TERMS.kinds, TERMS.alpha, TERMS.context, TERMS.beta, TERMS.uniform, TERMS.half, TERMS.distance, TERMS.lambda],
-  saved: (state) => ({
-    rows: [softSide(state), hardSide(state)],
-    top: top(state),
-    glimpses: true,
-    shared: sharedTraces(state).map((trace) => (trace === unsampled(state) ? hardSide(state) : trace)),
-  }),
+  terms: [TERMS.kinds, TERMS.alpha, TERMS.context, TERMS.beta, TERMS.uniform, TERMS.half, TERMS.distance, REWARD],
+  // The rewards need a running model, so only their slide can be saved.
+  saved: (state) =>
+    state.learn && state.source
+      ? null
+      : {
+          rows: [softSide(state), hardSide(state)],
+          top: top(state),
+          glimpses: true,
+          shared: sharedTraces(state).map((trace) => (trace === unsampled(state) ? hardSide(state) : trace)),
+        },
   slide(state) {
+    if (state.learn && state.source) return rewardSlide(state);
     const [soft, hard, { samples }] = [softSide(state), hardSide(state), state];
     const step = shownStep(state, soft);
     return {
@@ -95,7 +92,7 @@ export const softHardView = {
         {
           title: TITLES[1],
           overPhoto: (context) => paintGlimpse(context, hard, step, state, true),
-          lines: [describeGlimpse(hard, step), PATH],
+          lines: [describeGlimpse(hard, step), PATH, modelTitle(state.scene.lineup, hard.model.name)],
         },
         {
           title: TITLES[2],
@@ -110,36 +107,68 @@ export const softHardView = {
     };
   },
   build(app, scope) {
-    app.keepAnswered(
-      scope,
-      "sampled",
-      "Sampling",
-      (state) => [unsampled(state), state.seed],
-      ({ text, model }, seed) => seed !== null && app.canAsk("follow") && { sentence: text, model: model.name, seed },
-      { question: "follow", take: ([trace]) => trace },
+    /** @type {(state: State) => [boolean]} */
+    const learning = (state) => [state.learn && app.canAsk("what_if")];
+    scope.watch(
+      (state) => [learning(state)[0] && state.playing],
+      (playing) => playing && app.set({ playing: false, step: subjectStep(softSide(app.state)) }),
     );
-    const { lambdas, named } = modelChoices(app, scope, "soft", (state) => softSide(state).model.name);
+    const subject = setting(app, scope, "Subject", "learn", [
+      [false, "What they read"],
+      [true, "How hard learns"],
+    ]);
+    const parts = rebuilt(app, scope, el("div.parts"), learning, (inner, learn) => [
+      // A word's rewards are a question to the model, so the words neither play nor follow the pointer.
+      learn
+        ? el("div.player", caption(app, inner, softSide, { hover: false }))
+        : comparisonPlayer(app, inner, softSide),
+      el("div.columns.compared", learn ? rewardCards(app, inner) : readingCards(app, inner)),
+    ]);
     return [
-      comparisonPlayer(app, scope, softSide),
+      parts,
       el(
-        "div.columns.compared",
-        card(
-          [TITLES[0], equation("ẑ = β ∑_i α_i a_i")],
-          attentionPanel(app, scope, { name: "soft", size: MEDIUM, traceAt: softSide, top }),
-          el(
-            "div.result",
-            halfReadout(scope, softSide),
-            control("model", el("div.row.small", lambdas, named)),
-            ownCaption(scope, softSide),
-          ),
-        ),
-        hardCard(app, scope),
-        samplesCard(app, scope),
+        "div.row.spread",
+        app.canAsk("what_if") && control("learn", el("div.small", subject)),
+        legend(scope, top),
+        control("about", sentenceNote(app, scope)),
+        displayControls(app, scope),
       ),
-      el("div.row.spread", legend(scope, top), control("about", sentenceNote(app, scope)), displayControls(app, scope)),
     ];
   },
 };
+
+/** @type {(app: App, scope: Scope) => HTMLElement[]} */
+function readingCards(app, scope) {
+  app.keepAnswered(
+    scope,
+    "sampled",
+    "Sampling",
+    (state) => [unsampled(state), state.seed],
+    ({ text, model }, seed) => seed !== null && app.canAsk("follow") && { sentence: text, model: model.name, seed },
+    { question: "follow", take: ([trace]) => trace, hold: true },
+  );
+  const { lambdas, named } = modelChoices(app, scope, "soft", (state) => softSide(state).model.name);
+  const soft = card(
+    [TITLES[0], edited(scope, softSide), equation("ẑ = β ∑_i α_i a_i")],
+    attentionPanel(app, scope, { name: "soft", size: MEDIUM, traceAt: softSide, top }),
+    el(
+      "div.result",
+      halfReadout(scope, softSide),
+      control("model", el("div.row.small", lambdas, named)),
+      ownCaption(scope, softSide),
+    ),
+  );
+  return [soft, hardCard(app, scope), samplesCard(app, scope)];
+}
+
+/** @type {(scope: Scope, traceAt: (state: State) => Trace) => HTMLElement} */
+const edited = (scope, traceAt) =>
+  bound(
+    scope,
+    el("span.note"),
+    (state) => [traceAt(state).variant?.edited],
+    (is) => is && explained(TERMS.edited, "edited"),
+  );
 
 /** @param {string} source */
 const equation = (source) =>
@@ -157,7 +186,7 @@ function hardCard(app, scope) {
     (seed) => (likeliest.disabled = seed === null),
   );
   return card(
-    [TITLES[1], equation("ẑ = β a_s")],
+    [TITLES[1], edited(scope, hardSide), equation("ẑ = β a_s")],
     canvas,
     el(
       "div.result",

@@ -1,0 +1,14 @@
+/** @import { Trace } from "../../core/types.js" */
+
+export const LAMBDA_STATE = {
+  kept: {
+    /** Whether the large pictures are the whole caption's, and not one word's. */
+    summed: true,
+    /** The name of the chosen family of models. Without one, it is the first. */
+    sweep: "",
+  },
+  perPhoto: {
+    /** Every model on the caption of the sweep's first, where that is not the shared sentence. */
+    sweepTraces: /** @type {Trace[] | null} */ (null),
+  },
+};

@@ -1,0 +1,57 @@
+// The slider that reruns the soft model with its scores multiplied.
+
+import { customSetting } from "../../core/settings.js";
+import { control, el, fill } from "../../widgets/dom.js";
+import { explained } from "../../widgets/terms.js";
+import { printSharpness } from "./telling.js";
+
+/** @import { App, Scope, Term } from "../../core/contracts.js" */
+
+/** As trained is in the middle. A link may give any number between the ends. */
+const STOPS = [0, 0.1, 0.25, 0.5, 0.75, 1, 2, 4, 10, 100, 10000];
+const NUMBER = "10000|\\d{1,4}(\\.\\d+)?";
+
+export const PUSHED =
+  "Away from 1, this is one model pushed out of its training. None, Soft and Hard were each trained.";
+
+/** @type {Term} */
+export const SHARPNESS = {
+  name: "Sharpness",
+  meaning: `The scores are multiplied by this number before the softmax, and the model writes its caption again. At 0 every cell gets the same, at 1 the model is itself, and at the far end one cell gets all. ${PUSHED}`,
+};
+
+export const SHARPNESS_SETTING = customSetting(
+  "sharpness",
+  (text) => (new RegExp(`^(${NUMBER})$`).test(text) ? Number(text) : undefined),
+  String,
+  { pattern: NUMBER, means: "a number from 0 to 10000" },
+);
+
+/** @type {(app: App, scope: Scope) => HTMLElement} */
+export function sharpnessSlider(app, scope) {
+  const slider = el("input", {
+    type: "range",
+    min: 0,
+    max: STOPS.length - 1,
+    "aria-label": "Sharpness",
+    oninput: () => app.set({ sharpness: STOPS[slider.valueAsNumber] }),
+  });
+  const number = el("b");
+  scope.watch(
+    (state) => [state.sharpness],
+    (sharpness) => {
+      slider.valueAsNumber = STOPS.findIndex((stop) => stop >= sharpness);
+      slider.setAttribute("aria-valuetext", String(sharpness));
+      fill(number, printSharpness(sharpness));
+    },
+  );
+  const marks = ["the average", "as trained", "one cell"].map((text) => el("span", text));
+  return control(
+    "sharpness",
+    el(
+      "section.card.sharpness",
+      el("div.dial", el("h2", explained(SHARPNESS), number), slider, el("div.marks.note", marks)),
+      el("p.note", PUSHED),
+    ),
+  );
+}
