@@ -51,10 +51,8 @@ def test_steps_are_added_reordered_tried_saved_and_opened_again_and_a_reload_los
     content = saved_file(viewer)
     lesson = json.loads(content)
     assert (lesson["format"], lesson["version"]) == ("sat-lesson", 1)
-    assert [(step["question"], step["example"], step["word"]) for step in lesson["steps"]] == [
-        ("Half a quest", "dog", "3"),
-        (HOSTILE, "kitten", "2"),
-    ]
+    steps = [(step["question"], step["example"], step["view"]) for step in lesson["steps"]]
+    assert steps == [("Half a quest", "dog", "soft-hard"), (HOSTILE, "kitten", "explore")]
     assert "samples" in lesson["steps"][0]["controls"]
 
     for undo in (viewer.button("Undo").click, lambda: open_file(dialog, b"\xef\xbb\xbf" + content)):

@@ -18,7 +18,7 @@ import {
   setMyLesson,
   stepOnScreen,
 } from "../../viz_app/static/core/mylesson.js";
-import { scene, settled, testApp } from "./fixtures.js";
+import { MODELS, scene, settled, testApp, trace } from "./fixtures.js";
 
 const lesson = [
   { view: "explore", example: "cat", word: 2 },
@@ -140,6 +140,27 @@ test("a step taken from the screen brings that screen back, whatever came before
   await app.showScreen({ view: "lambda", colours: "spotlight", smooth: "false" });
   await followLink(app, { lesson: "my-soft-hard" });
   assert.deepEqual([app.screen(), linkScreen(app).lesson], [before, "my-soft-hard"]);
+});
+
+test("a step names its word by its text unless that is said twice, and only a sentence that it shows", async () => {
+  const { app } = testApp();
+  const taken = [];
+  for (const [view, word] of [
+    ["explore", "2"],
+    ["lambda", "2"],
+    ["lambda", "3"],
+  ]) {
+    await app.showScreen({ view });
+    app.set({ followed: MODELS.map((name) => trace(name, "a dog a", { sentence: "A dog, a" })) });
+    app.set({ step: word - 1, playing: false, overview: null });
+    const step = stepOnScreen(app, []);
+    taken.push([step.word, step.sentence]);
+  }
+  assert.deepEqual(taken, [
+    ["cat", undefined],
+    ["dog", "A dog, a"],
+    ["3", "A dog, a"],
+  ]);
 });
 
 test("the page's lesson and the visitor's do not run into each other", async () => {

@@ -2,10 +2,11 @@
 
 import { Refusal } from "./errors.js";
 import { exampleOf, lessonSteps } from "./lesson.js";
-import { asScreen } from "./screen.js";
+import { ALL_WORDS, asScreen } from "./screen.js";
+import { ownTrace, sharedTraces } from "./traces.js";
 
 /** @import { App } from "./contracts.js" */
-/** @import { LessonStep } from "./types.js" */
+/** @import { LessonStep, Screen, Trace } from "./types.js" */
 
 const [FORMAT, VERSION] = ["sat-lesson", 1];
 export const TEXTS = /** @type {const} */ (["title", "question", "answer"]);
@@ -38,6 +39,21 @@ export function appended(steps, added) {
 }
 
 /**
+ * A word is named by its text where that is plain, so that `--lesson` notices if the caption is no longer the same.
+ * A sentence that was typed in another view is left out, or the step would need a live model for nothing.
+ * @type {(app: App, word?: string, sentence?: string) => Screen}
+ */
+function wording({ state, viewNamed }, word, sentence) {
+  const words = viewNamed(state.view).traceAt?.(state).words ?? [];
+  /** @type {(trace?: Trace) => boolean} */
+  const isShown = (trace) => String(trace?.words) === String(words);
+  const text = words[Number(word) - 1];
+  const isPlain = /^\p{L}+$/u.test(text ?? "") && text !== ALL_WORDS && words.indexOf(text) === Number(word) - 1;
+  const isKnown = isShown(ownTrace(state)) || isShown(sharedTraces(state)[0]);
+  return asScreen({ sentence: isShown(state.followed?.[0]) ? sentence : null, word: isPlain && isKnown ? text : word });
+}
+
+/**
  * What is on screen, as a step that still lacks its question and answer.
  * An upload is named by its file. `photo` finds it again in this tab, and is never saved.
  * @type {(app: App, controls: string[]) => LessonStep}
@@ -45,7 +61,7 @@ export function appended(steps, added) {
 export function stepOnScreen(app, controls) {
   const { scene, source, colours, smooth, opacity, scale } = app.state;
   const view = app.viewNamed(app.state.view);
-  const { example, photo, word, ...screen } = app.screen();
+  const { example, photo, word, sentence, ...screen } = app.screen();
   const step = { title: view.label, question: "", answer: "", ...screen, view: view.name, controls };
   if (view.photoless) return step;
   if (photo && !source)
@@ -58,7 +74,13 @@ export function stepOnScreen(app, controls) {
   const title = `${view.label}: ${exampleOf(app, example)?.title ?? scene.name}`;
   // The whole look is named, or the step would take on that of the step before it.
   const look = { colours, smooth, opacity, scale };
-  return { ...step, ...look, ...asScreen({ example: example ?? scene.name, photo, word }), title };
+  return {
+    ...step,
+    ...look,
+    ...asScreen({ example: example ?? scene.name, photo }),
+    ...wording(app, word, sentence),
+    title,
+  };
 }
 
 /**
@@ -75,7 +97,7 @@ export function findUploadAgain(app) {
 }
 
 /** @type {(step: LessonStep) => string | undefined} */
-export const blankText = (step) => TEXTS.find((key) => key !== "answer" && !step[key].trim());
+export const blankText = (step) => TEXTS.find((key) => !step[key].trim());
 
 /** @type {(steps: LessonStep[]) => string} */
 export const lessonText = (steps) => `${JSON.stringify({ format: FORMAT, version: VERSION, steps }, null, 1)}\n`;
