@@ -225,10 +225,10 @@ test("opening a file adds the steps that are new, and a mistake is named with it
     assert.throws(() => newSteps(app, JSON.stringify(content), "a.json"), reason);
 });
 
-test("a step that plays starts from its first word", async () => {
+test("a step that plays starts from the bare photo", async () => {
   const { app } = testApp({ lesson: [written({ play: true }), written()] });
   await openLessonStep(app, 0);
-  assert.deepEqual([app.state.playing, app.state.step], [true, 0]);
+  assert.deepEqual([app.state.playing, app.state.overview], [true, "photo"]);
   await openLessonStep(app, 1);
   assert.equal(app.state.playing, false);
 });

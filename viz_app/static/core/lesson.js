@@ -8,7 +8,13 @@ import { wholeNumber } from "./settings.js";
 /** @import { LessonStep, Screen } from "./types.js" */
 
 // A step that has one of these keys would show something else without the question that serves it.
-export const QUESTION_FOR = { sentence: "follow", seed: "follow", beam: "scene", sharpness: "sharpen" };
+export const QUESTION_FOR = {
+  sentence: "follow",
+  seed: "follow",
+  beam: "scene",
+  sharpness: "sharpen",
+  learn: "what_if",
+};
 
 /** @type {(app: App, step: LessonStep) => boolean} */
 const hasModel = ({ data: { lineup } }, { model }) => !lineup || !model || Object.hasOwn(lineup.labels, String(model));
