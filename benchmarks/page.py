@@ -77,11 +77,12 @@ def _redraws(browser: Browser) -> Iterator[tuple[str, str]]:
         _write_fifth_lambda(Path(folder) / "fifth.safetensors")
         with running_app("--checkpoints", folder) as server, browser.new_page(viewport=PROJECTOR) as page:
             page.goto(server.url)
-            for tab, panel, label in (
-                ("Compare λ", "fifth", "five panels and their coverage maps"),
+            for control, panel, label in (
+                ("Compare λ", "fifth", "five panels"),
                 ("Explore", "main", "Explore"),
+                ("Details", "main", "Explore with Details open"),
             ):
-                page.get_by_role("button", name=tab, exact=True).click()
+                page.get_by_role("button", name=control, exact=True).click()
                 page.wait_for_selector(f'canvas[data-view="{panel}"]', timeout=120_000)
                 p95, first = page.evaluate(SCRUB)
                 yield (
