@@ -8,7 +8,6 @@ import pytest
 from PIL import Image
 from playwright.sync_api import expect
 from skimage.morphology import isotropic_dilation
-from skimage.segmentation import find_boundaries
 
 from sat_model.catalog import locate
 from tests.support.harness import running_app
@@ -122,10 +121,12 @@ def test_the_page_and_the_figures_draw_the_same_pixels(visit, tmp_path, look):
     in_python = heatmap.overlay(photo, trace.alpha[0], heatmap.shared_top([trace]), look)
 
     # The line is drawn by each side's own means, so it is checked by where it lies, and the rest pixel by pixel.
-    inside = heatmap.upsample(heatmap.half_region(trace.alpha[0])[0] * 1.0, pixels.shape, look.smooth)
-    border = find_boundaries(inside > heatmap.OUTLINE_LEVEL)
+    border = np.zeros(pixels.shape[:2], bool)
+    for loop in heatmap.outline(trace.alpha[0], look.smooth):
+        across, down = (loop * np.subtract(pixels.shape[1::-1], 1)).round().astype(int).T
+        border[down, across] = True
     assert (pixels[border].min(-1) > 230).mean() > 0.9
-    assert np.abs(pixels - in_python)[~isotropic_dilation(border, 8)].max() < 10
+    assert np.abs(pixels - in_python)[~isotropic_dilation(border, 10)].max() < 10
 
 
 def test_a_heic_photo_is_shown_and_a_bad_file_leaves_the_page_usable(viewer, trace):

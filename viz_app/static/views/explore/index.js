@@ -90,7 +90,16 @@ export const exploreView = {
       transport(app, scope, ownTrace, summaryButton(app, scope)),
       words,
       el("div.findings", summaryFinding(scope), wordFinding(scope, ownTrace)),
-      el("div.row.small.about", control("display", detailsButton(app, scope)), about(scope), detail("figures", (_, external) => !external && control("figures", el("span.note.under-words", "Under each word: ", explained(TERMS.beta))))),
+      el(
+        "div.row.small.about",
+        control("display", detailsButton(app, scope)),
+        about(scope),
+        detail(
+          "figures",
+          (_, external) =>
+            !external && control("figures", el("span.note.under-words", "Under each word: ", explained(TERMS.beta))),
+        ),
+      ),
       el(
         "div.word-details",
         detail("words", (inner, external) => !external && alternatives(inner, ownTrace)),
@@ -105,7 +114,11 @@ export const exploreView = {
         words.classList.toggle("sat-bare", !figures);
       },
     );
-    return [element, detail("display", (inner, external) => settings(app, inner, external)), detail("filmstrip", (inner) => control("filmstrip", filmstrip(app, inner, ownTrace, top)))];
+    return [
+      element,
+      detail("display", (inner, external) => settings(app, inner, external)),
+      detail("filmstrip", (inner) => control("filmstrip", filmstrip(app, inner, ownTrace, top))),
+    ];
   },
 };
 
