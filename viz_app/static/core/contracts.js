@@ -84,7 +84,6 @@
  * @property {Trace[]} [shared] a saved viewer's traces on one sentence; those on screen unless given
  * @property {Screen} [screen] keys that replace those of the saved screen
  * @property {Record<string, any>} [lab] a saved viewer's `lab`
- * @property {string[]} [under] the text under each word
  */
 
 /**

@@ -59,11 +59,6 @@ export const TERMS = {
     meaning:
       "How many unfinished captions the search keeps at each word. With 1 it always takes the likeliest next word.",
   },
-  coverage: {
-    name: "Coverage",
-    meaning:
-      "Each cell’s attention added up over the words so far. White is an even share, purple is less and orange is more. The penalty asks for white everywhere.",
-  },
   floor: {
     name: "Penalty over its floor",
     meaning:

@@ -47,8 +47,6 @@ export const modelTitle = ({ labels }, name) =>
     ? `${name} (${labels[name]})`
     : name;
 
-export const NORMALISED = "its maps were rescaled to sum to 1";
-
 /**
  * The model, and anything that was done to it.
  * @type {(trace: Trace, lineup: Lineup) => string}
@@ -60,7 +58,7 @@ export function describeTrace(trace, lineup) {
     modelTitle(lineup, model.name),
     isHard(trace) && (decoding.seed === null ? "reads its most attended cell" : `samples with seed ${decoding.seed}`),
     sharpness !== 1 && `sharpness ${sharpness}`,
-    trace.normalised && NORMALISED,
+    trace.normalised && "its maps were rescaled to sum to 1",
     decoding?.sentence != null && "following a given sentence",
     steering && `from word ${steering.step + 1} it may not look at the hatched cells`,
     trace.hidden?.length && "it cannot see the covered cells",

@@ -6,7 +6,7 @@ import { smoothed } from "../core/smoothing.js";
 import { markBarred } from "./barred.js";
 import { mutePhoto, paintValues, restorePhoto } from "./canvas.js";
 import { borderOf, cellBox, markCell, markDots, markPath, strokeOutlined } from "./marks.js";
-import { attentionPalette, DIVERGING_PALETTE } from "./palettes.js";
+import { attentionPalette } from "./palettes.js";
 
 /** @import { Context } from "../core/contracts.js" */
 /** @import { Loop } from "../core/outline.js" */
@@ -52,15 +52,6 @@ export function paintOutline(context, map, { smooth }) {
 export function paintAttention(context, map, top, look) {
   paintLevels(context, map, top, look);
   paintOutline(context, map, look);
-}
-
-/**
- * The middle of the palette is an even share; its ends are none and four times as much.
- * @type {(context: Context, coverage: number[]) => void}
- */
-export function paintCoverage(context, coverage) {
-  const levels = coverage.map((share) => (share < 1 ? share / 2 : 0.5 + (share - 1) / 6));
-  paintValues(context, levels, gridOf(coverage).columns, 1, DIVERGING_PALETTE);
 }
 
 /** @type {(context: Context, trace: Trace, step: number, top: number, look: Look) => void} */

@@ -23,7 +23,7 @@ function areaOf(context, cells, grid) {
  * Attention may not go there, but the photo shows through, because the encoder still saw it.
  * @type {(context: Context, cells: number[], grid: Grid) => void}
  */
-export function hatchCells(context, cells, grid) {
+function hatchCells(context, cells, grid) {
   const { width, height } = context.canvas;
   const gap = Math.max(6, Math.max(width, height) / STRIPES);
   context.save();

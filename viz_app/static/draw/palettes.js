@@ -21,20 +21,13 @@ const VEIL = [46, 42, 94];
 const FULLY_CLEAR = 0.75; // From this far up the scale, the veil is gone.
 const GAMMA = 0.7;
 const FULL_COVER = 0.6; // From this far up the scale, heat covers the photo as much as the opacity allows.
-// Stops along matplotlib's inferno, less its black end, and PuOr. Both are safe for colour-blind viewers.
+// Stops along matplotlib's inferno, less its black end. It is safe for colour-blind viewers.
 const HEAT = [
   [66, 10, 104],
   [147, 38, 103],
   [221, 81, 58],
   [252, 165, 10],
   [252, 255, 164],
-];
-const DIVERGING = [
-  [84, 39, 136],
-  [178, 171, 210],
-  [247, 247, 247],
-  [253, 184, 99],
-  [179, 88, 6],
 ];
 
 /** @type {(stops: number[][], level: number) => number[]} */
@@ -77,11 +70,6 @@ export function attentionPalette(colours, opacity) {
  * @type {(colours: Look["colours"]) => string}
  */
 export const legendGround = (colours) => (colours === "heat" ? "#5a5a5a" : "#fff");
-
-export const DIVERGING_PALETTE = makePalette((level) => [...between(DIVERGING, level), 255]);
-
-/** Opaque heat, for values that are not attention. */
-export const HEAT_PALETTE = makePalette((level) => [...between([[0, 0, 4], ...HEAT], level), 255]);
 
 /**
  * From grey through white to one colour, given as "#rrggbb".

@@ -3,7 +3,7 @@
 import { range, sum } from "../core/numbers.js";
 import { SERIES_COLOURS } from "../draw/palettes.js";
 import { INK } from "../draw/sheet.js";
-import { card, svg } from "./dom.js";
+import { svg } from "./dom.js";
 
 /** @import { Content, SlidePanel } from "../core/contracts.js" */
 /** @import { Estimate } from "../core/types.js" */
@@ -91,9 +91,6 @@ export function linePlot(title, xTitle, labels, series, rules = []) {
     ),
   );
 }
-
-/** @type {(...parts: Parameters<typeof linePlot>) => HTMLElement} */
-export const lineChart = (...parts) => card(parts[0], linePlot(...parts));
 
 /**
  * A title, and bars from zero, each under its label, with its interval. A grey one is a control, and one with no label joins the last.

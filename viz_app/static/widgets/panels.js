@@ -106,7 +106,7 @@ export function cellAt(canvas, { clientX, clientY }, grid) {
 const sharesGrid = ({ scene }) => new Set(scene.own.map((trace) => JSON.stringify(traceGrid(trace)))).size === 1;
 
 /** @type {(app: App, canvas: HTMLCanvasElement) => HTMLCanvasElement} */
-export function pointable(app, canvas) {
+function pointable(app, canvas) {
   /** @type {(event: PointerEvent) => void} */
   const point = (event) => {
     if (sharesGrid(app.state)) app.set({ cell: cellAt(canvas, event, traceGrid(app.state.scene.own[0])) });

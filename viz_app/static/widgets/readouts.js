@@ -81,7 +81,7 @@ export function alternatives(scope, traceAt) {
  * A label that stays, and its number for the word being shown.
  * @type {(scope: Scope, label: string, term: Term, traceAt: (state: State) => Trace, value: (trace: Trace, step: number) => string) => HTMLElement}
  */
-export const wordFigure = (scope, label, term, traceAt, value) =>
+const wordFigure = (scope, label, term, traceAt, value) =>
   figure(label, bound(scope, el("span"), shownWord(traceAt), value), term);
 
 /** @type {(scope: Scope, traceAt: (state: State) => Trace, gated?: boolean) => HTMLElement} */
