@@ -1,8 +1,9 @@
 // Builds the viewer's modules into one script and one style sheet, and a live site's worker into another script.
 // They are committed, so that users need no Node. With --check it writes nothing, and fails if they are stale.
 
-import { readFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { buildSync } from "esbuild";
+import { SCREENS } from "./screens.js";
 
 const checking = process.argv.includes("--check");
 const shared = {
@@ -23,7 +24,10 @@ const worker = {
 };
 const outputFiles = [viewer, worker].flatMap((part) => buildSync({ ...shared, ...part }).outputFiles ?? []);
 
-for (const { path, text } of outputFiles) {
+const screens = { path: `${import.meta.dirname}/${shared.outdir}/screens.json`, text: `${JSON.stringify(SCREENS)}\n` };
+if (!checking) writeFileSync(screens.path, screens.text);
+
+for (const { path, text } of [...outputFiles, screens]) {
   if (readFileSync(path, "utf8") === text) continue;
   console.error(`${path} is stale. Run \`npm run bundle\` and commit the result.`);
   process.exitCode = 1;

@@ -5,7 +5,7 @@ from typing import Any
 
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 
-ASSETS = ("checkpoints", "examples", "lab", "lesson.json", "scores.json")
+ASSETS = ("checkpoints", "examples", "lab", "lesson.json", "scores.json", "CREDITS.md")
 NEEDED_BY_SPACE_EXPORT = ("requirements.txt", "LICENSE")
 
 

@@ -1,8 +1,9 @@
 """The example photos, and the traces stored for them so that the page opens before the model has loaded.
 
-`python -m viz_app.examples` stores them again after a checkpoint or a photo has changed.
+`python -m viz_app.examples` stores them again after a checkpoint, a photo or the model's code has changed.
 """
 
+import hashlib
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -21,6 +22,7 @@ from .scenes import compute_scene
 
 FOLDER = ASSETS / "examples"
 THUMBNAIL_SIDE = 128
+_CAPTIONING_CODE = ("model.py", "search.py", "gaze.py", "captioner.py", "loading.py", "vocab.py", "encoders/*.py")
 
 
 @dataclass(frozen=True)
@@ -82,11 +84,18 @@ def own_examples(paths: Sequence[Path]) -> tuple[list[Example], list[PhotoError]
     return list(examples.values()), problems
 
 
+def code_digest() -> str:
+    """Of the source files that decide a caption. It needs no torch, and is the same under any line endings."""
+    package = Path(sat_model.__file__).parent
+    files = [file for pattern in _CAPTIONING_CODE for file in sorted(package.glob(pattern))]
+    return hashlib.sha256(b"".join(file.read_bytes().replace(b"\r\n", b"\n") for file in files)).hexdigest()[:16]
+
+
 def store_traces() -> None:
     models = [sat_model.load(name, device="cpu") for name in sat_model.find_checkpoints()]
     for example in shipped_examples():
         assert example.traces
-        scene = compute_scene(example.path, models).to_dict(photo=False)
+        scene = compute_scene(example.path, models).to_dict(photo=False) | {"code": code_digest()}
         write_atomically(example.traces, json.dumps(scene, separators=(",", ":")).encode())
 
 

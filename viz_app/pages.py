@@ -9,14 +9,16 @@ from pathlib import Path
 from typing import Any
 
 from sat_model import CaptionTrace
-from sat_model.catalog import ASSETS, DEFAULT_MODEL, describe, find_checkpoints
+from sat_model.catalog import ASSETS, DEFAULT_MODEL, find_checkpoints, is_shipped
 from sat_model.comparisons import line_up
+from sat_model.storage.edits import current_info
 
 from .scenes import Scene
 from .scoreboard import added_scores, shipped_scores
 
 TITLE = "Show, Attend and Tell"
 STATIC = Path(__file__).with_name("static")
+_WITHHELD = "The stored scores and training snapshots are left out, because the models' code or weights have changed."
 
 
 @cache
@@ -27,29 +29,42 @@ def viewer_head() -> str:
 
 
 def course_data(
-    cards: Sequence[Mapping[str, str]], scenes: Mapping[str, Any], checkpoints: Iterable[Path] = ()
+    cards: Sequence[Mapping[str, str]],
+    scenes: Mapping[str, Any],
+    checkpoints: Iterable[Path] = (),
+    stale: bool = False,
 ) -> dict[str, Any]:
     """What the whole app shows around its scenes. `scenes` need no server, and it opens on the first.
 
-    `checkpoints` are those that the app runs: the shipped ones, unless given.
+    `checkpoints` are those that the app runs: the shipped ones, unless given. `stale` says that the code no longer
+    gives the stored traces, so that the other stored results cannot be trusted either.
     """
-    paths = list(checkpoints or find_checkpoints().values())
-    return {
+    models = {path: current_info(path) for path in checkpoints or find_checkpoints().values()}
+    data: dict[str, Any] = {
         "defaultModel": DEFAULT_MODEL,
         "examples": cards,
         "opening": next(iter(scenes)),
         "scenes": scenes,
-        "lineup": asdict(line_up(map(describe, paths))),
+        "lineup": asdict(line_up(models.values())),
         "scores": shipped_scores(),
-        "addedScores": added_scores(paths),
+        "addedScores": added_scores(models),
         "lesson": json.loads((ASSETS / "lesson.json").read_bytes()),
         "lab": {file.stem: json.loads(file.read_bytes()) for file in sorted((ASSETS / "lab").glob("*.json"))},
     }
+    scored = {entry["weights"] for entry in data["scores"]["models"]}
+    shipped = [model for path, model in models.items() if is_shipped(path)]
+    if stale or any(model.edited or model.weights not in scored for model in shipped):
+        return data | {"scores": None, "lab": {}, "withheld": _WITHHELD}
+    return data
+
+
+def script_safe_json(data: Mapping[str, Any]) -> str:
+    return json.dumps(data, separators=(",", ":")).replace("<", "\\u003c")  # so that no text ends a script
 
 
 def standalone_page(data: Mapping[str, Any], title: str = TITLE) -> str:
     """One HTML file that needs no server and no network."""
-    payload = json.dumps(data, separators=(",", ":")).replace("<", "\\u003c")  # so that no text ends the script
+    payload = script_safe_json(data)
     return (
         '<!doctype html><html lang="en"><head><meta charset="utf-8">'
         '<meta name="viewport" content="width=device-width, initial-scale=1"><link rel="icon" href="data:,">'

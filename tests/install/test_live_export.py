@@ -86,7 +86,13 @@ def test_the_plain_site_stays_one_page_and_takes_a_lecturers_models(tmp_path):
         {"sat": json.dumps(read_header(locate("soft-1")))},
     )
     assert main(["export", "site", str(tmp_path / "site"), "--checkpoints", str(tmp_path / "own")]) == 0
-    assert sorted(file.name for file in (tmp_path / "site").iterdir()) == ["README.md", "index.html"]
+    assert sorted(file.name for file in (tmp_path / "site").iterdir()) == [
+        "CREDITS.md",
+        "LICENSE",
+        "README.md",
+        "index.html",
+        "licences",
+    ]
     page = (tmp_path / "site/index.html").read_text(encoding="utf-8")
     assert '"model":{"name":"mine"' in page
     assert "InferenceSession" not in page and "onnxruntime" not in page

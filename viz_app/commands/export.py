@@ -4,10 +4,10 @@ import argparse
 import os
 import shlex
 import subprocess
-import sys
 from pathlib import Path
 
 from sat_model import SatError
+from sat_model.machine.terminal import to_stderr
 
 from . import add_machine_options
 
@@ -19,6 +19,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     for kind in (space, site):
         kind.add_argument("folder", type=Path, metavar="DIR", help="a new or empty folder")
     site.add_argument("photos", type=Path, nargs="*", metavar="PHOTO", help="photos or folders to add")
+    site.add_argument("--lesson", type=Path, metavar="FILE", help="teach this lesson, and not the shipped one")
     site.add_argument("--live", action="store_true", help="run the models in the visitor's browser")
     site.add_argument(
         "--checkpoints", type=Path, action="append", default=[], metavar="DIR", help="add a folder of models"
@@ -37,12 +38,12 @@ def run(options: argparse.Namespace) -> int:
         raise SatError("--runtime-dir is for a live site. Add --live.")
     added, problems = own_examples(getattr(options, "photos", []))
     for problem in problems:
-        print(f"sat: left out: {problem}", file=sys.stderr)
+        to_stderr(f"sat: left out: {problem}")
     if options.kind == "space":
         deploy.write_space(options.folder)
     else:
-        models = {"checkpoints": options.checkpoints, "live": options.live, "runtime_dir": options.runtime_dir}
-        deploy.write_site(options.folder, added, options.device, options.encoder_dir, options.fast, **models)
+        chosen = {name: getattr(options, name) for name in ("checkpoints", "lesson", "live", "runtime_dir")}
+        deploy.write_site(options.folder, added, options.device, options.encoder_dir, options.fast, **chosen)
         if options.live:
             print("To try it here, run this and open http://127.0.0.1:8000/")
             _print_command(["python", "-m", "http.server", "--bind", "127.0.0.1", "--directory", str(options.folder)])
@@ -59,7 +60,7 @@ def _print_command(command: list[str]) -> None:
 def _publishing_commands(kind: str, folder: Path) -> list[list[str]]:
     # Left to itself, `hf upload` would create a Gradio Space on CPU hardware, which needs a paid plan.
     free = ["--space-sdk", "static"] if kind == "site" else ["--space-sdk", "gradio", "--flavor", "zero-a10g"]
-    space = "USER/show-attend-tell"
+    space = "USER/show-attend-tell" + ("-site" if kind == "site" else "")  # so that neither replaces the other
     return [
         ["hf", "auth", "login"],
         ["hf", "repos", "create", space, "--repo-type", "space", *free, "--exist-ok"],

@@ -1,23 +1,27 @@
 """Folders that can be published: a Gradio Space, and a static site with or without the models."""
 
 import shutil
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from functools import cache
 from importlib import metadata
 from pathlib import Path
+from typing import Any
 
 from tqdm import tqdm
 
 import sat_model
 from sat_model import SatError
 from sat_model.catalog import ASSETS, describe
-from sat_model.encoders.networks import ENCODERS
 from sat_model.machine.terminal import to_stderr
 
-from ..examples import Example, shipped_examples
-from ..pages import TITLE, course_data, standalone_page
-from ..scenes import compute_scene
+from ..course import Course
+from ..examples import Example
+from ..lessons import needs_a_model
+from ..pages import TITLE, standalone_page
+from .licences import licence_files, project_file
 from .live import live_files, require_exporter
-from .runtime import PACKAGE, runtime_files
+from .runtime import SCRIPT, runtime_files
 
 ZEROGPU_TORCH = "torch>=2.8,<2.12"  # ZeroGPU runs only the releases that it lists.
 _SPACE_APP = '''"""The Space's entry point."""
@@ -36,14 +40,11 @@ _ABOUT = f"""# {TITLE}
 
 See where an image captioner looks for each word (Xu et al., 2015).
 
-The code is under the MIT licence. The models were trained on Flickr8k (Hodosh, Young and Hockenmaier, 2013)
-and MS COCO (Lin et al., 2014), and are for research and teaching only. Each example photo is credited on the page.
+The models are for non-commercial research and teaching only, and the code is under the MIT licence. [LICENSE](LICENSE)
+has the terms of every part, and [CREDITS.md](CREDITS.md) credits the training data and the example photos.
 """
-_ABOUT_LIVE = f"""
-The models run in your browser, and no photo leaves your device. `runtime/` holds {PACKAGE}, © Microsoft
-Corporation, under the MIT licence. The default encoder in `models/` is Meta's DINOv2 (Oquab et al., 2023), under the
-Apache 2.0 licence, with its weights rounded to 8 bits.
-"""
+_ABOUT_LIVE = "\nThe models run in your browser, and no photo leaves your device.\n"
+_PARTIAL = ".sat-export.partial"
 # With these headers a browser lets WebAssembly use several threads. The site works without them.
 _ISOLATION = """
   cross-origin-embedder-policy: require-corp
@@ -52,10 +53,9 @@ _ISOLATION = """
 
 
 def write_space(folder: Path) -> None:
+    from sat_model.encoders.networks import ENCODERS
+
     _require_empty(folder)
-    clutter = shutil.ignore_patterns("__pycache__", "assets", "pictures")
-    for source in (Path(sat_model.__file__).parent, Path(__file__).parents[1], ASSETS):
-        shutil.copytree(source, folder / source.name, ignore=clutter)
     encoders = {ENCODERS[describe(path).encoder] for path in sat_model.find_checkpoints().values()}
     settings = {
         "sdk": "gradio",
@@ -67,16 +67,19 @@ def write_space(folder: Path) -> None:
     # A Space installs gradio itself, at sdk_version.
     requirements = [
         ZEROGPU_TORCH if line.startswith("torch>") else line
-        for line in _project_file("requirements.txt").splitlines()
+        for line in project_file("requirements.txt").splitlines()
         if not line.startswith("gradio")
     ]
     files = {
         "README.md": _readme(settings),
         "app.py": _SPACE_APP,
         "requirements.txt": "\n".join([*requirements, "spaces", ""]),
-        "LICENSE": _project_file("LICENSE"),
     }
-    _write(folder, files)
+    clutter = shutil.ignore_patterns("__pycache__", "assets", "pictures", f"*{_PARTIAL}")
+    with _built_apart(folder) as partial:
+        for source in (Path(sat_model.__file__).parent, Path(__file__).parents[1], ASSETS):
+            shutil.copytree(source, partial / source.name, ignore=clutter)
+        _write(partial, files | licence_files())
 
 
 def write_site(
@@ -87,40 +90,53 @@ def write_site(
     fast: bool = True,
     *,
     checkpoints: Sequence[Path] = (),
+    lesson: Path | None = None,
     live: bool = False,
     runtime_dir: Path | None = None,
 ) -> None:
     """The lesson needs the shipped examples, so `added` photos join them. `checkpoints` are folders of more models."""
     _require_empty(folder)
-    paths = list(sat_model.find_checkpoints(checkpoints).values())
+    paths = sat_model.find_checkpoints(checkpoints)
     if live:
         require_exporter()
     runtime = runtime_files(runtime_dir) if live else {}
-    examples = [*added, *shipped_examples()]
-    # Stored traces cover only the shipped models, as they were before anyone edited them.
-    to_caption = examples if live or checkpoints else added
-    models = [sat_model.load(path, device=device, encoder_dir=encoder_dir, fast=fast) for path in paths if to_caption]
-    scenes = {example.id: example.stored_scene() or {} for example in examples}
-    for example in tqdm(to_caption, "Captioning", unit="photo", delay=2):
-        scene = compute_scene(example.path, models).to_dict()
-        scenes[example.id] = scene | {"photo": scenes[example.id].get("photo", scene["photo"])}
+
+    @cache
+    def models() -> list["sat_model.Captioner"]:
+        return [sat_model.load(path, device=device, encoder_dir=encoder_dir, fast=fast) for path in paths.values()]
+
+    course = Course(added, paths, models)
+    steps = course.lesson(lesson)
+    if steps and not live:
+        _report_steps_left_out(steps)
+    scenes = {
+        example.id: course.scene(example, every_model=True)
+        for example in tqdm(course.examples, "Captioning", unit="photo", delay=2)
+    }
 
     # All data goes inside the page, because a browser will not fetch from file:// addresses.
-    data = course_data([example.card() for example in examples], scenes, paths)
+    data = course.page_data(scenes, steps)
     settings, about = {"sdk": "static", "app_file": "index.html"}, _ABOUT
     files: dict[str, bytes] = {}
+    encoders = set()
     if live:
         to_stderr("Writing the models as ONNX, which takes about a minute.")
-        data["live"], files = live_files(models, examples, scenes, runtime, encoder_dir)
+        data["live"], files = live_files(models(), course.examples, scenes, runtime, encoder_dir)
         data["scenes"] = {data["opening"]: scenes[data["opening"]]}
         settings["custom_headers"], about = _ISOLATION, about + _ABOUT_LIVE
-        files |= {".nojekyll": b"", "LICENSE": _project_file("LICENSE").encode()}
-    _write(folder, {**files, "index.html": standalone_page(data), "README.md": _readme(settings, about)})
+        files[".nojekyll"] = b""
+        encoders = {model.photos.encoder.spec.repository for model in models()}
+    pages = {"index.html": standalone_page(data), "README.md": _readme(settings, about)}
+    with _built_apart(folder) as partial:
+        _write(partial, {**files, **pages, **licence_files(encoders, runtime.get(SCRIPT))})
 
 
-def _project_file(name: str) -> str:
-    """A file from the checkout's root. A wheel carries a copy with its assets."""
-    return next(path for path in (ASSETS / name, ASSETS.parent / name) if path.is_file()).read_text(encoding="utf-8")
+def _report_steps_left_out(steps: Sequence[dict[str, Any]]) -> None:
+    if all(map(needs_a_model, steps)):
+        raise SatError("Every step of the lesson needs a running model. Add --live.")
+    for number, step in enumerate(steps, 1):
+        if needs_a_model(step):
+            to_stderr(f"sat: step {number} ({step['title']}) needs a running model, so it is left out. Add --live.")
 
 
 def _readme(settings: dict[str, str], about: str = _ABOUT) -> str:
@@ -130,6 +146,7 @@ def _readme(settings: dict[str, str], about: str = _ABOUT) -> str:
         "colorFrom": "indigo",
         "colorTo": "yellow",
         "short_description": "See where an image captioner looks for each word",
+        "license": "other",
         **settings,
     }
     lines = "".join(f"{key}: {value}\n" for key, value in front_matter.items()).replace(": \n", ":\n")
@@ -137,8 +154,30 @@ def _readme(settings: dict[str, str], about: str = _ABOUT) -> str:
 
 
 def _require_empty(folder: Path) -> None:
-    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+    if folder.exists() and (not folder.is_dir() or any(path.name != _PARTIAL for path in folder.iterdir())):
         raise SatError(f"{folder} already exists and is not an empty folder. Choose a new one.")
+
+
+@contextmanager
+def _built_apart(folder: Path) -> Iterator[Path]:
+    """A place to build in, which becomes `folder` only when it is whole.
+
+    A folder that already exists is filled from within and not replaced, since it may be the shell's own or a drive.
+    """
+    exists = folder.exists()
+    partial = folder / _PARTIAL if exists else folder.with_name(f".{folder.name}{_PARTIAL}")
+    shutil.rmtree(partial, ignore_errors=True)  # what a killed export left
+    try:
+        partial.mkdir(parents=True)
+        yield partial
+        _require_empty(folder)
+        if exists:
+            for path in list(partial.iterdir()):
+                path.rename(folder / path.name)
+        else:
+            partial.rename(folder)
+    finally:
+        shutil.rmtree(partial, ignore_errors=True)
 
 
 def _write(folder: Path, files: Mapping[str, str | bytes]) -> None:
