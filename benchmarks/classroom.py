@@ -1,4 +1,4 @@
-"""The server under load, on loopback: sixty photos at once, and six hundred in a row."""
+"""The server under load, on loopback: sixty photos at once from one address, and six hundred in a row."""
 
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -26,6 +26,7 @@ def measure_burst() -> Iterator[tuple[str, str]]:
     default = sat_model.load(device="cpu")
     with running_app("--device", "cpu") as server:
         visitor = Visitor(server.url)
+        tabs = {photo: Visitor(server.url, tab=f"student{number}") for number, photo in enumerate(photos)}
         visitor.scene(photos[-1])
         compute_scene(photos[-1], models)
         yield from _burst("/caption", visitor, photos[:CLASS_SIZE], default.caption, visitor.caption)
@@ -34,7 +35,7 @@ def measure_burst() -> Iterator[tuple[str, str]]:
             visitor,
             photos[CLASS_SIZE:-1],
             lambda photo: compute_scene(photo, models).own[0],
-            lambda photo: visitor.scene(photo)["own"][0],
+            lambda photo: tabs[photo].scene(photo)["own"][0],
         )
 
 

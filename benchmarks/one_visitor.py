@@ -10,7 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 from http.client import HTTPException
-from itertools import chain, repeat
+from itertools import chain, cycle, repeat
 from pathlib import Path
 from typing import Any
 from urllib.error import HTTPError
@@ -53,9 +53,35 @@ def measure() -> Iterator[tuple[str, str]]:
             if not peaks[-1]:
                 raise SystemExit(f"The server died, or passed the cap, on: {label}")
             yield label, f"{peaks[-1] / 1e9:.2f} GB, {seconds:.1f} s, {' and '.join(outcomes)}"
+        yield from _fair_turn(server)
+        peaks.append(_peak_bytes(server))
         time.sleep(SWEEP_SECONDS + 1)
         yield "Highest", f"{max(peaks) / CAP_BYTES:.2f} × the cap, {max(peaks) / peaks[0]:.2f} × an ordinary class"
         yield "A classmate's photo from before all this", _outcome(partial(visitor.ask, "scene", source=classmate))
+
+
+def _fair_turn(server: Server) -> Iterator[tuple[str, str]]:
+    """A student's wait for a photo, alone and while a program at the same address has filled the queue."""
+    student, program = Visitor(server.url, tab="student"), Visitor(server.url)
+    first, second, *flood = different_photos(PHOTOS_BEFORE + 2 + 60)[PHOTOS_BEFORE:]
+
+    def wait(photo: bytes) -> float:
+        start = time.perf_counter()
+        student.scene(photo)
+        return time.perf_counter() - start
+
+    alone, sessions = wait(first), []
+    questions = cycle([json.dumps({"source": {"upload": program.upload(photo)}}) for photo in flood])
+    with suppress(HTTPError):  # until it is told that the server is busy
+        while True:
+            sessions.append(program.join("scene", next(questions)))
+    crowded = wait(second)
+    yield (
+        f"A photo, behind a program's {len(sessions)}",
+        f"{crowded / alone:.1f} × alone ({crowded:.1f} s, {alone:.1f} s)",
+    )
+    for session in reversed(sessions):  # Leaving a stream gives up its question.
+        program.open(f"/gradio_api/queue/data?session_hash={session}").close()
 
 
 def _pairs(visitor: Visitor, scene: dict[str, Any]) -> Iterator[tuple[Any, ...]]:

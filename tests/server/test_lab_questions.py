@@ -1,16 +1,10 @@
-"""Hiding, self-attention, the beam's other captions and camera frames, as the page asks for them."""
-
-import json
-import threading
+"""Sharpness, hiding, self-attention and the beam's other captions, as the page asks for them."""
 
 import numpy as np
 import pytest
 
 from sat_model import CaptionTrace, random_region
-from tests.support.client import Visitor
 from tests.support.helpers import DOG
-from tests.support.serving import in_this_process
-from viz_app.server import backlog
 
 SOURCE = {"example": "dog"}
 PAINTED = [60 <= cell < 100 for cell in range(196)]
@@ -18,8 +12,16 @@ HIDE = {"source": SOURCE, "model": "soft-0", "beam": 3, "painted": PAINTED, "see
 
 
 @pytest.fixture
-def ask(app):
-    return lambda question, **request: Visitor(app.url).ask(question, **request)
+def ask(visitor):
+    return visitor.ask
+
+
+@pytest.mark.parametrize("sharpness", [0, 3])
+def test_sharpening_reruns_the_model_and_is_recorded(ask, captioner, trace, sharpness):
+    given = CaptionTrace.from_dict(ask("sharpen", source=SOURCE, model="soft-0", beam=3, sharpness=sharpness))
+    assert (given.words, given.decoding.sharpness) == (captioner.caption(DOG, sharpness=sharpness).words, sharpness)
+    powered = trace.alpha[0].astype(float) ** sharpness  # The first word's scores depend on no earlier map.
+    np.testing.assert_allclose(given.alpha[0], powered / powered.sum(), atol=1e-3)
 
 
 def test_hiding_answers_for_the_painted_cells_and_for_a_control(ask, captioner):
@@ -66,6 +68,7 @@ def test_each_caption_is_a_path_through_the_tree_and_ends_with_its_score(ask, tr
         ("hide", {**HIDE, "painted": ["no"] * 196}, "list of 196 booleans"),
         ("hide", {**HIDE, "seed": -1}, "The seed must be"),
         ("hide", {**HIDE, "part": "before"}, "The part must be"),
+        ("sharpen", {"source": SOURCE, "model": "soft-0", "sharpness": -1}, "harpness"),
         ("self_attention", {"source": SOURCE, "cell": 196}, "from 0 to 195"),
         ("beam_search", {"source": SOURCE, "beam": 21}, "from 1 to 20"),
         ("beam_search", {"source": SOURCE, "model": "other"}, "no model named"),
@@ -74,18 +77,3 @@ def test_each_caption_is_a_path_through_the_tree_and_ends_with_its_score(ask, tr
 def test_a_bad_question_is_explained(ask, question, asked, message):
     with pytest.raises(Exception, match=message):
         ask(question, **asked)
-
-
-def test_camera_frames_never_push_a_waiting_upload_out_of_the_queue(monkeypatch):
-    release, held = threading.Event(), threading.Event()
-    monkeypatch.setattr(backlog, "MAX_SESSIONS", 4)
-    with in_this_process() as (visitor, service):
-        open_photo = service._photo
-        monkeypatch.setattr(service, "_photo", lambda source: held.set() or release.wait(60) and open_photo(source))
-        upload = visitor.join("scene", json.dumps({"source": {"upload": visitor.upload(DOG.read_bytes())}}))
-        assert held.wait(60)
-        unread = visitor.join("frame", json.dumps({"jpeg": ""}))
-        assert [visitor.ask("frame", jpeg="") for _ in range(8)] == [None] * 8
-        release.set()
-        assert json.loads(visitor.result(upload))["own"]
-        assert [event.get("session_not_found") for event in visitor.events(unread)] == [True]

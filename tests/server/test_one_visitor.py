@@ -4,8 +4,6 @@ import base64
 import errno
 import io
 import json
-import threading
-from contextlib import suppress
 from dataclasses import replace
 from urllib.error import HTTPError
 
@@ -16,30 +14,18 @@ from sat_model.trace import jpeg_from_url, jpeg_url
 from tests.support.client import FORM_END, form_part, post
 from tests.support.helpers import DOG, file_bytes, hot_cell_trace
 from tests.support.photos import blank_png
-from tests.support.serving import in_this_process, launched_apart, wait_until
+from tests.support.serving import launched_apart
 from viz_app.scenes import Scene
-from viz_app.server import backlog, guard, uploads
-from viz_app.server.service import Service
+from viz_app.server import guard, uploads
 
 JOIN, UPLOAD, JSON = "/gradio_api/queue/join", "/gradio_api/upload", "application/json"
 MB = 2**20
 
 
-@pytest.fixture(scope="module")
-def running():
-    with in_this_process() as visitor_and_service:
-        yield visitor_and_service
-
-
 @pytest.fixture
-def visitor(running):
-    return running[0]
-
-
-@pytest.fixture
-def stored(running):
+def stored(service):
     """What has been added to the upload folder since the test began."""
-    folder = running[1].uploads.folder
+    folder = service.uploads.folder
     before = set(folder.rglob("*"))
     return lambda: set(folder.rglob("*")) - before
 
@@ -99,12 +85,12 @@ def test_a_full_disk_is_explained(visitor, stored, monkeypatch, writer):
     assert (status, "its disk is full" in text, stored()) == (507, True, set())
 
 
-def test_a_captioned_photo_outlasts_newer_junk(running, visitor, monkeypatch):
+def test_a_captioned_photo_outlasts_newer_junk(service, visitor, monkeypatch):
     monkeypatch.setattr(uploads, "MAX_FILES", 2)
     source = {"upload": visitor.upload(DOG.read_bytes())}
     visitor.ask("scene", source=source)
     junk = [visitor.upload(b"x") for _ in range(4)]
-    running[1].uploads.sweep()
+    service.uploads.sweep()
     assert visitor.ask("follow", source=source, sentence="a dog", model="hard")
     with pytest.raises(RuntimeError, match="expired"):
         visitor.ask("scene", source={"upload": junk[0]})
@@ -149,61 +135,3 @@ def test_only_someone_signed_in_may_send_anything():
             post(f"{app.url}/login", b"username=class&password=secret", "application/x-www-form-urlencoded")[0] == 200
         )
         assert list(app.service.uploads.folder.glob("*/*")) == []
-
-
-def test_large_requests_share_an_allowance_and_small_ones_pass(monkeypatch):
-    release = threading.Event()
-
-    def export(self, scene):
-        return release.wait(60)
-
-    monkeypatch.setattr(Service, "export", export)
-    monkeypatch.setattr(backlog, "MAX_WAITING_BYTES", 3 * MB)
-    large = json.dumps({"scene": "x" * (MB - 1000)})
-    with in_this_process() as (visitor, _):
-        waiting = [visitor.join("export", large) for _ in range(3)]
-        with pytest.raises(HTTPError, match="503"):
-            visitor.join("export", large)
-        assert visitor.ask("stored", example="dog")["own"]
-        release.set()
-        assert [visitor.result(session) for session in waiting] == ["true"] * 3
-        assert visitor.result(visitor.join("export", large)) == "true"
-
-
-@pytest.fixture
-def answers_of_any_size(monkeypatch):
-    def export(self, size):
-        return "x" * size
-
-    monkeypatch.setattr(Service, "export", export)
-    with in_this_process() as (visitor, _):
-        yield visitor, lambda size: visitor.join("export", json.dumps({"size": size}))
-
-
-def test_large_answers_that_nobody_collects_are_dropped_and_small_ones_kept(answers_of_any_size, monkeypatch):
-    visitor, join = answers_of_any_size
-    rounds, drop = [], backlog._drop_unread_answers
-    monkeypatch.setattr(backlog, "MAX_UNREAD_BYTES", 2.5 * MB)
-    monkeypatch.setattr(backlog, "_drop_unread_answers", lambda queue: drop(queue) or rounds.append(queue))
-    small, *large = [join(size) for size in (10, MB, MB, MB, MB)]
-    visitor.result(join(1))  # There is one worker, so the others are done.
-    rounds.clear()
-    wait_until(lambda: any(small in queue.pending_messages_per_session for queue in rounds))  # not another server's
-    for session in large[:2]:
-        with pytest.raises(RuntimeError, match="not collected in time"):
-            visitor.result(session)
-    assert [len(json.loads(visitor.result(session))) for session in (small, *large[2:])] == [10, MB, MB]
-
-
-def test_a_reader_who_stops_reading_is_cut_off_when_others_need_the_room(answers_of_any_size):
-    visitor, join = answers_of_any_size
-    size, received = 20 * MB, bytearray()  # more than the system's own buffers take
-    request = f"GET /gradio_api/queue/data?session_hash={join(size)}"
-    with visitor.send_and_stall(request, "Connection: close\r\n") as stalled:
-        while b"xxxx" not in received:
-            received += stalled.recv(1000)
-        assert len(json.loads(visitor.result(join(size)))) == size
-        with suppress(ConnectionError):
-            while piece := stalled.recv(MB):
-                received += piece
-    assert len(received) < size / 2

@@ -3,6 +3,7 @@
 import json
 import signal
 import socket
+import threading
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from types import SimpleNamespace
@@ -15,14 +16,15 @@ from gradio_client.exceptions import AppError
 from safetensors import safe_open
 from safetensors.numpy import save_file
 
-from sat_model import CaptionTrace, SatError, find_checkpoints
+from sat_model import CaptionTrace, EncoderError, find_checkpoints
 from tests.support.client import Visitor
-from tests.support.harness import running_app
+from tests.support.harness import PATIENCE_SECONDS, running_app
 from tests.support.helpers import DOG, DOG_WORDS
 from tests.support.photos import different_photos
-from tests.support.serving import in_this_process
+from tests.support.serving import in_this_process, wait_until
 from viz_app.cli import main
-from viz_app.server import network
+from viz_app.examples import Example
+from viz_app.server import launch, network
 from viz_app.server.models import Models
 
 
@@ -34,6 +36,8 @@ def test_caption_through_gradio_client(app, trace, tmp_path):
     chosen = CaptionTrace.from_dict(client.predict(handle_file(DOG), model="soft-0", api_name="/caption"))
     np.testing.assert_allclose(chosen.alpha, trace.alpha, atol=1e-3)
     sampled = client.predict(handle_file(DOG), model="hard", sentence="a cat", seed=4, api_name="/caption")
+    jobs = [client.submit(handle_file(DOG), sentence=word, api_name="/caption") for word in ("a", "dog", "runs", "by")]
+    assert [job.result()["text"] for job in jobs] == ["a", "dog", "runs", "by"]
     assert (sampled["text"], sampled["decoding"]["seed"], len(sampled["location"])) == ("a cat", 4, 3)
     (tmp_path / "notes.jpg").write_text("oops")
     with pytest.raises(AppError, match="notes.jpg is not a photo"):
@@ -122,10 +126,11 @@ def test_the_start_up_line_names_the_device(app):
     assert "They run on the CPU." in app.log
 
 
-def test_threads_follow_the_cores_that_a_container_allows(monkeypatch):
+def test_threads_follow_the_cores_that_a_container_allows(monkeypatch, captioner):
     counts = []
     monkeypatch.setattr("viz_app.server.launch.usable_cores", lambda: 6)
     monkeypatch.setattr("os.cpu_count", lambda: 64)
+    monkeypatch.setattr("sat_model.load", lambda *_, **__: captioner)
     monkeypatch.setattr("sat_model.machine.device.use_cpu_threads", counts.append)
     with in_this_process() as (_, service):
         service.models()
@@ -143,33 +148,68 @@ def test_one_bad_model_fails_alone(tmp_path, capsys):
     )
     header["recipe"]["encoder"] = "no-such-encoder"
     save_file(weights, tmp_path / "stranger.safetensors", {"sat": json.dumps(header)})
+    (tmp_path / "unreadable.safetensors").write_text("oops")
     with in_this_process(checkpoints=[tmp_path]) as (visitor, _):
         assert [trace["model"]["name"] for trace in visitor.scene(DOG.read_bytes())["own"]] == list(find_checkpoints())
-        for name in ("diverged", "stranger"):
-            with pytest.raises(RuntimeError, match=f"The model {name} could not be loaded"):
+        for name, message in (("diverged", "not be loaded"), ("stranger", "encoder"), ("unreadable", "no model named")):
+            with pytest.raises(RuntimeError, match=message) as failure:
                 visitor.ask("follow", source={"example": "dog"}, sentence="a dog", model=name)
-    assert capsys.readouterr().err.count("left out the model") == 2
+            assert "/" not in str(failure.value)
+    console = capsys.readouterr().err
+    assert all(text in console for text in ("model diverged", "no-such-encoder", "model unreadable"))
 
 
-def test_when_no_model_loads_the_next_question_tries_again():
-    online = False
+def test_a_missing_encoder_is_waited_for_once_told_at_once_and_found_when_the_network_returns(monkeypatch, capsys):
+    attempts, online = [], threading.Event()
 
     def load(path):
-        if not online:
-            raise SatError("No network.")
-        return path
+        attempts.append(path)
+        if len(attempts) == 1 or not online.wait(PATIENCE_SECONDS):
+            raise EncoderError("/srv/cache lacks the encoder.")
+        return SimpleNamespace(device=SimpleNamespace(type="cpu"))
 
-    catalogue = Models({"a": "first", "b": "second"}, load)
-    with pytest.raises(SatError, match="No network"):
-        catalogue.working()
-    online = True
-    assert catalogue.named("b") == "second"
+    monkeypatch.setattr(launch, "WARM_UP_DELAY_SECONDS", 0)
+    monkeypatch.setattr(launch, "RETRY_SECONDS", 0)
+    models = Models(find_checkpoints(), load)
+    with ThreadPoolExecutor(1) as pool:
+        warming = pool.submit(launch._warm_up, models)
+        wait_until(lambda: len(attempts) == 2)  # The second attempt hangs, as behind a firewall.
+        assert attempts[0] == attempts[1]
+        for ask in (models.working, lambda: models.named("hard")):
+            with pytest.raises(EncoderError, match="^[^/]*try again[^/]*$"):
+                ask()
+        online.set()
+        warming.result()
+    assert list(models.working()) == list(find_checkpoints())
+    console = capsys.readouterr()
+    assert (console.err.count("/srv/cache"), console.out.count("The models are ready")) == (1, 1)
 
 
-def test_closing_the_terminal_deletes_the_uploads():
-    with running_app("--device", "cpu") as server:
-        Visitor(server.url).upload(DOG.read_bytes())
-        assert len(server.uploads()) == 1
-        server.process.send_signal(signal.SIGHUP)
-        server.process.wait(120)
-        assert list(server.folder.glob("sat-uploads-*")) == []
+def test_an_example_that_has_gone_or_is_damaged_is_explained_without_its_path(visitor, service, tmp_path, monkeypatch):
+    monkeypatch.setitem(service.examples, "mine.jpg", Example("mine.jpg", "mine", tmp_path / "mine.jpg"))
+    for _ in ("gone", "damaged"):
+        with pytest.raises(RuntimeError, match="^[^/]*mine[^/]*$"):
+            visitor.ask("scene", source={"example": "mine.jpg"})
+        (tmp_path / "mine.jpg").write_text("oops")
+
+
+@pytest.fixture
+def not_under_nohup():
+    """A server would inherit the ignored signal, and rightly go on ignoring it."""
+    before = signal.signal(signal.SIGHUP, signal.SIG_DFL)
+    yield
+    signal.signal(signal.SIGHUP, before)
+
+
+def test_it_starts_behind_a_proxy_and_closing_the_terminal_deletes_the_uploads(not_under_nohup):
+    with socket.socket() as refusing:
+        refusing.bind(("127.0.0.1", 0))
+        proxy = f"http://127.0.0.1:{refusing.getsockname()[1]}"
+        with running_app(env={"http_proxy": proxy, "no_proxy": "", "NO_PROXY": ""}) as server:
+            server.wait_for("To create a public link")  # Gradio has by then asked itself twice.
+            visitor = Visitor(server.url)
+            visitor.upload(DOG.read_bytes())
+            assert visitor.ask("stored", example="dog")["own"] and len(server.uploads()) == 1
+            server.process.send_signal(signal.SIGHUP)
+            assert server.process.wait(PATIENCE_SECONDS) == 0
+            assert list(server.folder.glob("sat-uploads-*")) == []

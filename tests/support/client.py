@@ -37,12 +37,16 @@ def post(url: str, pieces: bytes | Iterable[bytes], kind: str = FORM) -> tuple[i
 
 
 class Visitor:
-    def __init__(self, url: str) -> None:
-        self.url = url
+    """A program, or with `tab` a page. `address` is what a proxy in front of the server would report."""
+
+    def __init__(self, url: str, tab: str = "", address: str = "") -> None:
+        self.url, self.tab = url, tab
+        self.headers = {"X-Forwarded-For": address} if address else {}
         self.routes = {entry["api_name"]: entry["id"] for entry in json.load(self.open("/config"))["dependencies"]}
 
     def open(self, path: str, body: bytes | None = None, kind: str = "application/json") -> Any:
-        return _OPENER.open(Request(self.url + path, body, {"Content-Type": kind}), timeout=PATIENCE_SECONDS)
+        request = Request(self.url + path, body, {"Content-Type": kind, **self.headers})
+        return _OPENER.open(request, timeout=PATIENCE_SECONDS)
 
     def upload(self, photo: bytes) -> str:
         return json.load(self.open("/gradio_api/upload", form_part() + photo + FORM_END, FORM))[0]
@@ -62,7 +66,7 @@ class Visitor:
         return self.send_and_stall("POST /gradio_api/upload", headers, form_part() + bytes(sent))
 
     def join(self, route: str, *data: Any) -> str:
-        session = uuid.uuid4().hex
+        session = f"{self.tab}.{uuid.uuid4().hex}"
         body = {"data": data, "fn_index": self.routes[route], "session_hash": session}
         self.open("/gradio_api/queue/join", json.dumps(body).encode()).close()
         return session

@@ -2,7 +2,7 @@
 
 import tempfile
 import time
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 
 import pytest
 import torch
@@ -17,11 +17,12 @@ from .harness import PATIENCE_SECONDS, free_port
 def launched_apart(port=None, device="cpu", **options):
     """Its temporary files, and the settings that it changes, go when it stops."""
     threads = torch.get_num_threads()
-    with tempfile.TemporaryDirectory() as folder, pytest.MonkeyPatch.context() as patch:
-        patch.setattr("tempfile.tempdir", folder)
+    with tempfile.TemporaryDirectory() as folder, pytest.MonkeyPatch.context() as patch, ExitStack() as running:
         patch.setenv("GRADIO_TEMP_DIR", "")
-        with launched(port=port or free_port(), device=device, **options) as app:
-            yield app
+        with patch.context() as starting:
+            starting.setattr("tempfile.tempdir", folder)
+            app = running.enter_context(launched(port=port or free_port(), device=device, **options))
+        yield app
     torch.set_num_threads(threads)
 
 

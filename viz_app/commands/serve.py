@@ -21,6 +21,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         parser.add_argument(
             flag, type=Path, action="append", default=[], metavar="DIR", help=f"add a folder of {things}"
         )
+    parser.add_argument("--lesson", type=Path, metavar="FILE", help="teach this lesson, and not the shipped one")
     parser.add_argument("--auth", type=_credentials, metavar="USER:PASSWORD", help="ask visitors to log in")
     parser.add_argument("--share", action="store_true", help="open a public link through Gradio's relay")
     add_machine_options(parser)

@@ -1,144 +1,161 @@
-"""Bounds on the memory that waiting questions and unread answers take.
+"""Every question, from its first byte until its answer is collected: when it runs, and how much memory it may hold.
 
-Gradio limits only how many there are, and has no public view of them. This is the one file that looks inside its
-queue. Everything here runs on the server's event loop.
+Gradio's queue serves in the order of arrival, and keeps unread answers of any size. So it starts every question at
+once, and they wait here. An answer stays here too: Gradio carries only its ticket's name, which `deliveries` exchanges
+for it on the way out. Everything here runs on the server's event loop.
 """
 
 import asyncio
-from collections import OrderedDict
-from collections.abc import AsyncIterator, Callable, Iterator
-from contextlib import asynccontextmanager, contextmanager
-from typing import Any
+import secrets
+import time
+import traceback
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field
 
-import anyio
-from starlette.requests import Request
-from starlette.types import Message, Send
+from starlette.concurrency import run_in_threadpool
 
+from sat_model import SatError
+
+from .turns import Place, Visitor, in_turn, send_to_the_back
+
+MAX_QUESTIONS = 300
 SMALL_REQUEST_BYTES = 192 * 2**10  # Captions, camera frames and the Lab's questions are all smaller.
 MAX_WAITING_BYTES = 40 * 2**20
 MAX_UNREAD_BYTES = 24 * 2**20
-MAX_SENDING_BYTES = 16 * 2**20  # Gradio holds about three copies of each answer until it is sent.
-MAX_SESSIONS = 2000  # far more than can wait in the queue
-CHECK_SECONDS = 0.25
-_PIECE_BYTES = 64 * 2**10
-_SIZE = "sat.request_bytes"  # kept in a request's scope, which Gradio holds for as long as the question waits
+UNCLAIMED_SECONDS = 60
+PLACE_SECONDS = 1
+TICKET_PREFIX = "sat-ticket-"
+BUSY = "The server is busy. Try again in a minute."
+_MAX_MESSAGE_CHARACTERS = 1000  # A message may quote what was sent.
 
 
-class LargeRequests:
-    """Large requests share one allowance, from their first byte until they are answered. Small ones always pass."""
+@dataclass(frozen=True, eq=False)
+class Lane:
+    """A queue of its own, so that cheap questions never wait behind uploads."""
 
+    workers: int
+
+
+PHOTOS, EXPERIMENTS, STORED, EXPORTS = Lane(2), Lane(2), Lane(2), Lane(1)
+FRAMES = Lane(2)  # One worker captions, and the other turns frames away, so they never pile up.
+
+
+@dataclass(eq=False)
+class Ticket(Place):
+    name: str = field(default_factory=lambda: TICKET_PREFIX + secrets.token_hex(16))
+    request_bytes: int = 0
+    admitted: bool = False
+    lane: Lane | None = None  # while it waits
+    place: int = 0
+    work: Callable[[], bytes] | None = None  # while it waits or runs
+    done: asyncio.Event = field(default_factory=asyncio.Event)
+    idle_since: float = field(default_factory=time.monotonic)
+    answer: bytes = b""  # JSON
+    error: str | None = None  # With neither, it failed for a reason that only the console is told.
+
+
+class Backlog:
     def __init__(self) -> None:
-        self._arriving: dict[int, Request] = {}
+        self._tickets: dict[str, Ticket] = {}
+        self._running: dict[asyncio.Task[None], Lane] = {}
+        self.readers: list[str] = []  # the sessions whose answers are being listened for
 
-    @contextmanager
-    def arriving(self, request: Request) -> Iterator[Callable[[int], bool]]:
-        """Gives a function that says whether the request may grow to a size."""
+    def arrive(self, address: str) -> Ticket:
+        ticket = Ticket(Visitor(address))
+        self._tickets[ticket.name] = ticket
+        return ticket
 
-        def make_room(size: int) -> bool:
-            if size <= SMALL_REQUEST_BYTES:
-                return True
-            request.scope[_SIZE] = size
-            queued = [event.request for event in _queue(request.app).event_ids_to_events.values()]
-            return sum(other.scope.get(_SIZE, 0) for other in (*self._arriving.values(), *queued)) <= MAX_WAITING_BYTES
+    def grow(self, ticket: Ticket, size: int) -> bool:
+        """Whether its request may grow to `size`. Large requests share one allowance, and small ones always pass."""
+        if size > SMALL_REQUEST_BYTES:
+            ticket.request_bytes = size
+            self._make_room(lambda other: other.request_bytes, MAX_WAITING_BYTES)
+        return ticket.name in self._tickets
 
-        self._arriving[id(request)] = request
+    def admit(self, ticket: Ticket, session: str) -> bool:
+        """Whether a question that has arrived whole may wait."""
+        ticket.visitor, ticket.admitted = ticket.visitor.in_session(session), True
+        self._make_room(lambda other: other.admitted, MAX_QUESTIONS)
+        return ticket.name in self._tickets
+
+    async def answer(self, ticket: Ticket, lane: Lane, work: Callable[[], bytes], tell: Callable[[int], None]) -> str:
+        """Runs `work` in its turn, and returns the ticket's name. `tell` is told how many wait ahead of it."""
+        if ticket.done.is_set():
+            return ticket.name
+        ticket.lane, ticket.work, told = lane, work, 0
+        self._start_next(lane)
         try:
-            yield make_room
-        finally:
-            del self._arriving[id(request)]
+            while not ticket.done.is_set():
+                if ticket.place != told and ticket.visitor.session in self.readers:
+                    tell(told := ticket.place)
+                with suppress(asyncio.TimeoutError):
+                    await asyncio.wait_for(ticket.done.wait(), PLACE_SECONDS)
+        except asyncio.CancelledError:
+            self.drop(ticket)
+            raise
+        return ticket.name
 
+    def collect(self, name: str) -> tuple[bytes, str | None]:
+        """The answer, or else the error."""
+        if not (ticket := self._tickets.get(name)):
+            return b"", BUSY
+        outcome = ticket.answer, ticket.error
+        self.drop(ticket)
+        return outcome
 
-class Deliveries:
-    """Answers on their way out. When too many bytes wait for their readers, the slowest reader is cut off."""
+    def abandon(self, session: str) -> None:
+        for ticket in list(self._tickets.values()):
+            if ticket.visitor.session == session:
+                self.drop(ticket)
 
-    def __init__(self) -> None:
-        self._sending: dict[anyio.CancelScope, int] = {}
+    def drop(self, ticket: Ticket) -> None:
+        self._tickets.pop(ticket.name, None)
+        ticket.lane, ticket.work, ticket.answer = None, None, b""
+        ticket.done.set()
 
-    def watched(self, send: Send) -> Send:
-        cut_off = False
+    def _make_room(self, cost: Callable[[Ticket], int], limit: int) -> None:
+        """What nobody has come for goes first, and then whatever is last in turn, which may be the newcomer."""
+        sharing = [ticket for ticket in self._tickets.values() if cost(ticket)]
+        if (excess := sum(map(cost, sharing)) - limit) <= 0:
+            return
+        long_ago = time.monotonic() - UNCLAIMED_SECONDS
+        last_first = reversed(in_turn(sharing))
+        for ticket in sorted(last_first, key=lambda ticket: bool(ticket.work) or ticket.idle_since > long_ago):
+            if excess > 0 and (ticket.lane or not ticket.work):  # One that is running cannot be stopped.
+                excess -= cost(ticket)
+                self.drop(ticket)
 
-        async def send_in_pieces(message: Message) -> None:
-            nonlocal cut_off
-            body = message.get("body", b"")
-            if cut_off:
-                return
-            if len(body) <= _PIECE_BYTES:
-                await send(message)
-                return
-            # Sent whole, it would sit in the connection's buffer, where it cannot be taken back.
-            with self._delivery(len(body)) as delivery:
-                for start in range(0, len(body), _PIECE_BYTES):
-                    more = start + _PIECE_BYTES < len(body) or message.get("more_body", False)
-                    await send({**message, "body": body[start : start + _PIECE_BYTES], "more_body": more})
-            cut_off = delivery.cancelled_caught
+    def _start_next(self, lane: Lane) -> None:
+        waiting = in_turn(ticket for ticket in self._tickets.values() if ticket.lane is lane)
+        while waiting and list(self._running.values()).count(lane) < lane.workers:
+            ticket = waiting.pop(0)
+            ticket.lane, ticket.place = None, 0
+            send_to_the_back(ticket.visitor, waiting)
+            # A task of its own, so that a worker stays counted when its caller cancels.
+            task = asyncio.create_task(self._run(ticket))
+            self._running[task] = lane
+            task.add_done_callback(lambda finished: self._start_next(self._running.pop(finished)))
+        for place, ticket in enumerate(waiting):
+            ticket.place = place
 
-        return send_in_pieces
+    async def _run(self, ticket: Ticket) -> None:
+        try:
+            answer = await run_in_threadpool(ticket.work or bytes)
+            if ticket.name in self._tickets:
+                self._drop_unread_answers()
+                ticket.answer = answer
+        except SatError as error:
+            ticket.error = str(error)[:_MAX_MESSAGE_CHARACTERS]
+        except Exception:
+            traceback.print_exc()
+        ticket.work, ticket.request_bytes, ticket.idle_since = None, 0, time.monotonic()
+        ticket.done.set()
 
-    @contextmanager
-    def _delivery(self, size: int) -> Iterator[anyio.CancelScope]:
-        while self._sending and sum(self._sending.values()) + size > MAX_SENDING_BYTES:
-            oldest = next(iter(self._sending))
-            del self._sending[oldest]
-            oldest.cancel()
-        with anyio.CancelScope() as delivery:
-            self._sending[delivery] = size
-            try:
-                yield delivery
-            finally:
-                self._sending.pop(delivery, None)
-
-
-class _Sessions(OrderedDict[str, Any]):
-    """Each question's messages. Gradio's own list forgets the oldest even while it waits, so that a class's camera
-    frames could push out an upload."""
-
-    def __init__(self, queue: Any) -> None:
-        super().__init__()
-        self._queue = queue
-
-    def __setitem__(self, session: str, messages: Any) -> None:
-        if len(self) >= MAX_SESSIONS:
-            waiting = {event.session_hash for event in self._queue.event_ids_to_events.values()}
-            if (oldest := next((other for other in self if other not in waiting), None)) is not None:
-                del self[oldest]
-                self._queue.pending_event_ids_session.pop(oldest, None)
-        super().__setitem__(session, messages)
-
-
-@asynccontextmanager
-async def dropping_unread_answers(app: Any) -> AsyncIterator[None]:
-    """A lifespan for Gradio's app."""
-
-    async def keep_dropping() -> None:
-        while True:
-            await asyncio.sleep(CHECK_SECONDS)
-            _drop_unread_answers(_queue(app))
-
-    _queue(app).pending_messages_per_session = _Sessions(_queue(app))
-    task = asyncio.create_task(keep_dropping())
-    try:
-        yield
-    finally:
-        task.cancel()
-
-
-def _drop_unread_answers(queue: Any) -> None:
-    """Of the answers that nobody has come for, the largest go first, and then the oldest."""
-    sessions = reversed(queue.pending_messages_per_session.values())
-    answers = [message for messages in sessions for message in messages._queue if _answer_size(message)]
-    total = 0
-    for answer in sorted(answers, key=_answer_size):
-        total += _answer_size(answer)
-        if total > MAX_UNREAD_BYTES:
-            answer.success, answer.output = False, {"error": "The answer was not collected in time. Try again."}
-
-
-def _answer_size(message: Any) -> int:
-    (answer,) = getattr(message, "output", {}).get("data") or [""]
-    if isinstance(answer, dict):  # /caption's trace, whose maps are nearly all of it: Python floats in lists
-        return 32 * sum(len(row) for grid in answer["alpha"] for row in grid)
-    return len(answer)
-
-
-def _queue(app: Any) -> Any:
-    return app.get_blocks()._queue
+    def _drop_unread_answers(self) -> None:
+        """The largest go first, and then the oldest."""
+        total = 0
+        for ticket in sorted(self._tickets.values(), key=lambda ticket: (len(ticket.answer), -ticket.idle_since)):
+            total += len(ticket.answer)
+            if total > MAX_UNREAD_BYTES:
+                self.drop(ticket)

@@ -11,7 +11,6 @@ import json
 import re
 import sys
 from collections.abc import AsyncGenerator, Iterator
-from contextlib import ExitStack
 from itertools import islice
 from typing import Any
 
@@ -25,11 +24,12 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from sat_model import SatError
 from sat_model.photos import MAX_BYTES
 
-from .backlog import Deliveries, LargeRequests
+from .backlog import BUSY, Backlog
+from .deliveries import Deliveries
 from .uploads import Uploads
 
 MAX_JSON_BYTES = 8 * 2**20
-MAX_LOGIN_BYTES = 16 * 2**10
+MAX_FORM_BYTES = 16 * 2**10  # to sign in, or to cancel a question
 STALL_SECONDS = 60  # A phone that leaves the network never says that its upload is over.
 _FORM_WRAPPING_BYTES = 16 * 2**10
 # Parsed, an empty list takes twenty times its text. The largest scene has fewer than half as many as this.
@@ -39,7 +39,8 @@ _MAX_VALUES = 1000  # outside the question's own text; Gradio visits each while 
 _FILE_ROUTES = re.compile(r"/(file[=/]|proxy=|deep_link)")
 _LOGIN_ROUTE = re.compile(r"/login/?")
 _UPLOAD_ROUTE = "/gradio_api/upload"
-_JSON_ROUTES = re.compile(r"/gradio_api/(queue/join|cancel|reset/?|call/.+)")
+_QUESTION_ROUTES = re.compile(r"/gradio_api/(queue/join|call/.+)")
+_CANCEL_ROUTES = re.compile(r"/gradio_api/(cancel|reset/?)")
 _ANSWER_ROUTES = re.compile(r"/gradio_api/(queue/data|call/.+)")
 
 
@@ -50,49 +51,59 @@ class Refusal(SatError):
 
 
 class Guard:
-    def __init__(self, app: ASGIApp, uploads: Uploads) -> None:
-        self.app, self.uploads = app, uploads
-        self._large_requests, self._deliveries = LargeRequests(), Deliveries()
+    def __init__(self, app: ASGIApp, uploads: Uploads, backlog: Backlog) -> None:
+        self.app, self.uploads, self.backlog = app, uploads, backlog
+        self._deliveries = Deliveries(backlog)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
             return await self.app(scope, receive, send)
-        with ExitStack() as until_answered:
-            try:
-                answer, receive = await self._admit(Request(scope, receive), until_answered)
-            except ClientDisconnect:
-                return None
-            except SatError as error:
-                answer = JSONResponse({"detail": str(error)}, error.status if isinstance(error, Refusal) else 403)
-            if _ANSWER_ROUTES.fullmatch(_route(scope)):
-                send = self._deliveries.watched(send)
-            return await answer(scope, receive, send)
+        request = Request(scope, receive)
+        try:
+            answer, receive = await self._admit(request)
+        except ClientDisconnect:
+            return None
+        except SatError as error:
+            answer = JSONResponse({"detail": str(error)}, error.status if isinstance(error, Refusal) else 403)
+        if request.method == "GET" and _ANSWER_ROUTES.fullmatch(_route(scope)):
+            return await self._deliveries.stream(answer, request, send)
+        return await answer(scope, receive, send)
 
-    async def _admit(self, request: Request, until_answered: ExitStack) -> tuple[ASGIApp, Receive]:
+    async def _admit(self, request: Request) -> tuple[ASGIApp, Receive]:
         """Raises if the request is refused. Returns what answers it, and a channel that still delivers its body."""
         route = _route(request.scope)
         if _FILE_ROUTES.search(route):
             raise SatError("This server does not serve files or URLs.")
         if request.method != "POST":
             return self.app, request.receive
-        if _LOGIN_ROUTE.fullmatch(route):
-            return self.app, _replay(request, b"".join([chunk async for chunk in _chunks(request, MAX_LOGIN_BYTES)]))
-        if route != _UPLOAD_ROUTE and not _JSON_ROUTES.fullmatch(route):
+        if _LOGIN_ROUTE.fullmatch(route) or _CANCEL_ROUTES.fullmatch(route):
+            return self.app, _replay(request, b"".join([chunk async for chunk in _chunks(request, MAX_FORM_BYTES)]))
+        if route != _UPLOAD_ROUTE and not _QUESTION_ROUTES.fullmatch(route):
             raise SatError("This server does not use that route.")
         if (request.app.auth or request.app.auth_dependency) and await request.app.get_current_user(request) is None:
             raise Refusal(401, "You are not signed in, perhaps because the server restarted. Sign in again.")
         if route == _UPLOAD_ROUTE:
             return JSONResponse([await self._store_upload(request)]), request.receive
+        return self.app, _replay(request, await self._read_question(request))
 
-        body = bytearray()
-        make_room = until_answered.enter_context(self._large_requests.arriving(request))
-        async for chunk in _chunks(request, MAX_JSON_BYTES):
-            body += chunk
-            if not make_room(len(body)):
-                raise Refusal(503, "The server is busy with other large requests. Try again in a minute.")
-        for file in _named_files(body):
-            self.uploads.find(file)
-        return self.app, _replay(request, bytes(body))
+    async def _read_question(self, request: Request) -> bytes:
+        ticket = request.state.ticket = self.backlog.arrive(_address(request))
+        try:
+            body = bytearray()
+            async for chunk in _chunks(request, MAX_JSON_BYTES):
+                body += chunk
+                if not self.backlog.grow(ticket, len(body)):
+                    raise Refusal(503, BUSY)
+            values = _parsed(body)
+            for value in values:
+                if isinstance(value, dict) and "path" in value:
+                    self.uploads.find(value["path"])
+            if not self.backlog.admit(ticket, str(values[0].get("session_hash") or "")):
+                raise Refusal(503, BUSY)
+        except BaseException:
+            self.backlog.drop(ticket)
+            raise
+        return bytes(body)
 
     async def _store_upload(self, request: Request) -> str:
         """Until it is complete, the file has no name on disk, so an upload that is cut off leaves nothing."""
@@ -105,8 +116,7 @@ class Guard:
             try:
                 if not isinstance(upload := form.get("files"), UploadFile):
                     raise one_file
-                sender = request.client.host if request.client else ""
-                return str(await run_in_threadpool(self.uploads.store, upload.file, sender))
+                return str(await run_in_threadpool(self.uploads.store, upload.file, _address(request)))
             finally:
                 await form.close()
         except SatError:
@@ -118,6 +128,10 @@ class Guard:
             cause = "its disk is full" if error.errno in (errno.ENOSPC, errno.EDQUOT) else error.strerror
             message = f"The server could not store the photo: {cause}. Tell whoever runs it. The examples still work."
             raise Refusal(507, message) from None
+
+
+def _address(request: Request) -> str:
+    return request.client.host if request.client else ""
 
 
 def _route(scope: Scope) -> str:
@@ -152,7 +166,8 @@ def _replay(request: Request, body: bytes) -> Receive:
     return receive
 
 
-def _named_files(body: bytearray) -> list[object]:
+def _parsed(body: bytearray) -> list[Any]:
+    """The request's object, and then every value inside it."""
     too_intricate = Refusal(413, "The request holds more lists and values than any question needs.")
     if body.count(b"[") + body.count(b"{") > _MAX_BRACKETS:
         raise too_intricate
@@ -162,7 +177,9 @@ def _named_files(body: bytearray) -> list[object]:
         raise SatError("The request is not valid JSON.") from None
     if len(values) > _MAX_VALUES:
         raise too_intricate
-    return [value["path"] for value in values if isinstance(value, dict) and "path" in value]
+    if not isinstance(values[0], dict):
+        raise SatError("The request is not a JSON object.")
+    return values
 
 
 def _values(value: Any) -> Iterator[Any]:

@@ -16,19 +16,22 @@ import sat_model
 from sat_model import SatError
 from sat_model.machine.allocator import keep_only_small_buffers, return_freed_memory
 from sat_model.machine.cores import usable_cores
+from sat_model.machine.terminal import to_stderr
 from sat_model.photos import MAX_BYTES
 
-from ..examples import own_examples, shipped_examples
+from ..course import Course
+from ..examples import own_examples
 from ..pages import STATIC, viewer_head
-from .backlog import dropping_unread_answers
+from .backlog import MAX_QUESTIONS, PHOTOS, Backlog
 from .guard import Guard
-from .models import loader
-from .network import announce_to_class, require_free_port
+from .models import Models, loader
+from .network import announce_to_class, reach_ourselves_directly, require_free_port
 from .service import Service
 from .uploads import temporary_uploads
 
 # Importing torch would slow the first page, which needs no model. A request that needs one does not wait for this.
 WARM_UP_DELAY_SECONDS = 3
+RETRY_SECONDS = 5
 SWEEP_SECONDS = 5
 # Gradio keeps each session's last question and answer, which nothing here reads again.
 SESSIONS_KEPT = 2
@@ -38,6 +41,7 @@ SESSIONS_KEPT = 2
 class RunningApp:
     url: str
     service: Service
+    models: Models
 
 
 def serve(host: str, **options: Any) -> None:
@@ -47,7 +51,7 @@ def serve(host: str, **options: Any) -> None:
         if host == "0.0.0.0" and "SPACE_ID" not in os.environ:
             announce_to_class(urlsplit(running.url).port or 80)
         sys.stdout.flush()
-        threading.Thread(target=_warm_up, args=[running.service], daemon=True).start()
+        threading.Thread(target=_warm_up, args=[running.models], daemon=True).start()
         while True:
             time.sleep(SWEEP_SECONDS)
             running.service.uploads.sweep()
@@ -61,6 +65,7 @@ def launched(
     *,
     examples: Sequence[Path] = (),
     checkpoints: Sequence[Path] = (),
+    lesson: Path | None = None,
     auth: tuple[str, str] | None = None,
     share: bool = False,
     device: str | None = None,
@@ -72,7 +77,7 @@ def launched(
         require_free_port(host, port)
     added, problems = own_examples(examples)
     for problem in problems:
-        print(f"sat: left out: {problem}", file=sys.stderr)
+        to_stderr(f"sat: left out: {problem}")
     if os.environ.get("SPACES_ZERO_GPU", "").lower() in ("1", "t", "true"):
         import spaces
 
@@ -80,6 +85,13 @@ def launched(
         # GPU can take to come, so this one is never called.
         spaces.GPU(duration=1)(lambda: None)
         device = "cpu"
+
+    # Photos side by side use the cores better than one photo spread over all.
+    load = loader(device, encoder_dir, max(1, usable_cores() // PHOTOS.workers), fast)
+    on_mps = str(device).startswith("mps")  # Two threads on it at once abort the process.
+    models = Models(sat_model.find_checkpoints(checkpoints), load, one_at_a_time=on_mps)
+    course = Course(added, models.checkpoints, lambda: models.working().values())
+    page_data = course.page_data({course.opening.id: course.scene(course.opening)}, course.lesson(lesson))
 
     with temporary_uploads() as uploads:
         os.environ["GRADIO_TEMP_DIR"] = str(uploads.folder)  # Gradio accepts files from this folder only.
@@ -89,14 +101,11 @@ def launched(
         import gradio as gr
         from starlette.middleware import Middleware
 
-        from .ui import PHOTO_WORKERS, build_app
+        from .ui import build_app
 
-        # Photos side by side use the cores better than one photo spread over all.
-        load = loader(device, encoder_dir, max(1, usable_cores() // PHOTO_WORKERS), fast)
-        on_mps = str(device).startswith("mps")  # Two threads on it at once abort the process.
-        models = sat_model.find_checkpoints(checkpoints)
-        service = Service(models, [*added, *shipped_examples()], uploads, load, one_at_a_time=on_mps)
-        blocks = build_app(service)
+        reach_ourselves_directly(host)
+        service, backlog = Service(models, course.examples, uploads), Backlog()
+        blocks = build_app(service, backlog, page_data)
         _, url, _ = blocks.launch(
             server_name=host,
             server_port=port,
@@ -106,7 +115,8 @@ def launched(
             theme=gr.themes.Base(font=["system-ui"], font_mono=["monospace"]),
             favicon_path=STATIC / "icon.svg",
             footer_links=["api"],
-            app_kwargs={"middleware": [Middleware(Guard, uploads=uploads)], "lifespan": dropping_unread_answers},
+            app_kwargs={"middleware": [Middleware(Guard, uploads=uploads, backlog=backlog)]},
+            max_threads=2 * MAX_QUESTIONS,  # how many questions Gradio starts at once; one that waits takes no thread
             max_file_size=MAX_BYTES,
             state_session_capacity=SESSIONS_KEPT,
             run_history=False,
@@ -115,18 +125,25 @@ def launched(
             prevent_thread_lock=True,
         )
         try:
-            yield RunningApp(url.rstrip("/"), service)
+            yield RunningApp(url.rstrip("/"), service, models)
         finally:
             blocks.close(verbose=False)
 
 
-def _warm_up(service: Service) -> None:
+def _warm_up(models: Models) -> None:
+    """Loads the models, and keeps trying for as long as the network withholds an encoder."""
     time.sleep(WARM_UP_DELAY_SECONDS)
-    try:
-        device = next(iter(service.models().values())).device
-        print(f"The models are ready. They run on {'the CPU' if device.type == 'cpu' else device}.", flush=True)
-    except SatError as error:
-        print(f"sat: {error} Until then, only the stored examples work.", file=sys.stderr, flush=True)
+    announced = False
+    while True:
+        models.load()
+        with suppress(SatError):
+            device = next(iter(models.working().values())).device
+            if not announced:
+                print(f"The models are ready. They run on {'the CPU' if device.type == 'cpu' else device}.", flush=True)
+            announced = True
+        if not models.lack_an_encoder:
+            return
+        time.sleep(RETRY_SECONDS)
 
 
 @contextmanager

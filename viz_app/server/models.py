@@ -1,6 +1,5 @@
 """The server's models: loaded when first needed, each succeeding or failing by itself."""
 
-import sys
 import threading
 from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager, nullcontext
@@ -9,47 +8,78 @@ from pathlib import Path
 from PIL import Image
 
 import sat_model
-from sat_model import SatError
+from sat_model import EncoderError, SatError
+from sat_model.catalog import describe
+from sat_model.machine.terminal import to_stderr
 
 Loader = Callable[[Path], "sat_model.Captioner"]
 
 
 class Models:
-    """`one_at_a_time` is for a device that two threads must not use at once. Hold `turn` while using a model."""
+    """`one_at_a_time` is for a device that two threads must not use at once. Hold `turn` while using a model.
+
+    Why a model failed goes to the console alone, because the reason may name the server's files.
+    """
 
     def __init__(self, checkpoints: Mapping[str, Path], load: Loader, one_at_a_time: bool = False) -> None:
         self.turn: AbstractContextManager[object] = threading.RLock() if one_at_a_time else nullcontext()
-        self._checkpoints, self._load = checkpoints, load
-        self._working: dict[str, sat_model.Captioner] = {}
-        self._failures: dict[str, str] = {}
+        self.checkpoints, self._load = checkpoints, load
+        self._outcomes: dict[str, sat_model.Captioner | Exception] = {}
         self._loading = threading.Lock()
 
+    @property
+    def lack_an_encoder(self) -> bool:
+        """That is the one failure that can pass, when the network returns."""
+        return any(isinstance(outcome, EncoderError) for outcome in self._outcomes.values())
+
     def working(self) -> dict[str, "sat_model.Captioner"]:
-        """If none can be loaded, as with no network, this raises, and the next call tries again."""
-        with self.turn, self._loading:
-            if not self._working:
-                self._load_all()
-            return self._working
+        """Only the first attempt is waited for. After it, a failure is told at once, until `load` mends it."""
+        outcomes = self._first_outcomes()
+        working = {name: outcome for name, outcome in outcomes.items() if not isinstance(outcome, Exception)}
+        return working or {name: self.named(name) for name in outcomes}
 
     def named(self, name: str) -> "sat_model.Captioner":
-        if name not in self._checkpoints:
-            raise SatError(f"There is no model named {name!r}. Choose from: {', '.join(self._checkpoints)}.")
-        if name not in self.working():
-            raise SatError(f"The model {name} could not be loaded: {self._failures[name]}")
-        return self._working[name]
+        if name not in self.checkpoints:
+            raise SatError(f"There is no model named {name!r}. Choose from: {', '.join(self.checkpoints)}.")
+        outcome = self._first_outcomes()[name]
+        if isinstance(outcome, EncoderError):
+            raise EncoderError(
+                "The server could not download or read the encoder, which new captions need. Tell whoever runs it, "
+                "and try again in a minute."
+            )
+        if isinstance(outcome, Exception):
+            raise SatError(f"The model {name} could not be loaded. The server's console says why.")
+        return outcome
 
-    def _load_all(self) -> None:
-        errors = {}
-        for name, path in self._checkpoints.items():
+    def load(self) -> None:
+        """Tries every model that is untried or lacked its encoder."""
+        with self.turn, self._loading:
+            self._load_missing()
+
+    def _first_outcomes(self) -> dict[str, "sat_model.Captioner | Exception"]:
+        if not self._outcomes:
+            with self.turn, self._loading:
+                if not self._outcomes:
+                    self._load_missing()
+        return self._outcomes
+
+    def _load_missing(self) -> None:
+        outcomes = dict(self._outcomes)
+        missing: dict[str, EncoderError] = {}  # Each encoder is waited for once, however many models share it.
+        for name, path in self.checkpoints.items():
+            if name in outcomes and not isinstance(outcomes[name], EncoderError):
+                continue
             try:
-                self._working[name] = self._load(path)
+                encoder = describe(path).encoder
+                outcomes[name] = missing.get(encoder) or self._load(path)
+            except EncoderError as error:
+                if name not in outcomes:
+                    to_stderr(f"sat: {error} The server keeps trying. Until then, the stored examples work.")
+                outcomes[name] = missing[encoder] = error
             except Exception as error:  # A student's own model can fail in any way at all.
-                errors[name] = error
-        if errors and not self._working:
-            raise next(iter(errors.values()))
-        self._failures = {name: str(error) for name, error in errors.items()}
-        for name, failure in self._failures.items():
-            print(f"sat: left out the model {name}: {failure}", file=sys.stderr, flush=True)
+                to_stderr(f"sat: left out the model {name}: {error}")
+                outcomes[name] = error
+        self._outcomes = outcomes
 
 
 def loader(device: str | None, encoder_dir: Path | None, threads: int, fast: bool) -> Loader:

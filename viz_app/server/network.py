@@ -6,6 +6,7 @@ import os
 import re
 import socket
 import sys
+from urllib.request import getproxies
 
 import psutil
 import segno
@@ -36,9 +37,12 @@ def require_free_port(host: str, port: int) -> None:
         raise SatError(f"Cannot listen on {host}, port {port}: {error.strerror}.") from None
 
 
-def lan_addresses() -> list[str]:
-    """This machine's IPv4 addresses, read from its interfaces. The one that a class most likely shares is first."""
-    return [address for _, address in _interfaces()]
+def reach_ourselves_directly(host: str) -> None:
+    """Gradio asks its own server whether it is up, and would ask through the proxy that a school has set."""
+    if (proxies := getproxies()) and proxies.get("no") != "*":
+        # Once any proxy variable is set, Python no longer reads the system's settings, so they are all written out.
+        proxies["no"] = ",".join(filter(None, [proxies.get("no"), "localhost", "127.0.0.1", host.strip("[]")]))
+        os.environ.update({f"{scheme}_proxy": address for scheme, address in proxies.items()})
 
 
 def announce_to_class(port: int) -> None:

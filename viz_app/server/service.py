@@ -5,15 +5,14 @@ A request names its photo (`source`) and carries its trace, so the server rememb
 
 import base64
 import threading
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 import sat_model
-from sat_model import CaptionTrace, SatError
+from sat_model import CaptionTrace, PhotoError, SatError
 from sat_model.catalog import DEFAULT_MODEL
 from sat_model.grid import CELLS
 from sat_model.photos import Photo, open_photo
@@ -23,7 +22,7 @@ from ..examples import Example
 from ..export.files import render_view
 from ..scenes import PAGE_DIGITS, Scene, compute_scene
 from .inputs import camera_frame, short_sentence, uploaded_photo, with_screen_sized_photo
-from .models import Loader, Models
+from .models import Models
 from .uploads import Uploads
 
 Json = dict[str, Any]
@@ -33,19 +32,10 @@ DRAWN_VECTORS = ("query", "glimpse", "context", "gates", "memory", "hidden")
 
 
 class Service:
-    def __init__(
-        self,
-        checkpoints: Mapping[str, Path],
-        examples: Sequence[Example],
-        uploads: Uploads,
-        load: Loader,
-        *,
-        one_at_a_time: bool = False,
-    ) -> None:
-        self.checkpoints, self.uploads = checkpoints, uploads
+    def __init__(self, models: Models, examples: Sequence[Example], uploads: Uploads) -> None:
+        self.checkpoints, self.turn, self.uploads = models.checkpoints, models.turn, uploads
         self.examples = {example.id: example for example in examples}
-        self._models = Models(checkpoints, load, one_at_a_time)
-        self.turn = self._models.turn
+        self._models = models
         self._photos_under_way: list[Json] = []
         self._camera = threading.Lock()
 
@@ -139,6 +129,7 @@ class Service:
             "by_cell": result.by_cell,
             "words": [result.vocabulary[number] for number in top],
             "distances": result.distances,
+            "said": {"by_cell": rounded(result.said_by_cell, 4), "soft": round(result.said_soft, 4)},
             **{name: rounded(p[top], 4) for name, p in predictions.items()},
         }
 
@@ -156,7 +147,11 @@ class Service:
 
     def _photo(self, source: Json) -> Photo:
         if "example" in source:
-            return open_photo(self._example(source["example"]).path)
+            example = self._example(source["example"])
+            try:
+                return open_photo(example.path, example.path.name)
+            except PhotoError:  # Its message names the file's folder.
+                raise PhotoError(f"The server can no longer read the example {example.title}.") from None
         return uploaded_photo(self.uploads.find(source["upload"]), source.get("name"))
 
     @contextmanager

@@ -1,8 +1,8 @@
 """The Gradio app: the viewer in one `gr.HTML`, and the service's questions behind Gradio's queue."""
 
 import json
-from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from collections.abc import Awaitable, Callable, Mapping
+from contextlib import nullcontext
 from typing import Any
 
 import gradio as gr
@@ -11,22 +11,24 @@ from sat_model import SatError
 from sat_model.photos import MAX_BYTES
 from sat_model.trace import MAX_WORDS, Decoding
 
-from ..examples import shipped_examples
-from ..pages import TITLE, course_data
+from ..pages import TITLE, script_safe_json
+from .backlog import EXPERIMENTS, EXPORTS, FRAMES, MAX_QUESTIONS, PHOTOS, STORED, Backlog, Lane
 from .inputs import MAX_FRAME_BYTES
 from .lab import Lab
 from .service import Service
 from .uploads import KEEP_MINUTES
 
-MAX_QUEUE = 300
-PHOTO_WORKERS = 2
-# Each lane is a queue of its own, so that cheap questions never wait behind uploads. Name: workers.
-_LANES = {"photos": PHOTO_WORKERS, "experiments": 2, "stored": 2, "exports": 1, "frames": 2}
-_LANES_THAT_TAKE_TURNS = ("photos", "experiments")  # on a device that one thread may use at a time
 
+def build_app(service: Service, backlog: Backlog, page_data: Mapping[str, Any]) -> gr.Blocks:
+    async def in_turn(request: gr.Request, lane: Lane, question: Callable[[], object]) -> Any:
+        def work() -> bytes:
+            with service.turn if lane in (PHOTOS, EXPERIMENTS) else nullcontext():
+                return _json(question()).encode()
 
-def build_app(service: Service) -> gr.Blocks:
-    def caption(
+        return await backlog.answer(request.state.ticket, lane, work, lambda ahead: gr.Progress()((ahead, None)))
+
+    async def caption(
+        request: gr.Request,
         photo: gr.FileData,
         model: str | None = None,
         beam: int = Decoding.beam,
@@ -34,16 +36,27 @@ def build_app(service: Service) -> gr.Blocks:
         seed: int | None = None,
     ) -> dict:
         """Caption a photo, or follow `sentence` on it. Returns the trace: words, attention maps and more."""
-        with _errors_for_the_caller(), service.turn:
+
+        def question() -> object:
             if not isinstance(photo, dict):
                 raise SatError("Send the photo as a file: with gradio_client, use handle_file(path).")
             source = {"upload": photo.get("path"), "name": photo.get("orig_name")}
             return service.caption(source, model, beam, sentence, seed)
 
+        return await in_turn(request, PHOTOS, question)
+
+    def as_text(question: Callable[..., Any], lane: Lane) -> Callable[..., Awaitable[str]]:
+        """Gradio searches every list it is handed for files, number by number. Text it leaves alone."""
+
+        async def answer(request: gr.Request, values: str) -> str:
+            return await in_turn(request, lane, lambda: _json(question(**json.loads(values))))
+
+        return answer
+
     lab = Lab(service)
-    questions: dict[str, list[Callable[..., Any]]] = {
-        "photos": [service.scene],
-        "experiments": [
+    questions: dict[Lane, list[Callable[..., Any]]] = {
+        PHOTOS: [service.scene],
+        EXPERIMENTS: [
             service.follow,
             service.sharpen,
             service.steer,
@@ -54,62 +67,36 @@ def build_app(service: Service) -> gr.Blocks:
             lab.self_attention,
             lab.beam_search,
         ],
-        "stored": [service.stored, service.open_trace],
-        "exports": [service.export],
-        "frames": [service.frame],  # One worker captions, and the other turns frames away, so they never pile up.
+        STORED: [service.stored, service.open_trace],
+        EXPORTS: [service.export],
+        FRAMES: [service.frame],
     }
     with gr.Blocks(title=TITLE, analytics_enabled=False, fill_width=True) as app:
-        gr.api(caption, api_name="caption", concurrency_id="photos", concurrency_limit=PHOTO_WORKERS)
+        gr.api(caption, api_name="caption")
         routes = {
-            question.__name__: gr.api(
-                _as_text(question, service.turn if lane in _LANES_THAT_TAKE_TURNS else nullcontext()),
-                api_name=question.__name__,
-                api_visibility="private",
-                concurrency_id=lane,
-                concurrency_limit=_LANES[lane],
-            )["id"]
+            question.__name__: gr.api(as_text(question, lane), api_name=question.__name__, api_visibility="private")[
+                "id"
+            ]
             for lane, lane_questions in questions.items()
             for question in lane_questions
         }
-        # The template is constant: one that mentioned the value would be evaluated, and redrawn.
-        gr.HTML(
-            json.dumps(_page_data(service, routes)),
-            html_template="<div></div>",
-            js_on_load="mountSatViewer(element.firstElementChild, JSON.parse(props.value));",
-            apply_default_css=False,
-        )
-    return app.queue(max_size=MAX_QUEUE, api_open=False)
-
-
-def _page_data(service: Service, routes: dict[str, int]) -> dict[str, Any]:
-    opening = shipped_examples()[0]
-    cards = [example.card() for example in service.examples.values()]
-    return {
-        **course_data(cards, {opening.id: opening.stored_scene()}, service.checkpoints.values()),
-        "server": {
+        server = {
             "routes": routes,
             "models": list(service.checkpoints),
             "maxBytes": MAX_BYTES,
             "maxFrameBytes": MAX_FRAME_BYTES,
             "maxWords": MAX_WORDS,
             "keepMinutes": KEEP_MINUTES,
-        },
-    }
+        }
+        # The template is constant: one that mentioned the value would be evaluated, and redrawn.
+        gr.HTML(
+            script_safe_json({**page_data, "server": server}),
+            html_template="<div></div>",
+            js_on_load="mountSatViewer(element.firstElementChild, JSON.parse(props.value));",
+            apply_default_css=False,
+        )
+    return app.queue(max_size=MAX_QUESTIONS, api_open=False, default_concurrency_limit=None)
 
 
-def _as_text(question: Callable[..., Any], turn: AbstractContextManager[object]) -> Callable[[str], str]:
-    """Gradio searches every list it is handed for files, number by number. Text it leaves alone."""
-
-    def answer(request: str) -> str:
-        with _errors_for_the_caller(), turn:
-            return json.dumps(question(**json.loads(request)), separators=(",", ":"))
-
-    return answer
-
-
-@contextmanager
-def _errors_for_the_caller() -> Iterator[None]:
-    try:
-        yield
-    except SatError as error:
-        raise gr.Error(str(error), print_exception=False) from error
+def _json(value: object) -> str:
+    return json.dumps(value, separators=(",", ":"))

@@ -8,6 +8,8 @@ import { Refusal } from "../core/errors.js";
 
 const LOST = "The connection to the server was lost. Try again.";
 
+const randomName = () => crypto.getRandomValues(new Uint32Array(4)).join("");
+
 /** Behind a proxy, Gradio may be wrong about its own scheme and port. The page's address is right about both. */
 function apiRoot() {
   const root = new URL(/** @type {any} */ (window).gradio_config?.root ?? "/", location.href);
@@ -53,10 +55,17 @@ export function gradioBackend(server) {
     }
   }
 
+  // The server gives each tab its turn, and knows a tab by the start of its sessions' names.
+  const tab = randomName();
+  /** @type {string | null} */
+  let lastFrame = null;
+
   // Each question has a session of its own, so abandoning it frees its place in the queue and disturbs no other.
+  // Gradio forgets all but its newest sessions, so a camera's frames, which are many and never wait, share one.
   /** @type {Backend["ask"]} */
   async function ask(name, question, { signal, onPlace }) {
-    const session = crypto.getRandomValues(new Uint32Array(4)).join("");
+    const session = (name === "frame" && lastFrame) || `${tab}.${randomName()}`;
+    if (name === "frame") lastFrame = null;
     await request("/queue/join", {
       signal,
       method: "POST",
@@ -65,11 +74,11 @@ export function gradioBackend(server) {
     });
     let outcome = null;
     for await (const event of events(await request(`/queue/data?session_hash=${session}`, { signal }))) {
-      if (event.msg === "estimation") onPlace(event.rank);
-      if (event.msg === "process_starts") onPlace(null);
+      if (event.msg === "progress") onPlace(event.progress_data[0].index);
       if (event.msg === "process_completed") outcome = event;
     }
     if (!outcome) throw new Error(LOST);
+    if (name === "frame") lastFrame = session;
     if (outcome.success) return JSON.parse(outcome.output.data[0]);
     const reason = outcome.output?.error;
     if (reason && !/try again/i.test(reason)) throw new Refusal(reason);
