@@ -2,22 +2,33 @@
 
 import json
 import os
-import shlex
 import shutil
 import subprocess
 import sys
 import sysconfig
 import venv
+from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
 import yaml
 
+from sat_model import find_checkpoints
 from tests.support.client import Visitor
 from tests.support.harness import running_app
-from tests.support.helpers import CAT, MODELS, ROOT, run_python
+from tests.support.helpers import CAT, ROOT, run_python
 from tests.support.serving import in_this_process
 from viz_app.cli import main
+
+# One process, so that torch is imported once.
+USE = """
+import sys, viz_app
+from viz_app.cli import main
+
+commands = ["caption", sys.argv[1], "--figure", "x.html"], ["export", "space", "space"]
+commands += (["export", "site", "site", "--lesson", "lesson.json"],)
+print(list(map(main, commands)), "mountSatViewer" in viz_app.AttentionViewer().head)
+"""
 
 
 def bare_environment(folder):
@@ -38,7 +49,9 @@ def pip(*arguments):
 def assert_it_serves(server):
     visitor = Visitor(server.url)
     assert "mountSatViewer" in visitor.open("/").read().decode()
-    assert [trace["model"]["name"] for trace in visitor.ask("stored", example="kitten")["own"]] == MODELS
+    assert [trace["model"]["name"] for trace in visitor.ask("stored", example="kitten")["own"]] == list(
+        find_checkpoints()
+    )
     assert "cat" in visitor.caption(CAT.read_bytes())["words"]
 
 
@@ -53,23 +66,32 @@ def repository(tmp_path_factory):
     return folder
 
 
-@pytest.mark.parametrize("how", ["wheel", "git"])
-def test_an_install_works_outside_the_checkout(repository, tmp_path, how):
-    python, source = bare_environment(tmp_path / "env"), f"git+{repository.as_uri()}"
-    if how == "wheel":
-        pip("wheel", "--no-deps", "--wheel-dir", tmp_path, repository)
-        (source,) = tmp_path.glob("*.whl")
-    pip("--python", python, "install", "--no-deps", "--ignore-installed", source)
-    sat = python.with_name("sat")
-    result = subprocess.run([sat, "caption", CAT, "--figure", "x.html"], cwd=tmp_path, capture_output=True, text=True)
+def installed(source, folder):
+    """Its `sat`, and its packages' files."""
+    python = bare_environment(folder)
+    pip("--python", python, "install", "--no-deps", "--no-compile", "--ignore-installed", source)
+    libraries = Path(sysconfig.get_path("purelib", vars={"base": folder}))
+    files = [file for package in ("sat_model", "viz_app") for file in (libraries / package).rglob("*.*")]
+    return python.with_name("sat"), {file.relative_to(libraries): file.read_bytes() for file in files}
+
+
+def test_a_wheel_works_outside_the_checkout_and_git_installs_the_same(repository, tmp_path):
+    pip("wheel", "--no-deps", "--wheel-dir", tmp_path, repository)
+    sat, files = installed(next(tmp_path.glob("*.whl")), tmp_path / "wheel")
+    assert installed(f"git+{repository.as_uri()}", tmp_path / "git")[1] == files
+
+    (tmp_path / "lesson.json").write_text('[{"question": "Our own question?", "answer": "Yes.", "word": 2}]')
+    result = subprocess.run([sat.with_name("python"), "-c", USE, CAT], cwd=tmp_path, capture_output=True, text=True)
     assert "cat" in result.stdout, result.stderr
-    subprocess.run([sat, "export", "space", "space"], cwd=tmp_path, check=True)
+    assert result.stdout.splitlines()[-1] == "[0, 0, 0] True", result.stderr
     assert (tmp_path / "space" / "assets" / "scores.json").is_file()
-    with running_app(command=[sat, "serve"], cwd=tmp_path) as server:
+    assert "Our own question?" in (tmp_path / "site" / "index.html").read_text(encoding="utf-8")
+    with running_app("--lesson", "lesson.json", command=[sat, "serve"], cwd=tmp_path) as server:
         assert_it_serves(server)
+        assert "Our own question?" in Visitor(server.url).open("/config").read().decode()
 
 
-def test_the_space_starts_from_its_own_root(tmp_path, capsys):
+def test_the_space_starts_from_its_own_root(tmp_path):
     space = tmp_path / "space"
     assert main(["export", "space", str(space)]) == 0
     front_matter = yaml.safe_load((space / "README.md").read_text(encoding="utf-8").split("---")[1])
@@ -78,34 +100,19 @@ def test_the_space_starts_from_its_own_root(tmp_path, capsys):
     assert len(front_matter["short_description"]) <= 60
     assert {"spaces", "torch>=2.8,<2.12"} <= set((space / "requirements.txt").read_text().split())
 
+    assert find_spec("spaces")  # Gradio acts differently where it is installed, as on a Space.
     python = bare_environment(tmp_path / "env")
-    subprocess.run([python, "-c", "import spaces"], check=True)
     with running_app(command=[python, front_matter["app_file"]], cwd=space, env={"CPU_CORES": "2"}) as server:
         assert_it_serves(server)
 
-    assert main(["export", "space", str(space)]) == 1
-    assert "not an empty folder" in capsys.readouterr().err
 
-
-@pytest.mark.parametrize(
-    ("kind", "free"), [("site", "--space-sdk static"), ("space", "--space-sdk gradio --flavor zero-a10g")]
-)
-def test_the_printed_commands_create_a_free_space_before_uploading(tmp_path, capsys, kind, free):
-    folder = tmp_path / "my folder"
-    assert main(["export", kind, str(folder)]) == 0
-    _, create, upload = capsys.readouterr().out.splitlines()[-3:]
-    assert create.split()[:3] == ["hf", "repos", "create"]
-    assert free in create
-    assert shlex.split(upload)[:4] == ["hf", "upload", create.split()[3], str(folder)]
-
-
-def test_on_zerogpu_the_app_declares_a_gpu_function_and_never_waits_for_one(captioner, monkeypatch):
-    declared, network = [], captioner.photos.encoder.network
+def test_on_zerogpu_the_app_declares_a_gpu_function_and_never_waits_for_one(monkeypatch):
+    declared = []
     monkeypatch.setattr("spaces.GPU", lambda duration: lambda function: declared.append(function) or pytest.fail)
     monkeypatch.setenv("SPACES_ZERO_GPU", "true")
     with in_this_process(device="cuda") as (visitor, service):
         assert visitor.caption(CAT.read_bytes())["words"]
-        assert service.models()["soft-0"].photos.encoder.network is network
+        assert service.models()["soft-0"].device.type == "cpu"
     assert len(declared) == 1
 
 

@@ -1,0 +1,42 @@
+"""The viewer as a component of somebody else's Gradio app."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import gradio as gr
+
+from sat_model import CaptionTrace, SatError
+
+from .pages import script_safe_json, viewer_head
+from .scenes import Scene
+
+# The template is constant, so Gradio never redraws it and never evaluates a caption's text.
+_MOUNT = """
+const data = () => (props.value ? JSON.parse(props.value) : null);
+const mounted = mountSatViewer(element.firstElementChild, data(), { component: true });
+watch("value", async () => (await mounted).show(data()));
+"""
+
+
+class AttentionViewer(gr.HTML):
+    """An output that shows a trace, or a list of traces of one photo. With None, it is empty.
+
+    It takes the options of `gr.HTML`, such as `label` and `visible`.
+    """
+
+    def __init__(self, value: Any = None, **options: Any) -> None:
+        own = {"html_template": "<div></div>", "js_on_load": _MOUNT, "head": viewer_head(), "apply_default_css": False}
+        super().__init__(value, **(options | own))
+
+    def postprocess(self, value: CaptionTrace | Sequence[CaptionTrace] | None) -> str | None:
+        if value is None:
+            return None
+        traces = list(value) if isinstance(value, list | tuple) else [value]
+        for trace in traces:
+            if not isinstance(trace, CaptionTrace):
+                raise gr.Error(f"AttentionViewer shows a CaptionTrace or a list of them, not {type(trace).__name__}.")
+        try:
+            scene = Scene.of(traces)
+        except SatError as error:
+            raise gr.Error(str(error)) from error
+        return script_safe_json({"defaultModel": traces[0].model.name, "scene": scene.to_dict()})
