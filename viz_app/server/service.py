@@ -95,15 +95,6 @@ class Service:
             for name, cells in (("after", region), ("control", sat_model.random_region(region, seed)))
         }
 
-    def open_step(self, source: Json, trace: Json, step: int) -> Json:
-        captioner, photo, before = self._question(source, trace)
-        opened = vars(captioner.open_step(photo, before, step))
-        return {
-            name: rounded(value, 4) if isinstance(value, np.ndarray) else value
-            for name, value in opened.items()
-            if name not in ("keys", "values")
-        }
-
     def open_caption(self, source: Json, trace: Json) -> Json:
         """Every step at once, so that the diagram moves without asking again. Vectors are cut to what it draws."""
         captioner, photo, before = self._question(source, trace)

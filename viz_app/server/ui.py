@@ -60,7 +60,6 @@ def build_app(service: Service, backlog: Backlog, page_data: Mapping[str, Any]) 
             service.follow,
             service.sharpen,
             service.steer,
-            service.open_step,
             service.open_caption,
             service.what_if,
             lab.hide,
