@@ -18,7 +18,7 @@ from PIL import Image, ImageFile, JpegImagePlugin
 from ..errors import PhotoError
 from ..machine.allocator import return_freed_memory
 from ..machine.terminal import well_formed
-from .headers import UNREADABLE, open_header
+from .headers import UNREADABLE, code_points, open_header
 from .memory import decoded_bytes
 from .pixels import QUARTER_TURNS, from_array, shrink, to_srgb, upright_turn
 
@@ -36,6 +36,7 @@ _ONE_LARGE_PHOTO = threading.Lock()
 _MAX_SCANS = 100
 _SCAN = re.compile(rb"\xff\xda\0(?:\x08\x01|\x0a\x02|\x0c\x03|\x0e\x04)")
 _REDUCED = "sat-reduced"  # in a decoded image's `info`: its size, and the size that it had
+_URL = re.compile(r"(https?|ftp|file|s3|gs|hf):[/\\]|data:image/", re.IGNORECASE)  # A Path has only one of the slashes.
 
 SUFFIXES = frozenset(
     {".jpg", ".jpeg", ".jfif", ".png", ".webp", ".gif", ".tif", ".tiff", ".bmp", ".avif", ".heic", ".heif"}
@@ -119,6 +120,10 @@ def _read_file(path: Path, name: str) -> bytes:
         raise PhotoError(f"{well_formed(path)} does not exist.") from None
     except OSError as error:
         raise PhotoError(f"{name} cannot be read: {error.strerror}.") from error
+    except PhotoError:
+        raise
+    except ValueError as error:
+        raise PhotoError(f"{name!r} is not the name of a file.") from error
 
 
 def _check_size(size: int, name: str) -> None:
@@ -130,6 +135,10 @@ def _check_size(size: int, name: str) -> None:
 
 def _fetch(source: PhotoSource, name: str | None) -> Photo:
     if isinstance(source, str | os.PathLike):
+        if _URL.match(str(source)):
+            raise PhotoError(
+                f"{well_formed(source)[:200]} is a URL, and URLs are not fetched. Download the photo first."
+            )
         name = well_formed(name or Path(source).name or source)
         source = _read_file(Path(source), name)
     name = well_formed(name or "photo")
@@ -142,8 +151,19 @@ def _fetch(source: PhotoSource, name: str | None) -> Photo:
         raise PhotoError(f"A photo is a path, bytes, a PIL image or an array, not {type(source).__name__}.")
     if 0 in source.size:
         raise PhotoError(f"{name} is empty.")
+    with _explain_failure(name):
+        _require_open(source)
     pixels = Photo(name, "", source).decode()
     return Photo(name, hashlib.sha256(repr(pixels.size).encode() + pixels.tobytes()).hexdigest(), pixels)
+
+
+def _require_open(image: Image.Image) -> None:
+    try:
+        image.load()
+    except (AssertionError, AttributeError, ValueError) as error:  # Pillow's word for it varies by format and release.
+        raise PhotoError(
+            "This PIL image is closed, so its pixels are gone. Pass it inside its `with` block, or pass its path."
+        ) from error
 
 
 def _check_cost(data: bytes, name: str, limit: int) -> None:
@@ -223,11 +243,11 @@ def _is_nearly_whole(jpeg: Image.Image, data: bytes) -> bool:
 
 def _finish(image: Image.Image, size: tuple[int, int], reduce: bool) -> Image.Image:
     image.load()
-    turn = upright_turn(image)
+    turn, colours = upright_turn(image), code_points(image)
     if reduce and (small := shrink(image)) is not image:
         image.close()  # The caller still holds it, and converting needs the room.
         image = small
-    pixels = to_srgb(image.copy() if turn is None else image.transpose(turn))
+    pixels = to_srgb(image.copy() if turn is None else image.transpose(turn), colours)
     upright = size[::-1] if turn in QUARTER_TURNS else size
     pixels.info = {
         _REDUCED: (pixels.size, upright)

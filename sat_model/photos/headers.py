@@ -7,9 +7,10 @@ import zlib
 from contextlib import suppress
 
 import pillow_heif
-from PIL import ExifTags, Image, ImageFile, JpegImagePlugin, PngImagePlugin
+from PIL import ExifTags, Image, ImageFile, PngImagePlugin
 
 from ..errors import PhotoError
+from . import hdr
 
 # What Pillow raises for bytes that it cannot make sense of.
 UNREADABLE = (OSError, ValueError, SyntaxError, EOFError, RuntimeError, TypeError, LookupError, struct.error)
@@ -29,13 +30,14 @@ _OTHER_FORMATS = {
 _PNG_PICTURE = (b"IHDR", b"PLTE", b"tRNS", b"IDAT", b"IEND")
 _PNG_COLOUR_OR_ORIENTATION = re.compile(rb"iCCP|eXIf|(tEX|zTX|iTX)t(exif|Raw profile type exif|XML:com.adobe.xmp)\0")
 _MAX_PNG_METADATA_CHUNKS = 8
+# Pillow reads neither of these marks. Each is followed by the code points of the primaries and of the curve.
+_CODE_POINTS = {
+    "PNG": re.compile(rb"\0\0\0\x04cICP(.)(.)", re.DOTALL),
+    "AVIF": re.compile(rb"colrnclx\0(.)\0(.)", re.DOTALL),
+}
+_JFIF_72_DPI = b"\xff\xe0\0\x10JFIF\0\x01\x01\x01\0\x48\0\x48\0\0"
 
 pillow_heif.register_heif_opener()
-
-
-class _Jpeg(JpegImagePlugin.JpegImageFile):
-    def _read_dpi_from_exif(self) -> None:
-        """The resolution is never used, and a mistyped one would make Pillow refuse the photo."""
 
 
 def open_header(data: bytes, name: str) -> ImageFile.ImageFile:
@@ -50,9 +52,8 @@ def open_header(data: bytes, name: str) -> ImageFile.ImageFile:
     if other == _RAW or _is_raw(tags):  # Pillow would read its thumbnail.
         raise PhotoError(f"{name} is {_RAW}, which cannot be read. Export it as a JPEG first.")
     if kind:
-        reader = _Jpeg if kind == "JPEG" else Image.OPEN[kind][0]
         with suppress(SyntaxError):
-            return reader(io.BytesIO(_plain_png(data) if kind == "PNG" else data), "")
+            return _with_code_points(_read(kind, data), data, name)
     if bits := tags.get(ExifTags.Base.BitsPerSample):
         floating = "floating-point " if 3 in _as_tuple(tags.get(ExifTags.Base.SampleFormat)) else ""
         other = f"a {_as_tuple(bits)[0]}-bit {floating}TIFF with {len(_as_tuple(bits))} channel(s)"
@@ -61,6 +62,34 @@ def open_header(data: bytes, name: str) -> ImageFile.ImageFile:
     raise PhotoError(
         f"{name} is not a photo, or its start is damaged. Use a JPEG, PNG, HEIC, AVIF, WebP, GIF, TIFF or BMP file."
     )
+
+
+def _read(kind: str, data: bytes) -> ImageFile.ImageFile:
+    reader = Image.OPEN[kind][0]
+    try:
+        return reader(io.BytesIO(_plain_png(data) if kind == "PNG" else data), "")
+    except SyntaxError:
+        if kind != "JPEG":
+            raise
+        # Pillow refuses a photo over a mistyped resolution in its EXIF, but does not look there if it is given another.
+        return reader(io.BytesIO(data[:2] + _JFIF_72_DPI + data[2:]), "")
+
+
+def _with_code_points(image: ImageFile.ImageFile, data: bytes, name: str) -> ImageFile.ImageFile:
+    """Notes them as pillow-heif does for HEIC, so that all three formats are converted alike."""
+    if (mark := _CODE_POINTS.get(image.format or "")) and (found := mark.search(data)):
+        image.info["nclx_profile"] = {"color_primaries": ord(found[1]), "transfer_characteristics": ord(found[2])}
+    if (points := code_points(image)) and not hdr.is_known(*points):
+        raise PhotoError(f"{name} is in a colour space that cannot be read (CICP {points}). Export it as sRGB first.")
+    return image
+
+
+def code_points(image: Image.Image) -> tuple[int, int] | None:
+    """The primaries and the curve, if they are not sRGB's and no profile overrules them. In a PNG none does."""
+    if not (noted := image.info.get("nclx_profile")) or (image.info.get("icc_profile") and image.format != "PNG"):
+        return None
+    points = noted["color_primaries"], noted["transfer_characteristics"]
+    return None if hdr.is_ordinary(*points) else points
 
 
 def _looks_like(kind: str, data: bytes) -> bool:

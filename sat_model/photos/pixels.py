@@ -9,11 +9,14 @@ import numpy as np
 from PIL import ExifTags, Image, ImageCms
 
 from ..errors import PhotoError
+from .hdr import to_standard_range
 from .headers import UNREADABLE
 
 ORDINARY_PIXELS = 2048 * 2048
 _ORDINARY_SIDE = 65_535
 _PIECE_SIDE = 1024
+_OVERSHOOT = 0.4  # A bicubic or Lanczos resize passes black and white by less than this share of the range.
+_NORMALISED_WHITE = 8  # Subtracting a mean and dividing by a deviation leaves white below this.
 _TURNS = {
     2: Image.Transpose.FLIP_LEFT_RIGHT,
     3: Image.Transpose.ROTATE_180,
@@ -57,7 +60,19 @@ def from_array(array: np.ndarray) -> Image.Image:
         array = array[..., 0]
     if array.size == 0 or not (array.ndim == 2 or (array.ndim == 3 and array.shape[2] <= 4)):
         raise PhotoError(f"A photo array is (height, width) or (height, width, channels), not {array.shape}.")
+    if array.dtype.kind in "if" and _looks_normalised(array):
+        raise PhotoError(
+            f"The array's values run from {array.min():.3g} to {array.max():.3g}, so it looks normalised. "
+            "Pass the photo itself, with values from 0 to 1 or from 0 to 255."
+        )
     return Image.fromarray(_to_eight_bits(array))
+
+
+def _looks_normalised(array: np.ndarray) -> bool:
+    darkest, brightest = float(array.min()), float(array.max())
+    if 1 + _OVERSHOOT < brightest < _NORMALISED_WHITE:  # too bright for 0 to 1, and all but black in 0 to 255
+        return darkest < 0 or bool((array % 1).any())
+    return darkest < -_OVERSHOOT * max(brightest, 0.5)
 
 
 def _to_eight_bits(array: np.ndarray) -> np.ndarray:
@@ -66,7 +81,7 @@ def _to_eight_bits(array: np.ndarray) -> np.ndarray:
     if array.dtype.kind not in "biuf" or not np.isfinite(array).all():
         raise PhotoError("A photo's pixels must all be finite numbers.")
     brightest = array.max()
-    if (array.dtype.kind == "u" and array.dtype.itemsize == 2) or brightest > 256:
+    if (array.dtype.kind == "u" and array.dtype.itemsize == 2) or brightest > 255 * (1 + _OVERSHOOT):
         # Scientific cameras store 10 or 12 bits in 16, which would otherwise come out black.
         white = 255 if brightest < 256 else 1023 if brightest < 1024 else 4095 if brightest < 4096 else 65535
     else:
@@ -74,7 +89,7 @@ def _to_eight_bits(array: np.ndarray) -> np.ndarray:
     return (array.astype(np.float32) * (255 / white)).round().clip(0, 255).astype(np.uint8)
 
 
-def to_srgb(image: Image.Image) -> Image.Image:
+def to_srgb(image: Image.Image, code_points: tuple[int, int] | None) -> Image.Image:
     profile = image.info.get("icc_profile")
     opacity = None
     if image.mode.startswith(("I", "F")):  # Pillow's conversion would clip these to white.
@@ -86,7 +101,9 @@ def to_srgb(image: Image.Image) -> Image.Image:
         opacity, image = image.getchannel("A"), image.convert(image.mode[:-1])
     if image.mode not in ("RGB", "L", "CMYK"):
         image = image.convert("RGB")
-    if profile:
+    if code_points:
+        image = to_standard_range(image, *code_points)
+    elif profile:
         image = _apply_profile(image, profile)
     if image.mode != "RGB":
         image = image.convert("RGB")

@@ -3,6 +3,7 @@ import struct
 import threading
 import zlib
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -11,7 +12,7 @@ from hypothesis import strategies as st
 from PIL import Image, ImageCms, ImageFile, PngImagePlugin
 
 from sat_model import PhotoError, photos
-from sat_model.photos import MAX_BYTES, SERVER_DECODED_BYTES, display_copy, open_photo
+from sat_model.photos import MAX_BYTES, SERVER_DECODED_BYTES, display_copy, open_photo, photos_in
 from tests.support.helpers import DOG, file_bytes
 
 PICTURE = Image.open(DOG).resize((240, 160))
@@ -87,9 +88,80 @@ def test_images_and_arrays_are_photos_too():
     assert {open_photo(source).digest for source in (PICTURE, array, array / 255)} == {open_photo(PICTURE).digest}
 
 
+@pytest.mark.parametrize(("white", "kind"), [(1, "f4"), (255, "f8"), (255, "i4")])
+def test_what_a_resize_took_past_black_and_white_is_clipped(white, kind):
+    array = np.asarray(PICTURE) * 1.3 - 35
+    assert difference(open_photo((array * white / 255).astype(kind)).decode(), array.clip(0, 255)) < 1
+
+
+@pytest.mark.parametrize(("darkest", "brightest"), [(-2.1, 2.6), (-1, 1), (-2.1, -0.5), (0.3, 2.6), (-124, 151)])
+def test_an_array_that_was_normalised_for_a_network_is_refused(darkest, brightest):
+    with pytest.raises(PhotoError, match="looks normalised"):
+        open_photo(np.linspace(darkest, brightest, 48).reshape(4, 4, 3))
+
+
+@pytest.mark.parametrize("end", [id, Image.Image.close])
+def test_a_closed_image_is_said_to_be_closed(end):
+    with Image.open(DOG) as image:
+        end(image)
+    with pytest.raises(PhotoError, match="is closed"):
+        open_photo(image)
+
+
+@pytest.mark.parametrize("kind", [str, Path])
+def test_a_url_is_said_not_to_be_fetched(kind):
+    with pytest.raises(PhotoError, match="URLs are not fetched"):
+        open_photo(kind("https://example.invalid/dog.jpg"))
+
+
+def test_linked_folders_are_followed_once_and_hidden_ones_not_at_all(tmp_path):
+    for name in ("store/a.jpg", "set/own/b.JPG", "set/.git/c.jpg", "set/d.txt", "outside.jpg"):
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).touch()
+    for link, target in {"set/images": "store", "set/again": "set/own", "store/back": "set", "set/up": "."}.items():
+        (tmp_path / link).symlink_to(tmp_path / target)
+    assert photos_in(tmp_path / "set") == [tmp_path / "set/images/a.jpg", tmp_path / "set/own/b.JPG"]
+
+
+def marked(kind, signal, primaries, curve):
+    """A flat picture whose colour space is given only by code points."""
+    image = Image.new("RGB", (64, 64), tuple(round(255 * value) for value in signal))
+    if kind == "HEIF":
+        return file_bytes(image, kind, quality=95, color_primaries=primaries, transfer_characteristics=curve)
+    if kind == "AVIF":
+        data = file_bytes(image, kind, quality=95)
+        start = data.index(b"colrnclx") + 8
+        return data[:start] + struct.pack(">HH", primaries, curve) + data[start + 4 :]
+    notes = PngImagePlugin.PngInfo()
+    notes.add(b"cICP", bytes([primaries, curve, 0, 1]))
+    return file_bytes(image, kind, pnginfo=notes)
+
+
+# ITU-R BT.2408 gives 38% for an 18% grey card in both PQ and HLG (at 26 cd/m²), and 58% and 75% for paper white.
+@pytest.mark.parametrize("kind", ["PNG", "AVIF", "HEIF"])
+@pytest.mark.parametrize(
+    ("signal", "primaries", "curve", "srgb"),
+    [
+        ((0.38,) * 3, 9, 16, (100,) * 3),
+        ((0.38,) * 3, 9, 18, (100,) * 3),
+        ((0.58,) * 3, 9, 16, (250,) * 3),
+        ((0.75,) * 3, 9, 18, (250,) * 3),
+        ((0.735, 0.306, 0.255), 12, 13, (202, 68, 59)),
+        ((0.4, 0.5, 0.6), 1, 13, (102, 128, 153)),
+    ],
+)
+def test_hdr_and_wide_colour_come_out_as_srgb(kind, signal, primaries, curve, srgb):
+    assert open_photo(marked(kind, signal, primaries, curve)).decode().getpixel((9, 9)) == pytest.approx(srgb, abs=4)
+
+
+def test_a_colour_space_that_cannot_be_converted_is_refused():
+    with pytest.raises(PhotoError, match="colour space that cannot be read.*sRGB"):
+        open_photo(marked("PNG", (0.5,) * 3, 10, 17)).decode()
+
+
 @pytest.mark.parametrize("size", [(9000, 300), (300, 9000), (1, 1), (5000, 2)])
-def test_odd_shapes_are_captioned_and_keep_their_aspect(captioner, size):
-    shown = Image.open(io.BytesIO(captioner.caption(file_bytes(PICTURE.resize(size))).photo))
+def test_odd_shapes_keep_their_aspect(size):
+    shown = Image.open(io.BytesIO(display_copy(open_photo(file_bytes(PICTURE.resize(size))).decode())))
     assert max(shown.size) <= 1024
     assert abs(min(shown.size) - min(size) * max(shown.size) / max(size)) <= 1
 
