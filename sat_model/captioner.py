@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
@@ -13,7 +14,7 @@ from numpy.typing import ArrayLike
 from torch import Tensor
 
 from . import beams, experiments, search
-from .encoders import PatchTokens
+from .catalog import ModelInfo
 from .encoders.cache import AnyPhoto, CachingEncoder, EncodedPhoto
 from .errors import PhotoError, SatError
 from .gaze import Gaze, Gazes
@@ -21,7 +22,7 @@ from .grid import CELLS, GRID
 from .machine.device import inference
 from .model import Annotations, Decoder
 from .photos import photos_in
-from .speed.decoder import PathChooser
+from .speed.chooser import PathChooser
 from .storage.checkpoint import Checkpoint
 from .trace import (
     END_WORD,
@@ -50,9 +51,19 @@ class Captioner:
 
     def __init__(self, checkpoint: Checkpoint, encoder: CachingEncoder, fast: bool = True) -> None:
         checkpoint.require_encoder(encoder.encoder.name, encoder.encoder.fingerprint)
-        self.info, self.vocabulary = checkpoint.info, checkpoint.vocabulary
-        self.path = PathChooser(checkpoint.decoder, self.info.name, fast)
+        self._checkpoint, self.vocabulary = checkpoint, checkpoint.vocabulary
+        self.max_words = min(max(Decoding.max_words, checkpoint.max_words + 1), MAX_WORDS + 1)  # with <end>
+        self.path = PathChooser(checkpoint.decoder, checkpoint.info, fast)
         self.photos, self.device = encoder, encoder.encoder.device
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return Captioner, (replace(self._checkpoint, info=self.info, decoder=self.decoder), self.photos, self.path.fast)
+
+    @property
+    def info(self) -> ModelInfo:
+        """It says `edited` while the decoder is not the one that was trained."""
+        self.path.packed()
+        return self.path.info
 
     @property
     def decoder(self) -> Decoder:
@@ -60,7 +71,7 @@ class Captioner:
 
     @decoder.setter
     def decoder(self, decoder: Decoder) -> None:
-        self.path = PathChooser(decoder, self.info.name, self.path.fast)
+        self.path.decoder = decoder
 
     def encode(self, photo: AnyPhoto) -> EncodedPhoto:
         return self.photos.encode(photo)
@@ -75,12 +86,12 @@ class Captioner:
         *,
         seed: int | None = None,
         sharpness: float = Decoding.sharpness,
-        max_words: int = Decoding.max_words,
+        max_words: int | None = None,
         block_repeats: bool = Decoding.block_repeats,
     ) -> CaptionTrace:
         """Write a caption by beam search. A width of 1 is greedy search."""
-        decoding = Decoding(beam, max_words, block_repeats=block_repeats, seed=seed, sharpness=sharpness)
-        return self._search([self.encode(photo)], self._own(decoding))[0]
+        decoding = self._decoding(beam, max_words, block_repeats=block_repeats, seed=seed, sharpness=sharpness)
+        return self._search([self.encode(photo)], decoding)[0]
 
     def caption_all(
         self,
@@ -89,11 +100,11 @@ class Captioner:
         *,
         seed: int | None = None,
         sharpness: float = Decoding.sharpness,
-        max_words: int = Decoding.max_words,
+        max_words: int | None = None,
         block_repeats: bool = Decoding.block_repeats,
     ) -> Iterator[CaptionTrace | PhotoError]:
         """Caption many photos, or a folder, a batch at a time. An unreadable one yields its error in its place."""
-        decoding = self._own(Decoding(beam, max_words, block_repeats=block_repeats, seed=seed, sharpness=sharpness))
+        decoding = self._decoding(beam, max_words, block_repeats=block_repeats, seed=seed, sharpness=sharpness)
         if isinstance(photos, str | os.PathLike):
             photos = photos_in(Path(photos)) if Path(photos).is_dir() else [photos]
         waiting, size = iter(photos), CPU_BATCH if self.device.type == "cpu" else GPU_BATCH
@@ -123,7 +134,7 @@ class Captioner:
         sharpness: float = Decoding.sharpness,
     ) -> beams.BeamSearch:
         """The finished captions, and every branch that the search kept for a while."""
-        encoded, decoding = self.encode(photo), self._own(Decoding(beam, seed=seed, sharpness=sharpness))
+        encoded, decoding = self.encode(photo), self._decoding(beam, seed=seed, sharpness=sharpness)
         history = list(self._expand([encoded], decoding))
         finished = torch.tensor(beams.finished_beams(history), device=self.device)
         decoded = search.walk_back(history, torch.zeros_like(finished), finished)
@@ -131,10 +142,10 @@ class Captioner:
         return beams.BeamSearch(captions, beams.branches(history, self.vocabulary))
 
     def stream(
-        self, photo: AnyPhoto, *, seed: int | None = None, max_words: int = Decoding.max_words
+        self, photo: AnyPhoto, *, seed: int | None = None, max_words: int | None = None
     ) -> Iterator[CaptionTrace]:
         """Greedy search, yielding the caption so far after every word."""
-        decoding = self._own(Decoding(1, max_words, seed=seed))
+        decoding = self._decoding(1, max_words, seed=seed)
         encoded, history = self.encode(photo), []
         expansions = self._expand([encoded], decoding)
         while expansion := inference()(next)(expansions, None):  # The caller's own code runs between the words.
@@ -173,15 +184,17 @@ class Captioner:
         cells = _cell_numbers("hidden", hidden)
         if len(cells) == CELLS:
             raise SatError("The whole photo is hidden. Leave at least one cell to be seen.")
-        return self._search([self.encode(photo)], self._own(Decoding(beam, seed=seed, hidden=cells)))[0]
+        return self._search([self.encode(photo)], self._decoding(beam, seed=seed, hidden=cells))[0]
 
     @inference()
     def self_attention(self, photo: AnyPhoto, cell: int) -> experiments.SelfAttention:
         """Which cells the row-major `cell` read inside the encoder, in each layer and head."""
         require_whole_number("The cell", cell, 0, CELLS - 1)
-        if not isinstance(network := self.photos.encoder.module, PatchTokens):
-            raise SatError(f"The encoder {self.info.encoder} is convolutional, and has no self-attention.")
-        weights = network.attention_from(self.encode(photo).pixels.float()[None].to(self.device), cell).cpu()
+        if not self.photos.encoder.spec.transformer:
+            raise SatError(f"The encoder {self.path.info.encoder} is convolutional, and has no self-attention.")
+        layers: list[Tensor] = []
+        self.photos.encoder.network(self.encode(photo).pixels[None].to(self.device, torch.float32), record=layers)
+        weights = torch.cat([alpha[:, :, 1 + cell] for alpha in layers]).cpu()
         return experiments.SelfAttention(
             int(cell), weights[..., 1:].unflatten(-1, (GRID, GRID)).numpy(), weights[..., 0].numpy()
         )
@@ -202,10 +215,13 @@ class Captioner:
         softly = self._moment(annotations, replace(gaze, hard=False), trace, step) if gaze.hard else moment
         return experiments.what_if(moment, softly, self.vocabulary.encode(trace.words)[step])
 
+    def _decoding(self, beam: int, max_words: int | None = None, **settings: Any) -> Decoding:
+        return self._own(Decoding(beam, self.max_words if max_words is None else max_words, **settings))
+
     def _own(self, decoding: Decoding) -> Decoding:
         """Without the settings that have no effect on this model, so that its traces do not claim them."""
-        seed = decoding.seed if self.info.attention == "hard" else None
-        return replace(decoding, seed=seed, sharpness=1 if self.info.attention == "none" else decoding.sharpness)
+        seed = decoding.seed if self.path.info.attention == "hard" else None
+        return replace(decoding, seed=seed, sharpness=1 if self.path.info.attention == "none" else decoding.sharpness)
 
     def _annotate(self, encoded: EncodedPhoto, decoding: Decoding) -> Annotations:
         if not decoding.hidden:
@@ -219,7 +235,7 @@ class Captioner:
         return torch.tensor([[self.vocabulary.encode(words)]], device=self.device)
 
     def _gaze(self, decoding: Decoding) -> Gaze:
-        return Gaze.of(self.info.attention, decoding, self.device)
+        return Gaze.of(self.path.info.attention, decoding, self.device)
 
     def _expand(
         self, photos: Sequence[EncodedPhoto], decoding: Decoding, prefix: Sequence[str] = ()
@@ -251,12 +267,14 @@ class Captioner:
         return CaptionTrace(
             words=tuple(words[:count]),
             alpha=decoded.alpha[row, :count].reshape(count, GRID, GRID).cpu().numpy(),
-            location=None if location is None or self.info.attention != "hard" else location[row, :count].cpu().numpy(),
+            location=None
+            if location is None or self.path.info.attention != "hard"
+            else location[row, :count].cpu().numpy(),
             beta=decoded.beta[row, :count].cpu().numpy(),
             log_prob=log_probs.gather(1, decoded.words[row, :count, None])[:, 0].cpu().numpy(),
             unknown=np.equal(numbers[:count], UNKNOWN),
             alternatives=experiments.likeliest(log_probs.exp(), self.vocabulary, ALTERNATIVES),
-            model=self.info,
+            model=self.path.info,
             decoding=decoding,
             image=encoded.name,
             photo=encoded.jpeg,
@@ -268,12 +286,12 @@ class Captioner:
         if trace.decoding is None:
             raise SatError(f"This trace holds only the maps of {trace.model.name}. It cannot be run again.")
         require_whole_number("The step", step, 0, len(trace.words) - 1)
-        made_by, same_weights = trace.model, trace.model.weights == self.info.weights
-        if made_by.attention != self.info.attention or not (same_weights or made_by.name == self.info.name):
-            raise SatError(f"This trace was made by {made_by.name}, whose weights are not {self.info.name}'s.")
+        made_by, same_weights = trace.model, trace.model.weights == self.path.info.weights
+        if made_by.attention != self.path.info.attention or not (same_weights or made_by.name == self.path.info.name):
+            raise SatError(f"This trace was made by {made_by.name}, whose weights are not {self.path.info.name}'s.")
         if not same_weights:
             warnings.warn(
-                f"This trace was made by other weights of {self.info.name}. Its words are followed with today's "
+                f"This trace was made by other weights of {self.path.info.name}. Its words are followed with today's "
                 "weights, so the maps will differ from the stored ones.",
                 stacklevel=3,
             )

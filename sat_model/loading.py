@@ -5,18 +5,16 @@ import threading
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import replace
-from functools import cache, lru_cache
+from functools import lru_cache
 from pathlib import Path
 
 import torch
 
 from .captioner import Captioner, following, run_together
 from .catalog import find_checkpoints, locate
-from .encoders import Encoder
-from .encoders.cache import AnyPhoto, CachingEncoder
+from .encoders.cache import AnyPhoto, shared_encoder
 from .machine.device import choose_device, explain_out_of_memory, full_precision
 from .speed.decoder import FastDecoders
-from .speed.encoder import speed_up_encoder
 from .storage.checkpoint import load_checkpoint
 from .trace import CaptionTrace, Decoding
 
@@ -41,15 +39,9 @@ def load(
 @lru_cache(maxsize=32)
 def _captioner(path: Path, modified: int, device: torch.device, encoder_dir: str | None, fast: bool) -> Captioner:
     checkpoint = load_checkpoint(path, device)
-    captioner = Captioner(checkpoint, _encoder(checkpoint.info.encoder, device, encoder_dir, fast), fast)
+    captioner = Captioner(checkpoint, shared_encoder(checkpoint.info.encoder, device, encoder_dir, fast), fast)
     captioner.path.packed()  # The check is paid for now, and not by the first photo.
     return captioner
-
-
-@cache
-def _encoder(name: str, device: torch.device, folder: str | None, fast: bool) -> CachingEncoder:
-    encoder = Encoder(name, device, folder)
-    return CachingEncoder(speed_up_encoder(encoder) if fast else encoder)
 
 
 def compare(
@@ -81,13 +73,20 @@ def compare(
     packed = {model: model.path.packed() for model in dict.fromkeys(captioners)}
     batches: dict[Hashable, list[Captioner]] = defaultdict(list)
     for model in packed:
-        alike = model.photos, model.decoder.config, model.vocabulary.words, model.vocabulary.small_words
+        alike = (
+            model.photos,
+            model.max_words,
+            model.decoder.config,
+            model.vocabulary.words,
+            model.vocabulary.small_words,
+        )
         batches[alike if packed[model] else model].append(model)
     encoded = {photos: photos.encode(photo) for photos in {model.photos for model in captioners}}
     traces: dict[Captioner, CaptionTrace] = {}
     for batch in batches.values():
         first, weights = batch[0], [found for model in batch if (found := packed[model])]
         stepper = FastDecoders(weights) if weights else first.decoder
-        results = run_together(batch, stepper, encoded[first.photos], decoding, words)
+        shared = decoding if words else replace(decoding, max_words=first.max_words)
+        results = run_together(batch, stepper, encoded[first.photos], shared, words)
         traces.update(zip(batch, results, strict=True))
     return [traces[model] for model in captioners]

@@ -25,13 +25,12 @@ def trace(captioner):
 
 
 @pytest.fixture
-def encoder_passes(captioner, monkeypatch):
+def encoder_passes(captioner):
     """The size of each batch that reaches the encoder, starting from an empty cache."""
-    encoder, sizes = captioner.photos.encoder, []
-    network = encoder.network
-    monkeypatch.setattr(encoder, "network", lambda pixels: sizes.append(len(pixels)) or network(pixels))
+    sizes, network = [], captioner.photos.encoder.network
     captioner.photos.recent.clear()
-    return sizes
+    with network.register_forward_pre_hook(lambda _, inputs: sizes.append(len(inputs[0]))):
+        yield sizes
 
 
 @pytest.fixture(scope="session")

@@ -1,25 +1,5 @@
-"""Frozen encoders: a photo in, a 14×14 grid of feature vectors out."""
+"""Frozen encoders: a photo in, a 14×14 grid of feature vectors out. The default is written out in `dinov2.py`."""
 
-from ..grid import GRID
-from .networks import (
-    ENCODERS,
-    FOLDER_VARIABLE,
-    WEIGHTS_FILE,
-    Encoder,
-    EncoderSpec,
-    PatchTokens,
-    encoder_spec,
-    find_weights,
-)
+from .networks import Encoder
 
-__all__ = [
-    "ENCODERS",
-    "FOLDER_VARIABLE",
-    "GRID",
-    "WEIGHTS_FILE",
-    "Encoder",
-    "EncoderSpec",
-    "PatchTokens",
-    "encoder_spec",
-    "find_weights",
-]
+__all__ = ["Encoder"]

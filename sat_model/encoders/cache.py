@@ -3,12 +3,15 @@
 import threading
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
+from functools import cache
+from pathlib import Path
 
+import torch
 from cachetools import LRUCache
 from torch import Tensor
 
 from ..errors import PhotoError, SatError
-from ..machine.device import inference
+from ..machine.device import one_thread_in_a_worker
 from ..photos import Photo, PhotoSource, display_copy, full_size, open_photo
 from .networks import Encoder
 
@@ -40,6 +43,10 @@ class CachingEncoder:
         self.recent: LRUCache[str, EncodedPhoto] = LRUCache(CACHE_BYTES, lambda photo: photo.nbytes)
         self._lock = threading.Lock()
 
+    def __reduce__(self) -> tuple[object, ...]:
+        """A copy in another process reads the weights from disk once, and is not sent them with every task."""
+        return _in_this_process, (self.encoder.name, self.encoder.device, self.encoder.folder, self.encoder.fast)
+
     def encode(self, photo: AnyPhoto, remember: bool = True) -> EncodedPhoto:
         (result,) = self.encode_many([photo], remember)
         if isinstance(result, PhotoError):
@@ -69,8 +76,7 @@ class CachingEncoder:
             except PhotoError as error:
                 results[number] = error
         if waiting:
-            with inference():
-                features = self.encoder.cells([seen for _, _, seen, _, _ in waiting])
+            features = self.encoder.cells([seen for _, _, seen, _, _ in waiting])
             for (number, photo, seen, jpeg, size), cells in zip(waiting, features, strict=True):
                 encoded = EncodedPhoto(
                     photo.name, cells[None].clone(), jpeg, size, self.encoder.fingerprint, seen.half()
@@ -80,3 +86,13 @@ class CachingEncoder:
                     with self._lock:
                         self.recent[photo.digest] = encoded
         return [results[number] for number in range(len(results))]
+
+
+@cache
+def shared_encoder(name: str, device: torch.device, folder: str | Path | None, fast: bool) -> CachingEncoder:
+    return CachingEncoder(Encoder(name, device, folder, fast))
+
+
+def _in_this_process(name: str, device: torch.device, folder: str | Path | None, fast: bool) -> CachingEncoder:
+    one_thread_in_a_worker()
+    return shared_encoder(name, device, folder, fast)

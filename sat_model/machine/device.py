@@ -1,5 +1,7 @@
 """Choosing where the model runs."""
 
+import multiprocessing
+import os
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
@@ -15,8 +17,11 @@ from .terminal import to_stderr
 def choose_device(name: str | torch.device | None = None) -> torch.device:
     """The named device, or else CUDA, or else the CPU. MPS must be named: two threads on it abort the process."""
     respect_cpu_quota()
+    rank = os.environ.get("LOCAL_RANK")  # Under torchrun each process has its own card, and must not touch the first.
+    own_card = f"cuda:{rank}" if rank else "cuda"
     if name is None or name == "auto":
-        return torch.device("cuda" if torch.cuda.is_available() and _cuda_works() else "cpu")
+        return torch.device(own_card if torch.cuda.is_available() and _cuda_works(own_card) else "cpu")
+    name = own_card if str(name) == "cuda" else name
     available: dict[str, Callable[[], bool]] = {
         "cuda": torch.cuda.is_available,
         "mps": torch.backends.mps.is_available,
@@ -33,8 +38,8 @@ def choose_device(name: str | torch.device | None = None) -> torch.device:
 
 
 @cache
-def _cuda_works() -> bool:
-    if problem := _problem_with("cuda"):
+def _cuda_works(card: str) -> bool:
+    if problem := _problem_with(card):
         to_stderr(f"This build of torch cannot use the NVIDIA card ({problem}), so the CPU is used.")
     return not problem
 
@@ -80,6 +85,12 @@ def respect_cpu_quota() -> None:
     """torch starts a thread for each of the host's cores, which a container's quota then throttles."""
     if torch.get_num_threads() > (cores := usable_cores()):
         use_cpu_threads(cores)
+
+
+def one_thread_in_a_worker() -> None:
+    """As a DataLoader's workers do. In a forked process, torch's threads would wait for ever on those of its parent."""
+    if multiprocessing.parent_process():
+        use_cpu_threads(1)
 
 
 def use_cpu_threads(count: int) -> None:

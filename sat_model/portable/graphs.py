@@ -13,8 +13,7 @@ from PIL import Image
 from torch import Tensor, nn
 
 from ..captioner import Captioner
-from ..encoders import Encoder, PatchTokens
-from ..encoders.colour import MEAN, STD
+from ..encoders.networks import Encoder, normalise
 from ..errors import SatError
 from ..experiments import hide_cells
 from ..grid import CELLS, COLOUR_BINS
@@ -29,23 +28,12 @@ class _Encode(nn.Module):
 
     def __init__(self, encoder: Encoder) -> None:
         super().__init__()
-        self.encoder, self.network, self.colours = encoder, encoder.module, encoder.colours
-        self.outputs = ["features"]
-        if isinstance(self.network, PatchTokens):
-            self.network.transformer.set_attn_implementation("eager")  # The fused kernel keeps its weights to itself.
-            self.outputs.append("attention")
+        self.encoder, self.network, self.colours = encoder, encoder.network, encoder.colours
+        self.outputs = ["features", "attention"] if encoder.spec.transformer else ["features"]
 
     def forward(self, rgb: Tensor, hidden: Tensor) -> tuple[Tensor, ...]:
-        pixels = ((rgb.float() / 255 - torch.tensor(MEAN)) / torch.tensor(STD)).permute(2, 0, 1)
         weights: list[Tensor] = []
-        hooks = [
-            part.register_forward_hook(lambda _part, _inputs, output: weights.append(output[1]))
-            for part in self.network.modules()
-            if hasattr(part, "q_proj") or hasattr(part, "query")
-        ]
-        features = self.encoder.cells_without(pixels, hidden)
-        for hook in hooks:
-            hook.remove()
+        features = self.encoder.cells_without(normalise(rgb), hidden, weights)
         return (features, torch.cat(weights)) if weights else (features,)
 
 
@@ -96,11 +84,11 @@ class _Step(nn.Module):
 
 def resized_pixels(encoder: Encoder, photo: Image.Image) -> np.ndarray:
     """The (side, side, 3) bytes that the encoder's file takes."""
-    return np.asarray(encoder.preprocess.transforms[0](photo))
+    return encoder.resize(photo)
 
 
 def encoder_file(name: str, folder: Path | None = None) -> bytes:
-    encoder = Encoder(name, torch.device("cpu"), folder)
+    encoder = Encoder(name, torch.device("cpu"), folder, fast=False)
     inputs = {"rgb": torch.zeros(encoder.spec.side, encoder.spec.side, 3, dtype=torch.uint8), "hidden": _some_cells()}
     return compact_encoder(_trace(_Encode(encoder), inputs, optimize=True)).SerializeToString()
 

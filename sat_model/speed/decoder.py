@@ -1,24 +1,20 @@
-"""A faster way to run `Decoder.step` on the CPU, and the check that decides whether it may be used.
+"""A faster way to run `Decoder.step` on the CPU. `chooser.py` decides whether it may be used.
 
 Search multiplies a few rows by large matrices, so its time goes into reading weights and calling torch.
 The fast path merges products, reads the weights as float16, looks up what a common word adds, and can step several
 models at once.
 """
 
-import threading
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import partial
 
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 from torch.nn import functional as F
 
 from .. import model
-from ..grid import CELLS
-from ..machine.device import inference
-from ..machine.terminal import to_stderr
-from ..model import Annotations, Decoder, Phi, State, Step, phi_hard, phi_soft
-from .packing import packed_linear
+from ..model import Annotations, Decoder, Phi, State, Step, phi_soft
 
 COMMON_WORDS = 512  # A vocabulary begins with its commonest words.
 
@@ -49,8 +45,13 @@ class PackedWeights:
 
 
 def _exact_linear(weight: Tensor, bias: Tensor | None) -> Callable[[Tensor], Tensor]:
-    fits = torch.equal(weight, weight.half().float())  # A checkpoint's weights do; edited ones may not.
-    return (fits and packed_linear(weight, bias)) or partial(F.linear, weight=weight, bias=bias)
+    """x → x Wᵀ + b in float32, reading W as float16 if that loses nothing. A checkpoint's weights are float16."""
+    if torch.equal(weight, weight.half().float()):
+        with suppress(AttributeError, RuntimeError):  # torch has no such product on Arm.
+            packed = torch.ops.quantized.linear_prepack_fp16(weight, None)  # It adds a bias slowly.
+            product = torch.ops.quantized.linear_dynamic_fp16
+            return lambda x: product(x, packed) if bias is None else product(x, packed).add_(bias)
+    return partial(F.linear, weight=weight, bias=bias)
 
 
 class FastDecoders:
@@ -103,66 +104,3 @@ class FastDecoders:
         rows = zip(2 * query[:, :, None], keys, self.twice_v.expand(len(keys), -1), strict=True)
         e = torch.stack([torch.add(q, k, alpha=2).sigmoid_() @ v for q, k, v in rows])
         return e - self.twice_v.sum(1)[:, None, None] / 2
-
-
-class PathChooser:
-    """The one place where captioning chooses between `Decoder.step` and the fast path.
-
-    It checks again whenever the decoder's weights, methods or hooks have changed, as they may in a notebook.
-    """
-
-    def __init__(self, decoder: Decoder, name: str, fast: bool) -> None:
-        self.decoder, self.name, self.fast = decoder, name, fast
-        self._checked: object = None
-        self._packed: PackedWeights | None = None
-
-    def packed(self) -> PackedWeights | None:
-        """The weights for the fast path, or None if the plain code must run."""
-        if not self.fast or not all(weight.is_cpu for weight in self.decoder.parameters()):
-            return None
-        with _checking:
-            if self._checked != (now := _signature(self.decoder)):
-                self._checked, self._packed = now, _pack_if_it_agrees(self.decoder)
-                if self._packed is None:
-                    to_stderr(f"The fast path does not compute Decoder.step for {self.name}, so the plain code runs.")
-            return self._packed
-
-    def stepper(self) -> Decoder | FastDecoders:
-        return FastDecoders([packed]) if (packed := self.packed()) else self.decoder
-
-
-_checking = threading.Lock()
-
-
-def _signature(decoder: Decoder) -> object:
-    parts = list(decoder.modules())
-    weights = [(w.data_ptr(), w._version) for part in parts for w in part._parameters.values() if w is not None]
-    spaces = (vars(model), vars(Decoder), vars(type(decoder)), vars(decoder))
-    code = [value for space in spaces for value in space.values() if callable(value) or isinstance(value, float)]
-    return weights, code, parts, decoder.config, decoder.training, _is_hooked(parts)
-
-
-def _is_hooked(parts: Iterable[nn.Module]) -> bool:
-    return any(part._forward_hooks or part._forward_pre_hooks for part in parts)
-
-
-@inference()
-def _pack_if_it_agrees(decoder: Decoder) -> PackedWeights | None:
-    """Compare all that two steps give, soft and then hard and steered, on a made-up photo."""
-    if _is_hooked(decoder.modules()):
-        return None
-    random, config = torch.Generator().manual_seed(0), decoder.config
-    annotations = decoder.annotate(torch.randn(1, CELLS, config.feature_width, generator=random).to(decoder.E.dtype))
-    state = State(*(part.expand(-1, 2, -1) for part in decoder.initial_state(annotations.a)))
-    y = torch.tensor([[0, config.vocabulary_size - 1]])
-    soft = decoder.step(annotations, y, state)
-    steered = (annotations, y % COMMON_WORDS, soft.state, phi_hard, torch.arange(CELLS) % 3 > 0, 0.5)
-    expected = soft, decoder.step(*steered)
-    try:
-        fast = FastDecoders([PackedWeights(decoder)])
-        torch.testing.assert_close(
-            (fast.step(annotations, y, state), fast.step(*steered)), expected, atol=1e-4, rtol=1e-4
-        )
-    except Exception:  # An edited model may lack any part that the fast path reaches for.
-        return None
-    return fast.models[0]

@@ -7,7 +7,7 @@ import pytest
 import torch
 
 import sat_model
-from sat_model import CheckpointError, EncoderError, SatError, encoders
+from sat_model import CheckpointError, SatError
 from tests.support.helpers import CAT, DOG, MODELS
 
 EVERYWHERE = np.ones((14, 14), dtype=bool)
@@ -27,7 +27,7 @@ def test_a_trace_has_one_of_everything_per_word(trace):
 
 def test_the_model_loads_once_and_an_unknown_name_lists_the_choices(captioner):
     assert sat_model.load("soft-0", device="cpu") is captioner
-    with pytest.raises(CheckpointError, match="soft-0, soft-0.3, soft-1, soft-10, hard"):
+    with pytest.raises(CheckpointError, match=", ".join(MODELS)):
         sat_model.load("soft-2")
 
 
@@ -51,6 +51,7 @@ def test_follow_keeps_and_marks_unknown_words(captioner):
     followed = captioner.follow(DOG, "A Xylophonist, dog!")
     assert followed.words == ("a", "xylophonist", "dog", "<end>")
     assert followed.unknown.tolist() == [False, True, False, False]
+    assert not captioner.follow(DOG, "A dog's t shirt").unknown.any()
     assert len(captioner.follow(DOG, "dog " * 60).words) == 61
 
 
@@ -88,7 +89,7 @@ def test_compare_runs_every_model_on_one_encoder_pass(encoder_passes):
     following = sat_model.compare(DOG, "a dog", device="cpu")
     assert [trace.model.name for trace in own] == MODELS
     assert {trace.text for trace in following} == {"a dog"}
-    assert len({trace.alpha.tobytes() for trace in following}) == 5
+    assert len({trace.alpha.tobytes() for trace in following}) == len(MODELS)
     assert encoder_passes == [1]
 
 
@@ -173,16 +174,6 @@ def test_threads_that_share_a_model_each_get_their_own_result(hard):
 
     with ThreadPoolExecutor(4) as pool:
         assert list(pool.map(run, jobs)) == [run(job) for job in jobs]
-
-
-def test_an_encoder_that_cannot_be_downloaded_says_what_to_do(monkeypatch):
-    def offline(*_):
-        raise OSError("no network")
-
-    monkeypatch.setattr("huggingface_hub.try_to_load_from_cache", lambda *_: None)
-    monkeypatch.setattr("huggingface_hub.hf_hub_download", offline)
-    with pytest.raises(EncoderError, match="could not be downloaded.*--encoder-dir"):
-        encoders.find_weights("dinov2-small")
 
 
 def test_running_out_of_gpu_memory_gives_a_clear_message(captioner, encoder_passes, monkeypatch):

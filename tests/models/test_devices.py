@@ -41,6 +41,15 @@ def test_auto_is_cuda_and_then_the_cpu_but_never_mps(card, monkeypatch):
         device.choose_device("cuda")
 
 
+@pytest.mark.parametrize("name", [None, "cuda"])
+def test_under_torchrun_a_process_tries_only_its_own_card(card, monkeypatch, name):
+    tried = []
+    monkeypatch.setenv("LOCAL_RANK", "1")
+    monkeypatch.setattr(torch.cuda, "device_count", lambda: 2)
+    monkeypatch.setattr(device, "_problem_with", tried.append)
+    assert (str(device.choose_device(name)), tried) == ("cuda:1", ["cuda:1"])
+
+
 def test_a_card_too_old_for_torch_is_passed_over_with_one_message(card, monkeypatch, capsys):
     def too_old(*_, **__):
         raise RuntimeError("CUDA error: no kernel image is available for execution on the device\nSearch for...")
@@ -108,7 +117,7 @@ def test_every_question_keeps_its_tensors_on_the_gpu(name):
         photo, left = model.encode(DOG), np.tile(np.arange(14) < 7, (14, 1))
         trace = model.caption(photo, seed=1)
         traces = [trace, *model.captions(photo), *model.stream(photo, max_words=2), model.follow(photo, "a dog")]
-        traces += [model.steer(photo, trace, 1, left), model.hide(photo, left)]
+        traces += [model.steer(photo, trace, 1, left), model.hide(photo, left), *model.caption_all([photo] * 2)]
         inside = model.open_step(photo, trace, 1).context, model.what_if(photo, trace, 1).nwgm
         return [trace.alpha[0] for trace in traces] + [*inside, model.self_attention(photo, 3).weights]
 

@@ -1,6 +1,6 @@
-"""Hiding, the beam's other captions, and the encoder's own attention."""
+"""Hiding, the beam's other captions, sharpness, and a model without attention."""
 
-import copy
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -9,7 +9,9 @@ from PIL import Image
 
 import sat_model
 from sat_model import CaptionTrace, SatError
+from sat_model.catalog import locate
 from sat_model.encoders import Encoder
+from sat_model.storage.checkpoint import load_checkpoint
 from tests.support.helpers import DOG
 
 LEFT = np.tile(np.arange(14) < 7, (14, 1))
@@ -56,13 +58,7 @@ def test_a_convolutional_encoder_has_its_hidden_pixels_filled():
     assert not torch.equal(first, encoder.cells(pixels[:1]))
 
 
-def test_self_attention_is_the_librarys_own(captioner):
-    transformer = copy.deepcopy(captioner.photos.encoder.module.transformer)
-    transformer.set_attn_implementation("eager")
-    layers = transformer(captioner.encode(DOG).pixels.float()[None].clone(), output_attentions=True).attentions
-    expected, found = torch.cat(layers)[:, :, 1 + 33].numpy(), captioner.self_attention(DOG, 33)
-    np.testing.assert_allclose(found.weights.reshape(12, 6, 196), expected[..., 1:], atol=1e-4)
-    np.testing.assert_allclose(found.class_token, expected[..., 0], atol=1e-4)
+def test_self_attention_refuses_a_cell_outside_the_grid(captioner):
     with pytest.raises(SatError, match="The cell"):
         captioner.self_attention(DOG, 196)
 
@@ -81,3 +77,51 @@ def test_each_of_the_beams_captions_has_its_own_maps_and_its_path_in_the_tree(na
         assert [result.branches[branch.parent] for branch in path[1:]] == path[:-1]
         assert path[-1].score == pytest.approx(trace.score, abs=1e-4)
     assert any(not branch.captions for branch in result.branches)
+
+
+def test_sharpness_runs_from_the_mean_cell_to_a_single_one(captioner, trace):
+    flat, doubled, sharpest = (captioner.follow(DOG, trace.text, sharpness=value) for value in (0, 2, 10_000))
+    np.testing.assert_allclose(flat.alpha, 1 / 196, rtol=1e-5)
+    np.testing.assert_allclose(doubled.alpha[0], trace.alpha[0] ** 2 / np.square(trace.alpha[0]).sum(), atol=1e-5)
+    assert np.median(sharpest.alpha.max((1, 2))) > 0.999
+    assert np.abs(flat.log_prob - trace.log_prob).max() > 0.01
+    stored = CaptionTrace.from_json(captioner.caption(DOG, sharpness=np.float32(3)).to_json())
+    np.testing.assert_allclose(captioner.open_step(DOG, stored, 2).alpha, stored.alpha[2], atol=1e-4)
+    assert captioner.steer(DOG, stored, 1, LEFT).decoding.sharpness == 3
+
+
+@pytest.mark.parametrize("sharpness", [-1, 10_001, float("nan"), "2", True])
+def test_a_bad_sharpness_is_refused(captioner, sharpness):
+    with pytest.raises(SatError, match="sharpness must be a number from 0 to 10000"):
+        captioner.caption(DOG, sharpness=sharpness)
+
+
+def test_a_model_without_attention_reads_the_mean_of_the_cells_that_it_is_left(captioner):
+    soft = load_checkpoint(locate("soft-0"), torch.device("cpu"))
+    none = sat_model.Captioner(replace(soft, info=replace(soft.info, attention="none")), captioner.photos)
+    even, beside = sat_model.compare(DOG, models=[none, captioner], sharpness=2)
+    np.testing.assert_allclose(even.alpha, 1 / 196, rtol=1e-5)
+    assert (even.decoding.sharpness, even.location, beside.words) == (
+        1,
+        None,
+        captioner.caption(DOG, sharpness=2).words,
+    )
+    for trace, cells in ((even, LEFT | True), (none.steer(DOG, even, 0, LEFT), LEFT), (none.hide(DOG, ~LEFT), LEFT)):
+        opened = none.open_step(DOG, trace, 1)
+        np.testing.assert_allclose(opened.glimpse, opened.values[cells].mean(0), atol=1e-4)
+        np.testing.assert_allclose(none.what_if(DOG, trace, 1).alpha, cells / cells.sum(), rtol=1e-5)
+        assert opened.sharpness == 0 and not opened.scores[cells].any()
+
+
+def test_what_if_gives_the_two_terms_of_a_words_reward(hard):
+    trace = hard.caption(DOG, seed=3)
+    soft = load_checkpoint(locate("hard"), torch.device("cpu"))
+    softly = sat_model.Captioner(replace(soft, info=replace(soft.info, attention="soft")), hard.photos)
+    result = hard.what_if(DOG, trace, 2)
+    assert result.said_by_cell[trace.location[2]] == pytest.approx(trace.log_prob[2], abs=1e-3)
+    assert result.said_soft == pytest.approx(softly.follow(DOG, trace.text).log_prob[2], abs=1e-3)
+
+
+def test_an_external_trace_cannot_be_run_again(captioner, trace):
+    with pytest.raises(SatError, match="only the maps of mine"):
+        captioner.steer(DOG, CaptionTrace.from_maps(DOG, trace.words, trace.alpha, model="mine"), 0, LEFT)

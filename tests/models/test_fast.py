@@ -12,17 +12,13 @@ import torch
 import sat_model
 from sat_model import model
 from sat_model.catalog import locate
-from sat_model.encoders import Encoder
-from sat_model.photos import open_photo
 from sat_model.speed.decoder import FastDecoders
-from sat_model.speed.encoder import FastDinov2, speed_up_encoder
 from sat_model.storage.checkpoint import load_checkpoint
 from sat_model.training.plain import fused_path_agrees, unroll_by_steps
 from sat_model.training.trainer import new_decoder
-from tests.support.helpers import DOG, EXAMPLES, MODELS, ROOT, run_python, small_recipe
+from tests.support.helpers import DOG, MODELS, ROOT, run_python, small_recipe
 
 CPU = torch.device("cpu")
-HAS_FBGEMM = "fbgemm" in torch.backends.quantized.supported_engines
 
 
 def twins(captioner, name="soft-0", **config):
@@ -49,14 +45,14 @@ def test_the_fast_path_is_used_and_gives_what_step_gives(captioner, name, score)
 
 
 @pytest.mark.parametrize("sentence", [None, "a dog on a xylophonist"])
-def test_five_models_as_one_batch_give_what_each_gives_alone(captioner, sentence, monkeypatch):
+def test_all_models_as_one_batch_give_what_each_gives_alone(captioner, sentence, monkeypatch):
     sizes, step = set(), FastDecoders.step
     together = [sat_model.load(name, device="cpu") for name in MODELS]
     monkeypatch.setattr(FastDecoders, "step", lambda self, *inputs: sizes.add(len(self.models)) or step(self, *inputs))
     for name, trace in zip(MODELS, sat_model.compare(DOG, sentence, models=together, seed=2), strict=True):
         plain = twins(captioner, name)[1]
         assert_same(trace, plain.follow(DOG, sentence, seed=2) if sentence else plain.caption(DOG, seed=2))
-    assert sizes == {5}
+    assert sizes == {len(MODELS)}
 
 
 def halve_scores(decoder, keys, h, f_att=model.Decoder.f_att):
@@ -65,6 +61,8 @@ def halve_scores(decoder, keys, h, f_att=model.Decoder.f_att):
 
 NOTEBOOK_EDITS = {
     "weights": lambda decoder, patch: (decoder.T_z.weight.zero_(), decoder.E.mul_(1.001)),
+    "weights, behind autograd's back": lambda decoder, patch: decoder.L_z.weight.data.zero_(),
+    "two words swapped": lambda decoder, patch: decoder.E.index_copy_(0, torch.tensor([3, 900]), decoder.E[[900, 3]]),
     "class": lambda decoder, patch: patch.setattr(model.Decoder, "f_att", halve_scores),
     "instance": lambda decoder, patch: setattr(decoder, "f_att", lambda keys, h: halve_scores(decoder, keys, h)),
     "constant": lambda decoder, patch: patch.setattr(model, "EMBEDDING_GAIN", 2.0),
@@ -73,13 +71,27 @@ NOTEBOOK_EDITS = {
 
 
 @pytest.mark.parametrize("edit", NOTEBOOK_EDITS)
-def test_an_edit_after_loading_reaches_the_captions(captioner, edit, monkeypatch):
+def test_an_edit_after_loading_reaches_the_captions_and_marks_them(captioner, edit, monkeypatch):
     fast, plain = twins(captioner)
     before = fast.follow(DOG, "a dog runs")
     NOTEBOOK_EDITS[edit](fast.decoder, monkeypatch)
     after = fast.follow(DOG, "a dog runs")
     assert_same(after, plain.follow(DOG, "a dog runs"))
     assert np.abs(after.log_prob - before.log_prob).max() > 1e-3
+    assert (before.model.edited, after.model.edited, fast.info.edited) == (False, True, True)
+    assert sat_model.CaptionTrace.from_json(sat_model.compare(DOG, models=fast)[0].to_json()).model.edited
+
+
+def test_the_mark_goes_when_the_edit_is_undone_and_a_hook_sees_only_real_steps(captioner):
+    fast, seen = twins(captioner)[0], []
+    original, fast.decoder = fast.decoder, copy.deepcopy(fast.decoder)
+    assert not fast.info.edited
+    fast.decoder.v.neg_()
+    assert fast.info.edited
+    fast.decoder = original
+    with original.W_h.register_forward_hook(lambda *_: seen.append(1)):
+        assert len(fast.follow(DOG, "a dog").words) == len(seen)
+    assert not fast.caption(DOG).model.edited and isinstance(fast.path.stepper(), FastDecoders)
 
 
 def test_the_training_check_looks_at_gradients_and_dropout_as_well_as_values():
@@ -110,7 +122,7 @@ def test_training_with_no_fast_runs_step_and_learns_the_same(squares, feature_ca
         calls.clear()
         path = loop.train([squares], tmp_path / str(fast), recipe, cache=feature_cache, device="cpu", fast=fast)
         weights.append(load_checkpoint(path, CPU).decoder.state_dict())
-        assert len(calls) == (2 if fast else 8)  # the check's two passes, or every update
+        assert len(calls) == (3 if fast else 8)  # the check's three passes, or every update
     torch.testing.assert_close(*weights, atol=1e-3, rtol=0)
 
 
@@ -147,33 +159,3 @@ def test_editing_model_py_changes_training_and_captions(captioner, squares, feat
     assert torch.equal(theirs.v, new_decoder(small_recipe(), len(ours.E), 448, 64).v.half().float())  # never used
     assert not torch.equal(theirs.v, ours.v)
     assert (theirs.W_a.weight - ours.W_a.weight).abs().max() > 1e-3
-
-
-@pytest.fixture(scope="module")
-def encoder():
-    return Encoder("dinov2-small", CPU)
-
-
-@pytest.mark.parametrize("fbgemm", [True, False])
-def test_the_fast_encoder_is_within_float16_of_the_librarys(encoder, monkeypatch, fbgemm):
-    def missing(*_):
-        raise RuntimeError("no engine")
-
-    if not fbgemm:
-        monkeypatch.setattr(torch.ops.quantized, "linear_prepack_fp16", missing)
-    photos = [open_photo(path).decode() for path in (DOG, EXAMPLES / "band.jpg")]
-    fast = speed_up_encoder(encoder)
-    assert isinstance(fast.network, FastDinov2) == (fbgemm and HAS_FBGEMM)
-    assert encoder.network is encoder.module
-    exact = encoder.encode(photos)
-    assert (fast.encode(photos) - exact).norm() / exact.norm() < 1e-3
-
-
-@pytest.mark.skipif(not HAS_FBGEMM, reason="needs packed products")
-def test_the_fast_encoder_goes_by_names_and_stands_aside_for_another_layer(encoder, monkeypatch, capsys):
-    layer = encoder.module.transformer.encoder.layer[3]
-    monkeypatch.setattr(layer, "_modules", dict(reversed(layer._modules.items())))
-    assert speed_up_encoder(encoder) is not encoder
-    monkeypatch.setattr(layer.mlp, "forward", lambda x: layer.mlp.fc2(layer.mlp.fc1(x).relu()))
-    assert speed_up_encoder(encoder) is encoder
-    assert "the library's own runs" in capsys.readouterr().err

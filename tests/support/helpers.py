@@ -1,4 +1,4 @@
-"""Small models, photos and data sets made on the spot."""
+"""Small models, photos and data sets made on the spot. Only those that need torch import it."""
 
 import io
 import subprocess
@@ -6,21 +6,17 @@ import sys
 from pathlib import Path
 
 import numpy as np
-import torch
 from PIL import Image
 
-from sat_model import CaptionTrace, ModelInfo
-from sat_model.model import Decoder, DecoderConfig
+from sat_model import CaptionTrace, ModelInfo, find_checkpoints
 from sat_model.trace import Decoding
-from sat_model.training import loop
 from sat_model.training.recipe import Recipe
-from sat_model.training.trainer import Trainer
 
 ROOT = Path(__file__).resolve().parents[2]
 EXAMPLES = ROOT / "assets" / "examples"
 DOG, CAT = EXAMPLES / "dog.jpg", EXAMPLES / "kitten.jpg"
 DOG_WORDS = {"dog", "shepherd"}  # The example is a German shepherd.
-MODELS = ["soft-0", "soft-0.3", "soft-1", "soft-10", "hard"]
+MODELS = list(find_checkpoints())
 HOSTILE = '<img src=x onerror="window.hacked=1"></script>${window.hacked=1}{{7*7}} $\\LaTeX$ $\\nope$'
 COLOURS = {"red": (220, 30, 30), "green": (30, 180, 60), "blue": (30, 60, 220)}
 SMALL = {"embedding_width": 16, "lstm_units": 24, "attention_width": 8, "min_count": 1, "batch_photos": 4}
@@ -31,6 +27,10 @@ def small_recipe(**changes):
 
 
 def tiny_decoder(words=7, width=5, seed=0):
+    import torch
+
+    from sat_model.model import Decoder, DecoderConfig
+
     torch.manual_seed(seed)
     decoder = Decoder(DecoderConfig(words, width, 4, 6, 3)).double().eval()
     with torch.no_grad():
@@ -98,6 +98,9 @@ def run_python(*arguments, **options):
 
 
 def stop_at(step, monkeypatch):
+    from sat_model.training import loop
+    from sat_model.training.trainer import Trainer
+
     update = Trainer.update
 
     def interrupted(trainer, *arguments):

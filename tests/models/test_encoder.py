@@ -1,0 +1,117 @@
+"""Our DINOv2 against the library's, and the way to its weights."""
+
+import socket
+import threading
+from functools import partial
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import huggingface_hub
+import numpy as np
+import pytest
+import torch
+from safetensors.torch import load_file, save_file
+
+from sat_model import EncoderError
+from sat_model.encoders import Encoder, weights
+from sat_model.encoders.colour import MEAN, STD
+from sat_model.encoders.networks import find_weights
+from sat_model.photos import open_photo
+from tests.support.helpers import CAT, DOG, run_python
+
+PHOTOS = [open_photo(path).decode() for path in (DOG, CAT)]
+
+
+@pytest.fixture(scope="module")
+def library():
+    from transformers import Dinov2Config, Dinov2Model
+
+    config = Dinov2Config(hidden_size=384, num_attention_heads=6, image_size=518)
+    model = Dinov2Model.from_pretrained(find_weights("dinov2-small"), config=config, attn_implementation="eager")
+    return model.eval().requires_grad_(False)
+
+
+def relative_error(found, expected):
+    return (found - expected).norm() / expected.norm()
+
+
+@pytest.mark.parametrize("fast", [True, False])
+def test_features_are_those_of_transformers_on_torchvisions_pixels(library, fast):
+    from torchvision.transforms import v2
+
+    resize, scale = v2.Resize((196, 196), v2.InterpolationMode.BICUBIC), v2.ToDtype(torch.float32, scale=True)
+    preprocess = v2.Compose([resize, v2.ToImage(), scale, v2.Normalize(MEAN, STD)])
+    expected = library(torch.stack([preprocess(photo) for photo in PHOTOS])).last_hidden_state[:, 1:]
+    assert relative_error(Encoder("dinov2-small", torch.device("cpu"), fast=fast).encode(PHOTOS), expected) < 1e-4
+
+
+def test_self_attention_is_that_of_transformers(captioner, library):
+    layers = library(captioner.encode(DOG).pixels.float()[None].clone(), output_attentions=True).attentions
+    expected, found = torch.cat(layers)[:, :, 1 + 33].numpy(), captioner.self_attention(DOG, 33)
+    np.testing.assert_allclose(found.weights.reshape(12, 6, 196), expected[..., 1:], atol=1e-4)
+    np.testing.assert_allclose(found.class_token, expected[..., 0], atol=1e-4)
+
+
+def test_hiding_cells_equals_leaving_their_tokens_out(captioner, library):
+    encoder, hidden = captioner.photos.encoder, torch.arange(196) % 14 < 5
+    pixels = encoder.preprocess(PHOTOS[0])
+    tokens = library.embeddings(pixels[None])[:, [True, *(~hidden).tolist()]]
+    expected = library.layernorm(library.encoder(tokens).last_hidden_state)[:, 1:]
+    assert relative_error(encoder.cells_without(pixels, hidden)[:, ~hidden, :384], expected) < 1e-4
+
+
+def test_a_first_caption_imports_neither_torchvision_nor_transformers():
+    program = f"import sys, sat_model; sat_model.load().caption({str(DOG)!r}); print(*sys.modules)"
+    assert {"torch", "torchvision", "transformers"} & set(run_python("-c", program).stdout.split()) == {"torch"}
+
+
+def test_a_file_is_hashed_once_and_again_when_it_changes(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    file = tmp_path / "model.safetensors"
+    save_file({"w": torch.ones(2)}, file)
+    first = weights.fingerprint(file, load_file(file))
+    assert weights.fingerprint(file, {}) == first
+    save_file({"w": torch.ones(3)}, file)
+    assert weights.fingerprint(file, load_file(file)) != first
+
+
+@pytest.fixture
+def hub_at(monkeypatch):
+    """Puts a port of this machine in the Hub's place, with nothing in the cache."""
+
+    def move(port):
+        address = partial(huggingface_hub.hf_hub_url, endpoint=f"http://127.0.0.1:{port}")
+        monkeypatch.setattr(huggingface_hub, "hf_hub_url", address)
+
+    monkeypatch.setattr(huggingface_hub, "try_to_load_from_cache", lambda *_, **__: None)
+    monkeypatch.setattr(huggingface_hub, "hf_hub_download", lambda *_, **__: "cache/model.safetensors")
+    monkeypatch.setenv("HF_HUB_DISABLE_IMPLICIT_TOKEN", "1")
+    return move
+
+
+def test_a_hub_that_refuses_or_never_answers_is_given_up_on(hub_at, monkeypatch):
+    with socket.socket() as hub:
+        hub.bind(("127.0.0.1", 0))
+        hub_at(hub.getsockname()[1])
+        with pytest.raises(EncoderError, match=r"could not be downloaded.*\(the connection failed\).*--encoder-dir"):
+            find_weights("dinov2-small")
+        hub.listen()
+        monkeypatch.setattr(weights, "PATIENCE_SECONDS", 0.2)
+        with pytest.raises(EncoderError, match="no answer in 0.2 seconds"):
+            find_weights("dinov2-small")
+
+
+def test_a_failing_hub_is_asked_once_and_used_when_it_recovers(hub_at):
+    statuses = [503, 206]
+
+    class Hub(BaseHTTPRequestHandler):
+        def do_GET(self):
+            self.send_response(statuses.pop(0))
+            self.end_headers()
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Hub) as hub:
+        threading.Thread(target=hub.serve_forever, args=[0.01], daemon=True).start()
+        hub_at(hub.server_port)
+        with pytest.raises(EncoderError, match="HTTP 503"):
+            find_weights("dinov2-small")
+        assert find_weights("dinov2-small").name == "cache"
+        hub.shutdown()
