@@ -20,6 +20,7 @@ from .rows import SPLITS, Row
 
 _HTML = re.compile(r"</[a-z]+>|<br ?/?>|<img [^<>]*>|&(?:[a-z]+|#x?[\da-f]+);", re.I)
 _TAG = re.compile(r"</?[a-z][^<>]*>", re.I)
+_COLOUR_CODE = re.compile(r"\x1b\[[\d;]*m")  # from captions that were printed to a terminal
 _NO_CAPTION = ("nan", "null", "none", "na", "n/a", "#n/a")  # what pandas, R and spreadsheets put in an empty cell
 _UNSPACED = regex.compile(r"[\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Hiragana}\p{Katakana}ー]{8,}")
 _LONGEST_WORD = 24  # in letters and marks
@@ -34,7 +35,7 @@ class Example:
 
     @classmethod
     def of(cls, photo: Path, texts: Sequence[str]) -> "Example":
-        plain = [_without_html(text) for text in texts]
+        plain = [_without_markup(text) for text in texts]
         captions, spelled = (tuple(" ".join(split(text)) for text in plain) for split in (tokenize, spell))
         return cls(photo, captions, spelled, tuple(texts))
 
@@ -101,18 +102,21 @@ def _gather(
         if split_of.setdefault(photo, row.split) != row.split:
             raise DataError(f"{source}: {row.image} is in two splits, {split_of[photo]} and {row.split}.")
         caption = without_markers(row.caption)
-        if tokenize(_without_html(caption)) and caption.lower() not in _NO_CAPTION:
+        if tokenize(_without_markup(caption)) and caption.lower() not in _NO_CAPTION:
             captions[photo].append(caption)
         else:
             dataset.wordless += 1
     dataset.missing = [image for (image, _), photo in located.items() if photo is None]
     if not captions:
-        example = f" None of its photos, such as {dataset.missing[0]}, is under {root}." if dataset.missing else ""
-        raise DataError(f"{source} has no captioned photos.{example}")
+        reason = "It has no rows, or every caption is empty"
+        if dataset.missing:
+            reason = f"None of its photos, such as {dataset.missing[0]}, is under {root}"
+        raise DataError(f"{source} has no captioned photos. {reason}.")
     return captions, {photo: split for photo, split in split_of.items() if split}
 
 
-def _without_html(caption: str) -> str:
+def _without_markup(caption: str) -> str:
+    caption = _COLOUR_CODE.sub("", caption)
     return html.unescape(_TAG.sub(" ", caption)) if _HTML.search(caption) else caption
 
 

@@ -57,7 +57,8 @@ def _coco_rows(document: Any, file: Path) -> Iterator[Row]:
     names = {image["id"]: image["file_name"] for image in document["images"]}
     for note in document["annotations"]:
         if not (note.get("is_rejected") or note.get("is_precanned")):  # VizWiz's spam, and its "too blurry to tell"
-            yield Row(names.get(note["image_id"], f"image {note['image_id']}"), note["caption"].strip(), split)
+            name = names.get(note["image_id"], f"image {note['image_id']}")
+            yield Row(name, (note["caption"] or "").strip(), split)
 
 
 def _karpathy_rows(document: Any, file: Path) -> Iterator[Row]:

@@ -32,7 +32,7 @@ _SPLIT_WORD = re.compile(
 )
 _IMAGE_NAMES = ("image", "imagename", "filename", "file", "photo", "imagepath", "imagefile", "path", "img", "imageid")
 _CAPTION_NAMES = ("caption", "captions", "comment", "text", "sentence", "description")
-_SPLIT_COLUMN_NAMES = ("split", "set", "subset")
+_SPLIT_COLUMN_NAMES = ("split", "set", "subset", "partition", "datasplit", "splitname")
 _STRING = re.compile(r"""'(?:[^'\\\n]|\\.)*'|"(?:[^"\\\n]|\\.)*\"""")
 _LIST = re.compile(rf"[\[(]\s*(?:(?:{_STRING.pattern})[\s,]*)+[\])]")  # NumPy prints a list without commas.
 _NESTED = re.compile(r"""\{\s*["']|\[\s*[\[{]\s*["']""")

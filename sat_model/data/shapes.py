@@ -9,7 +9,6 @@ from xml.etree import ElementTree
 
 import numpy as np
 from PIL import Image
-from skimage import draw
 
 from ..errors import DataError
 
@@ -66,6 +65,8 @@ def write_shapes(folder: Path, photos: int = PHOTOS, seed: int = 0) -> None:
 
 def _arrange(random: np.random.Generator) -> list[_Shape]:
     """Two or three shapes of different colours that do not touch, from left to right."""
+    from skimage import draw  # It is slow to import, and every command imports this module.
+
     count, margin = int(random.integers(2, 4)), _RADII[1]
     while True:
         centres = random.uniform(margin, SIDE - margin, (count, 2))

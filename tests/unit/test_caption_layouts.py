@@ -60,7 +60,9 @@ LAYOUTS = {
     },
     "records in a cell": {"a.tsv": each("@.jpg\t[{'text': 'a @ square'}, {'text': 'one @ tile'}]", "image\ttext\n")},
     "nested tokens": {"a.tsv": each("@.jpg\t[['a', '@', 'square'], ['one', '@', 'tile']]", "image\ttext\n")},
-    "HTML": {"a.csv": each("@.jpg,<p>a&nbsp;<b>@</b> square</p>\n@.jpg,one @<br>tile\n@.jpg,nan", HEADER)},
+    "HTML": {
+        "a.csv": each("@.jpg,<p>a&nbsp;<b>@</b> square</p>\n@.jpg,\x1b[32mone\x1b[0m @<br>tile\n@.jpg,nan", HEADER)
+    },
     "capitals": {"A.CSV": each("@.jpg,a @ square\n@.jpg,one @ tile"), ".ipynb_checkpoints/a.csv": HEADER},
     "kohya's map": {"a.json": json.dumps({name[:-4]: {"caption": BOTH[name], "tags": "x"} for name in BOTH})},
     "text files with two endings": {f"{name}.txt": "\n".join(texts) for name, texts in BOTH.items()},
