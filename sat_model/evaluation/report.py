@@ -1,30 +1,28 @@
 """Scoring checkpoints, into the file that the Scores view reads."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import asdict
-from functools import partial
+from dataclasses import asdict, replace
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
-import numpy as np
-
-from ..catalog import SCORES_FORMAT, SCORES_VERSION, read_header
+from ..catalog import SCORES_FORMAT, SCORES_VERSION, ModelInfo
 from ..data.datasets import Example, load_datasets
-from ..data.entities import Sentence, read_sentences
-from ..data.features import FeatureCache, Features
-from ..data.naming import Named, read_names
-from ..encoders.networks import Encoder
+from ..data.features import FeatureCache
+from ..data.naming import Named, Subjects, read_names, read_subjects, side_by_side
+from ..encoders import Encoder
 from ..errors import DataError
 from ..machine.allocator import keep_freed_memory
 from ..machine.device import choose_device, explain_out_of_memory
 from ..machine.terminal import to_stderr
-from ..storage.checkpoint import Checkpoint, load_checkpoint
-from ..storage.files import sha256_of
-from ..trace import Decoding
-from . import attention, naming, removal
-from .captions import MeteorScorer, bleu, bleu_counts, cider_per_photo, require_scorers, write_captions
-
-RESAMPLES = 1000
+from ..storage.checkpoint import load_checkpoint
+from ..storage.files import model_source, sha256_of
+from ..trace import MAX_WORDS, Decoding
+from .attention import BLOCKED_CELLS
+from .captions import MeteorScorer, require_scorers
+from .held_out import HeldOut
+from .intervals import RESAMPLES
+from .suite import Label, Labelled, Scores, Suite
 
 
 def evaluate(
@@ -39,6 +37,7 @@ def evaluate(
     encoder_dir: str | Path | None = None,
     report: Callable[[str], None] = to_stderr,
     names: Path | None = None,
+    pairs: Path | None = None,
 ) -> dict[str, Any]:
     require_scorers()
     keep_freed_memory()
@@ -48,21 +47,34 @@ def evaluate(
         report(dataset.summary())
     splits = {dataset.name: dataset.splits[split] for dataset in datasets}
     named = read_names(names, split) if names else []
+    pairs_split = split if pairs and read_subjects(pairs, split) else "val"
+    subjects = read_subjects(pairs, pairs_split) if pairs else []
+    for folder, rows in ((names, named), (pairs, subjects)):
+        if folder and not rows:
+            raise DataError(f"{folder} has no photos in its {split} split.")
+
     models = [load_checkpoint(path, where) for path in checkpoints]
-    meteor, results = MeteorScorer(), []
+    held_out, meteor = HeldOut(checkpoints, data, report), MeteorScorer()
     suites: dict[str, Suite] = {}
+    results: list[tuple[ModelInfo, Scores]] = []
     with explain_out_of_memory():
         for path, model in zip(checkpoints, models, strict=True):
             if model.info.encoder not in suites:
                 store = FeatureCache(Encoder(model.info.encoder, where, encoder_dir), cache)
-                suites[model.info.encoder] = _suite(store, splits, split, entities, named, report)
+                suites[model.info.encoder] = _suite(store, held_out, splits, split, entities, named, subjects)
             suite = suites[model.info.encoder]
-            model.require_encoder(model.info.encoder, suite.fingerprint)
+            model.require_encoder(model.info.encoder, suite.encoder.fingerprint)
             report(f"Scoring {model.info.name}")
-            header = read_header(path)
-            identity = {**asdict(model.info), "sha256": sha256_of(path), "training": header["training"]}
-            results.append(identity | suite.score(model, decoding, meteor))
-    if any(scores["meteor"] is None for result in results for scores in result["captions"].values()):
+            longest = max(decoding.max_words, min(model.max_words, MAX_WORDS) + 1)
+            scores = suite.score(model, replace(decoding, max_words=longest), meteor)
+            scores.add(sha256=sha256_of(path), training=held_out.headers[path]["training"])
+            scores.add(training_photos_left_out=len(held_out.found[path]))
+            if model.info.edited:  # Another edit would give other scores.
+                scores.add(model_source=model_source())
+            if "pairs" in scores.entry:
+                scores.add("pairs", split=pairs_split)
+            results.append((model.info, scores))
+    if any(entry["meteor"] is None for _, scores in results for entry in scores.entry["captions"].values()):
         report("METEOR was left out, because it needs Java and none was found.")
     return {
         "format": SCORES_FORMAT,
@@ -72,122 +84,42 @@ def evaluate(
         "length_penalty": decoding.length_penalty,
         "block_repeats": decoding.block_repeats,
         "resamples": RESAMPLES,
-        "blocked_cells": attention.BLOCKED_CELLS,
+        "blocked_cells": BLOCKED_CELLS,
         "controls": suite.controls(),
-        "models": results,
+        "attention_gain": _attention_gain(results),
+        "models": [asdict(info) | scores.entry for info, scores in results],
     }
 
 
 def _suite(
     store: FeatureCache,
+    held_out: HeldOut,
     splits: dict[str, list[Example]],
     split: str,
     entities: Path | None,
     named: Sequence[Named],
-    report: Callable[[str], None],
-) -> "Suite":
-    features = {name: store.features(examples, report) for name, examples in splits.items()}
+    subjects: Sequence[Subjects],
+) -> Suite:
+    def labelled(name: str, labels: Sequence[Label]) -> Labelled[Label]:
+        return Labelled(held_out.features(store, name, [Example(label.photo, ()) for label in labels]), labels)
+
+    features = {name: held_out.features(store, name, examples) for name, examples in splits.items()}
     if not any(features.values()):
-        raise DataError(f"{', '.join(features)} has no readable photos in its {split} split.")
+        raise DataError(f"{', '.join(features)} has no readable, held-out photos in its {split} split.")
     for name in [name for name, photos in features.items() if not photos]:
-        report(f"{name} has no readable photos in its {split} split, and is left out.")
+        held_out.report(f"{name} has no readable, held-out photos in its {split} split, and is left out.")
         del features[name]
-    to_name = store.features([Example(photo.photo, ()) for photo in named], report)
-    readable = {example.photo for example in to_name.examples}
-    labels = [photo for photo in named if photo.photo in readable]
-    return Suite(features, store.encoder.fingerprint, entities, store.encoder, (to_name, labels) if labels else None)
+    to_name = labelled("naming", named)
+    with TemporaryDirectory() as folder:  # Only their features are needed afterwards.
+        halves = labelled("side by side", side_by_side(to_name.labels, Path(folder)))
+    return Suite(store.encoder, features, entities, to_name, halves, labelled("pairs", subjects))
 
 
-class Suite:
-    """The photos to be scored, as one encoder sees them."""
-
-    def __init__(
-        self,
-        datasets: dict[str, Features],
-        fingerprint: str,
-        entities: Path | None,
-        encoder: Encoder | None = None,
-        to_name: tuple[Features, Sequence[Named]] | None = None,
-    ) -> None:
-        self.datasets, self.fingerprint, self.to_name = datasets, fingerprint, to_name
-        self.everything = Features.joined(list(datasets.values()))
-        self.boxed: list[list[Sentence]] = []
-        if entities:
-            self.boxed = [read_sentences(entities, example.photo) for example in self.everything.examples]
-            if not any(self.boxed):
-                raise DataError(f"{entities} has no Sentences and Annotations for these photos.")
-        self.removal = removal.RemovalTest(encoder, self.everything, self.boxed) if encoder else None
-
-    def score(self, model: Checkpoint, decoding: Decoding, meteor: MeteorScorer) -> dict[str, Any]:
-        written = {
-            name: write_captions(model.decoder, model.vocabulary, model.info.attention, features, decoding)
-            for name, features in self.datasets.items()
-        }
-        references = [[example.captions[0].split()] for example in self.everything.examples]
-        spread = attention.spread_scores(attention.follow_sentences(model, self.everything, references))
-        deletion = attention.deletion_scores(model, self.everything, [c for texts in written.values() for c in texts])
-        scores = {
-            "captions": {
-                name: _caption_scores(written[name], features.examples, meteor)
-                for name, features in self.datasets.items()
-            },
-            **_means(spread, "entropy", "penalty"),
-            "deletion": _means(deletion, "probability", "attended", "random"),
-        }
-        if self.boxed:
-            words = [[sentence.words for sentence in photo] for photo in self.boxed]
-            maps = attention.follow_sentences(model, self.everything, words)
-            scores |= {"boxes": self._boxes(maps), "another_photo": self._boxes(attention.another_photos_maps(maps))}
-            scores |= _means(attention.region_sizes(maps, self.boxed), "region")
-        if self.removal and len(rows := self.removal.scores(model)):
-            scores["removal"] = {**_means(rows, *removal.CONDITIONS), "photos": len(rows)}
-        return scores | self._naming(model, decoding)
-
-    def _naming(self, model: Checkpoint, decoding: Decoding) -> dict[str, Any]:
-        if not self.to_name:
-            return {}
-        features, labels = self.to_name
-        captions = write_captions(model.decoder, model.vocabulary, model.info.attention, features, decoding)
-        scores: dict[str, Any] = {}
-        if len(named := naming.named_objects(captions, labels)):
-            scores["naming"] = {"objects": {**bootstrap(named, np.mean), "photos": len(named)}}
-        if portraits := naming.portrait_counts(captions, labels):
-            scores["portraits"] = portraits
-        return scores
-
-    def controls(self) -> dict[str, Any]:
-        kinds = ("uniform", "centre") if self.boxed else ()
-        return {kind: self._boxes(attention.fixed_maps(kind, self.boxed)) for kind in kinds}
-
-    def _boxes(self, maps: attention.Maps) -> dict[str, Any]:
-        rows = attention.box_scores(maps, self.boxed)
-        return {**_means(rows, "correctness", "pointing"), "photos": len(rows), "phrases": int(rows[:, -1].sum())}
-
-
-def bootstrap(rows: np.ndarray, statistic: Callable[[np.ndarray], float]) -> dict[str, float]:
-    """A statistic of per-photo rows, and its 95% interval over resampled photos."""
-    random = np.random.default_rng(0)
-    draws = [statistic(rows[random.integers(len(rows), size=len(rows))]) for _ in range(RESAMPLES)]
-    values = (statistic(rows), *np.percentile(draws, (2.5, 97.5)))
-    return {name: round(float(value), 4) for name, value in zip(("value", "low", "high"), values, strict=True)}
-
-
-def _means(rows: np.ndarray, *names: str) -> dict[str, Any]:
-    def mean(column: int, rows: np.ndarray) -> float:
-        return rows[:, column].sum() / rows[:, -1].sum()
-
-    return {name: bootstrap(rows, partial(mean, column)) for column, name in enumerate(names)}
-
-
-def _caption_scores(captions: list[str], examples: list[Example], meteor: MeteorScorer) -> dict[str, Any]:
-    counts, meteor_score = bleu_counts(captions, examples), meteor(captions, examples)
-    return {
-        "photos": len(captions),
-        "bleu": [bootstrap(counts, partial(bleu, order=n, brevity_penalty=True)) for n in range(1, 5)],
-        "bleu_no_brevity_penalty": [
-            bootstrap(counts, partial(bleu, order=n, brevity_penalty=False)) for n in range(1, 5)
-        ],
-        "cider": bootstrap(cider_per_photo(captions, examples), np.mean),
-        "stutters": sum(map(naming.doubles, captions)),
-        "meteor": None if meteor_score is None else {"value": round(meteor_score, 4)},
-    }
+def _attention_gain(results: Sequence[tuple[ModelInfo, Scores]]) -> dict[str, Any] | None:
+    """The soft model of the lowest λ, less the first model without attention that has the same encoder."""
+    by_lambda = sorted(results, key=lambda result: result[0].lam)
+    for none, without in results:
+        for soft, scores in by_lambda:
+            if (none.attention, soft.attention, none.encoder) == ("none", "soft", soft.encoder):
+                return {"soft": soft.name, "none": none.name, **scores.minus(without)}
+    return None
