@@ -101,7 +101,7 @@ def from_published(published: Mapping[str, Tensor]) -> Dinov2:
     resized = F.interpolate(of_patches.mT.unflatten(2, (37, 37)), (GRID, GRID), mode="bicubic")  # (1, D, 14, 14)
     weights["positions"] = torch.cat([of_class, resized.flatten(2).mT], 1)
 
-    with torch.device("meta"):  # Random weights would only be thrown away.
+    with torch.random.fork_rng(devices=[]):  # Loading must not move the caller's random numbers.
         network = Dinov2()
     network.load_state_dict(weights, assign=True)
     return network
