@@ -12,7 +12,7 @@ from ..grid import GRID
 from ..loading import load
 from ..losses import doubly_stochastic_penalty
 from ..model import Step, phi_soft
-from ..trace import END_WORD, CaptionTrace, Decoding
+from ..trace import END_WORD, CaptionTrace
 from ..vocab import END, START, UNKNOWN
 from .feedback import Mismatch, as_answer, as_pair, expect, is_close, require
 
@@ -118,7 +118,7 @@ class Homework:
             maps.append(alpha)
             return (self._gated(gate, h, blend)[1] if gate else blend)[None, None], None
 
-        while y != END and len(words) < (len(given) or Decoding.max_words):
+        while y != END and len(words) < (len(given) or self.captioner.max_words):
             step = decoder.step(self.annotations, torch.tensor([[y]]), state, phi)
             likeliest = int(step.logits[0, 0].index_fill(0, torch.tensor([START, UNKNOWN]), -torch.inf).argmax())
             words.append(given[len(words)] if given else vocabulary.words[likeliest])

@@ -112,7 +112,9 @@ def _decoders(folder: _Folder, models: Sequence["sat_model.Captioner"]) -> list[
         files = {name: folder.add_download(f"models/{name}", ".onnx", graph) for name, graph in graphs.items()}
         words = {"words": model.vocabulary.words, "small_words": model.vocabulary.small_words}
         vocabulary = folder.add_download("models/vocabulary", ".json", json.dumps(words).encode())
-        described.append({"info": info, "variant": variant, "vocabulary": vocabulary, **files})
+        described.append(
+            {"info": info, "variant": variant, "maxWords": model.max_words, "vocabulary": vocabulary, **files}
+        )
     return described
 
 

@@ -18,6 +18,7 @@ from tests.support.helpers import CAT, DOG, HOSTILE, MODELS, ROOT, file_bytes
 from tests.support.static_host import SiteWorker, WorkerRefusal, static_host
 from viz_app.examples import shipped_examples
 from viz_app.server.lab import Lab
+from viz_app.server.models import Models
 from viz_app.server.service import Service
 from viz_app.server.uploads import Uploads
 
@@ -39,7 +40,8 @@ def worker(browser, live_folder):
 @pytest.fixture(scope="module")
 def python(own_checkpoints):
     checkpoints = sat_model.find_checkpoints([own_checkpoints])
-    service = Service(checkpoints, shipped_examples(), Mock(Uploads), lambda path: sat_model.load(path, device="cpu"))
+    models = Models(checkpoints, lambda path: sat_model.load(path, device="cpu"))
+    service = Service(models, shipped_examples(), Mock(Uploads))
 
     def ask(question, **values):
         answer = getattr(service if hasattr(service, question) else Lab(service), question)(**values)

@@ -44,8 +44,9 @@ function joined(rows, Kind) {
  * @param {Graph} stepGraph
  * @param {Vocabulary} vocabulary
  */
-export function createCaptioner(site, { info, variant }, startGraph, stepGraph, vocabulary) {
+export function createCaptioner(site, { info, variant, maxWords }, startGraph, stepGraph, vocabulary) {
   const [isHard, isNone] = [info.attention === "hard", info.attention === "none"];
+  const usual = { ...site.decoding, max_words: maxWords };
 
   /** @type {(trace: Trace) => Settings} */
   const settingsOf = (trace) => ({ ...site.decoding, ...trace.decoding, hidden: trace.hidden });
@@ -167,7 +168,7 @@ export function createCaptioner(site, { info, variant }, startGraph, stepGraph, 
      * @type {(photo: EncodedPhoto, beam: number, changes?: {hidden?: number[], sharpness?: number}) => Promise<Trace>}
      */
     caption: (photo, beam, { hidden, sharpness = 1 } = {}) =>
-      best(photo, { ...site.decoding, beam, hidden, sharpness: isNone ? 1 : sharpness }),
+      best(photo, { ...usual, beam, hidden, sharpness: isNone ? 1 : sharpness }),
 
     /** @type {(photo: EncodedPhoto, sentence: string, words: string[], seed?: number | null) => Promise<Trace>} */
     follow(photo, sentence, words, seed = null) {
@@ -187,7 +188,7 @@ export function createCaptioner(site, { info, variant }, startGraph, stepGraph, 
 
     /** @type {(photo: EncodedPhoto, beam: number) => Promise<{finished: Word[], grown: Word[], traces: Trace[]}>} */
     async allCaptions(photo, beam) {
-      const settings = { ...site.decoding, beam };
+      const settings = { ...usual, beam };
       const { finished, grown } = await search(photo, settings);
       return { finished, grown, traces: finished.map((last) => traceOf(photo, last, settings)) };
     },

@@ -11,6 +11,7 @@
  * @typedef {object} SiteModel
  * @property {Trace["model"]} info
  * @property {Trace["variant"]} [variant]
+ * @property {number} maxWords the length at which its own captions are cut short
  * @property {Download} start features → annotations and the first state
  * @property {Download} step `Decoder.step`
  * @property {Download} vocabulary
