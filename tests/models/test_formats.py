@@ -53,7 +53,7 @@ def test_an_added_checkpoint_cannot_hide_a_shipped_one(tmp_path):
 def test_the_shipped_models_are_known_to_be_unedited_without_torch():
     program = (
         "import sys, sat_model; from sat_model.storage.edits import current_info\n"
-        "print(any(current_info(path).edited for path in sat_model.find_checkpoints().values()), 'torch' in sys.modules)"
+        "print(any(current_info(p).edited for p in sat_model.find_checkpoints().values()), 'torch' in sys.modules)"
     )
     edited, needed_torch = run_python("-c", program).stdout.split()
     assert edited == "False"
