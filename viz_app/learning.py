@@ -24,9 +24,14 @@ from .examples import Example, shipped_examples
 
 FORMAT, VERSION = "sat-learning", 1
 FILE = ASSETS / "lab" / "learning.json"
-EXAMPLES = ("owl", "kitten", "giraffes", "dog", "cow", "hedgehog")
+EXAMPLES = ("owl", "kitten", "giraffes", "dog", "cow", "hedgehog")  # and the one that the page opens on
 _DIGITS = 3
 _BABBLE_WORDS = 20  # An untrained model never ends its caption.
+
+
+def chosen_examples() -> list[Example]:
+    first, *others = shipped_examples()
+    return [first, *(example for example in others if example.id in EXAMPLES)]
 
 
 def learning_record(run: Path, examples: Sequence[Example]) -> dict[str, Any]:
@@ -81,7 +86,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
     parser.add_argument("--out", type=Path, default=FILE, metavar="FILE", help="default: the file that the app reads")
     options = parser.parse_args(arguments)
     try:
-        record = learning_record(options.run, [example for example in shipped_examples() if example.id in EXAMPLES])
+        record = learning_record(options.run, chosen_examples())
     except SatError as error:
         parser.error(str(error))
     write_atomically(options.out, json.dumps(record, separators=(",", ":"), sort_keys=True).encode())

@@ -55,6 +55,7 @@ def new_origin(given: Options, inputs: Inputs, start: Checkpoint | None, report:
         fixed = {name: config[name] for name in _SHAPE}
         fitted |= fitted_to_a_fine_tune(len(inputs.training), captions, start.vocabulary)
         fitted["score"] = config["score"]  # The weights fit either score.
+        fitted["attention"] = "soft" if given.get("lam") else start.info.attention
     recipe = Recipe(**{**fitted, **given, **fixed})
     rehearsed: list[str] = []
     if start:

@@ -26,7 +26,8 @@ def shipped():
     return json.loads(learning.FILE.read_bytes())
 
 
-def test_the_record_holds_what_each_snapshot_does(squares, feature_cache, tmp_path):
+def test_the_record_holds_what_each_snapshot_does(squares, feature_cache, tmp_path, monkeypatch):
+    monkeypatch.setattr(learning, "EXAMPLES", ("dog",))
     run, file = tmp_path / "run", tmp_path / "learning.json"
     checkpoint = train([squares], run, small_recipe(learning_rate=0.05), cache=feature_cache, device="cpu", snapshots=3)
     learning.main([str(run), "--out", str(file)])
@@ -51,8 +52,7 @@ def test_the_shipped_record_is_of_the_shipped_model(shipped):
     assert (shipped["format"], shipped["version"]) == (learning.FORMAT, learning.VERSION)
     assert shipped["model"]["weights"] == describe(locate(DEFAULT_MODEL)).weights, AGAIN
     scenes = {example.id: example.stored_scene() for example in shipped_examples()}
-    assert set(shipped["examples"]) == set(learning.EXAMPLES), AGAIN
-    assert next(iter(scenes)) in shipped["examples"]
+    assert set(shipped["examples"]) == {example.id for example in learning.chosen_examples()}, AGAIN
     for name, example in shipped["examples"].items():
         (own,) = [trace for trace in scenes[name]["own"] if trace["model"]["name"] == DEFAULT_MODEL]
         assert example["shared"]["words"] == own["words"], AGAIN

@@ -15,7 +15,7 @@ from safetensors.torch import load_file
 
 import sat_model
 from sat_model import CaptionTrace, CheckpointError
-from sat_model.catalog import read_header
+from sat_model.catalog import locate, read_header
 from sat_model.data.datasets import load_datasets
 from sat_model.storage.checkpoint import load_checkpoint, save_checkpoint, write_tensors
 from sat_model.storage.migrations import OPTIONS_BEFORE_THEY_EXISTED
@@ -34,12 +34,13 @@ TINY = {**SIZES, "lam": 1.0, "batch_photos": 2, "epochs": 3, "min_count": 1}
 class Release:
     files: Path
     captions: Path
+    prefix: str  # of its photos' names, which decide the split
     soft_0: tuple[int, int]  # its words, and the width of its features
 
 
 RELEASES = {
-    "72f6a44": Release(FIRST, FIRST / "squares" / "captions.csv", (3141, 384)),
-    "c133684": Release(FIRST / "second", FIRST / "second" / "captions.csv", (3941, 448)),
+    "72f6a44": Release(FIRST, FIRST / "squares" / "captions.csv", "", (3141, 384)),
+    "c133684": Release(FIRST / "second", FIRST / "second" / "captions.csv", "p", (3941, 448)),
 }
 
 
@@ -50,7 +51,9 @@ def release(request):
 
 @pytest.fixture
 def data(release, tmp_path):
-    shutil.copytree(FIRST / "squares" / "images", tmp_path / "data" / "images")
+    (tmp_path / "data").mkdir()
+    for photo in (FIRST / "squares" / "images").iterdir():
+        shutil.copy(photo, tmp_path / "data" / f"{release.prefix}{photo.name}")
     return Path(shutil.copy(release.captions, tmp_path / "data"))
 
 
@@ -76,8 +79,9 @@ def test_a_checkpoint_gives_the_maps_that_it_gave_and_steers(release):
     assert model.steer(photo, stored, 1, np.eye(14, dtype=bool)).alpha[1].trace() == pytest.approx(1)
 
 
-def test_a_trace_of_an_old_soft_0_is_followed_with_todays_weights(release):
-    old, model = stored_trace(release.files / "soft-0-trace.json"), sat_model.load("soft-1", device="cpu")
+def test_a_trace_of_an_old_soft_0_is_followed_with_todays_weights(release, tmp_path):
+    model = sat_model.load(shutil.copy(locate("soft-1"), tmp_path / "soft-0.safetensors"), device="cpu")
+    old = stored_trace(release.files / "soft-0-trace.json")
     today = model.follow(DOG, old.text)
     with pytest.warns(UserWarning, match="today's weights") as warned:
         steered = model.steer(DOG, old, 3, np.eye(14, dtype=bool))
@@ -89,7 +93,6 @@ def test_a_trace_of_an_old_soft_0_is_followed_with_todays_weights(release):
 def test_an_interrupted_run_ends_where_it_would_have_even_if_interrupted_again(
     release, train, data, tmp_path, monkeypatch
 ):
-    assert load_datasets([data])[0].splits != load_datasets([data], by_rank=True)[0].splits
     shutil.copytree(release.files / "run", tmp_path / "run")
     with pytest.raises(CheckpointError, match="score was additive"):
         train(TINY | {"score": "dot"})
@@ -104,6 +107,7 @@ def test_an_interrupted_run_ends_where_it_would_have_even_if_interrupted_again(
 
 @pytest.mark.parametrize("release", [RELEASES["c133684"]])
 def test_a_run_whose_captions_are_now_read_otherwise_resumes_when_told_to(release, train, data, tmp_path):
+    assert load_datasets([data])[0].splits != load_datasets([data], by_rank=True)[0].splits
     shutil.copytree(release.files / "run", tmp_path / "run")
     data.write_text(data.read_text(encoding="utf-8").replace("on a boy's", "on a"), encoding="utf-8")
     with pytest.raises(CheckpointError, match="other photos or captions.*--force"):

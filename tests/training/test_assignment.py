@@ -57,7 +57,7 @@ def test_the_pages_commands_work_on_an_edited_model(tmp_path, feature_cache):
     for package in ("sat_model", "viz_app", "assets"):
         shutil.copytree(ROOT / package, tmp_path / package)
     machine = ["--device=cpu", f"--cache={feature_cache}"]
-    smaller = {"shapes": ["--photos=10"], "train": ["--epochs=2", "--min-count=1", *machine], "evaluate": machine}
+    smaller = {"shapes": ["--photos=10"], "train": ["--epochs=2", *machine], "evaluate": machine}
 
     def run(lines):
         commands = [words + smaller.get(words[0], []) for words in (shlex.split(line)[1:] for line in lines)]
@@ -78,9 +78,10 @@ def test_the_pages_commands_work_on_an_edited_model(tmp_path, feature_cache):
 
     scores = json.loads((tmp_path / "runs" / "mine" / "scores.json").read_bytes())
     assert [(entry["name"], entry["boxes"]["photos"]) for entry in scores["models"]] == [("baseline", 1), ("mine", 1)]
-    edited = [sat_model.CaptionTrace.from_json(line).alpha for line in result.stdout.splitlines()[-2:]]
-    unedited = [sat_model.load(tmp_path / f, device="cpu").follow(tmp_path / photo, "a").alpha for f in checkpoints]
-    assert [np.allclose(a, b, atol=1e-4) for a, b in zip(edited, unedited, strict=True)] == [True, False]
+    traces = [sat_model.CaptionTrace.from_json(line) for line in result.stdout.splitlines()[-2:]]
+    restored = [sat_model.load(tmp_path / file, device="cpu").follow(tmp_path / photo, "a") for file in checkpoints]
+    assert [np.allclose(a.alpha, b.alpha, atol=1e-4) for a, b in zip(traces, restored, strict=True)] == [True, False]
+    assert [trace.model.edited for trace in (*traces, *restored)] == [False, False, False, True]
 
     with running_app(
         *shlex.split(serve)[1:], "--device=cpu", command=(sys.executable, "-m", "viz_app"), cwd=tmp_path

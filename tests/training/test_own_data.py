@@ -81,16 +81,16 @@ def test_a_checkpoint_knows_its_training_photos_and_its_parents(train, squares, 
     }
     data = captioned(tmp_path / "data", ["a kitten"])
     kitten = open_photo(shutil.copy(EXAMPLES / "kitten.jpg", data / "0.jpg")).digest
-    parent = train("parent", small_recipe(epochs=1))
-    child = train("child", small_recipe(epochs=1), data, start_from=parent)
+    parent = train("parent", small_recipe(epochs=1, attention="none"))
+    child = train("child", {"epochs": 1, "rehearse": 0}, data, start_from=parent)
     everything = {kitten}.union(*splits.values())
     assert found_in(read_header(parent)["trained_on"], everything) == splits["train"]
     assert found_in(read_header(child)["trained_on"], everything) == splits["train"] | {kitten}
-    assert describe(child).started_from == "parent"
+    assert (describe(child).started_from, describe(child).attention) == ("parent", "none")
 
     shutil.copy(child, parent)
     with pytest.raises(CheckpointError, match="it started from parent"):
-        train("child", small_recipe(epochs=1), data, start_from=parent)
+        train("child", {"epochs": 1, "rehearse": 0}, data, start_from=parent)
 
 
 def test_a_users_own_curve_is_replaced_only_by_force(train, tmp_path, said):
