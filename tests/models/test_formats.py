@@ -10,7 +10,7 @@ from sat_model import CaptionTrace, CheckpointError, SatError, find_checkpoints
 from sat_model.catalog import locate, read_header
 from sat_model.storage.checkpoint import load_checkpoint, read_tensors, save_checkpoint, write_tensors
 from sat_model.storage.files import model_source, write_atomically
-from tests.support.helpers import DOG, run_python
+from tests.support.helpers import DOG, ROOT, run_python
 
 CPU = torch.device("cpu")
 
@@ -82,35 +82,10 @@ def test_a_trace_survives_json_exactly(hard):
         )
 
 
-def test_a_version_1_trace_opens():
-    """Written out in full, so that a change to the writer cannot hide a change to the format."""
-    document = {
-        "format": "sat-trace",
-        "version": 1,
-        "image": "dog.jpg",
-        "text": "dog",
-        "truncated": True,
-        "words": ["dog"],
-        "alpha": [[[1 / 196] * 14] * 14],
-        "location": [17],
-        "beta": [0.5],
-        "log_prob": [-0.25],
-        "unknown": [False],
-        "alternatives": [[["dog", 0.78]]],
-        "model": {"name": "hard", "attention": "hard", "lam": 0.0, "encoder": "dinov2-small", "weights": "00"},
-        "decoding": {
-            "beam": 3,
-            "max_words": 1,
-            "length_penalty": 0.5,
-            "block_repeats": True,
-            "seed": 4,
-            "sentence": None,
-            "steering": [{"step": 0, "cells": [17]}],
-        },
-    }
-    written = CaptionTrace.from_dict(document).to_dict()
-    np.testing.assert_allclose(written.pop("alpha"), document.pop("alpha"))
-    assert written == document | {"version": 2, "decoding": document["decoding"] | {"sharpness": 1}}
+def test_a_version_1_trace_is_written_again_with_all_that_it_held():
+    document = json.loads((ROOT / "tests" / "released" / "finished-trace.json").read_bytes())
+    added = {"version": 2, "decoding": document["decoding"] | {"sharpness": 1}}
+    assert CaptionTrace.from_dict(document).to_dict() == document | added
 
 
 @pytest.mark.parametrize(

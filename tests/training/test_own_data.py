@@ -19,21 +19,6 @@ from tests.support.helpers import EXAMPLES, SMALL, small_recipe, stop_at, write_
 SIZES = {name: value for name, value in SMALL.items() if name != "min_count"} | {"epochs": 1}
 
 
-@pytest.fixture
-def said():
-    return []
-
-
-@pytest.fixture
-def train(squares, feature_cache, tmp_path, said):
-    def run(name, recipe, data=squares, **more):
-        return loop.train(
-            [data], tmp_path / name, recipe, cache=feature_cache, device="cpu", report=said.append, **more
-        )
-
-    return run
-
-
 def captioned(folder, captions):
     photos = dict(write_squares(folder, len(captions)))
     rows = [f"{photo},{caption},train\n" for photo, caption in zip(photos, captions, strict=True)]

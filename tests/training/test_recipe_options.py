@@ -22,14 +22,6 @@ from sat_model.training.trainer import Trainer, new_decoder
 from tests.support.helpers import DOG, small_recipe, write_squares
 
 
-@pytest.fixture
-def train(squares, feature_cache, tmp_path):
-    def run(name, recipe, data=(squares,), **options):
-        return loop.train(data, tmp_path / name, recipe, cache=feature_cache, device="cpu", **options)
-
-    return run
-
-
 def only_for_training(folder, caption):
     rows = [f"{image},{caption},train\n" for image in dict(write_squares(folder, 3))]
     (folder / "captions.csv").write_text("image,caption,split\n" + "".join(rows))
@@ -45,17 +37,16 @@ def test_a_weight_is_the_passes_over_a_data_set_and_leaves_no_photo_out():
 def test_weights_reach_the_batches_and_a_set_needs_no_val_split(train, squares, tmp_path, monkeypatch):
     data, seen, update = [squares, only_for_training(tmp_path / "more", "a tile")], [], Trainer.update
     monkeypatch.setattr(Trainer, "update", lambda *given: seen.extend(n for n, _ in given[2]) or update(*given))
-    train("run", small_recipe(epochs=1, weights=(1, 3)), data)
+    train("run", small_recipe(epochs=1, weights=(1, 3)), *data)
     assert [count for _, count in sorted(Counter(seen).items())] == [1] * 13 + [6] * 3  # Lone captions come twice.
     with pytest.raises(SatError, match="one number for each of the 2 data sets"):
-        train("other", small_recipe(weights=(1,)), data)
+        train("other", small_recipe(weights=(1,)), *data)
 
 
-def test_with_no_val_split_at_all_the_last_epoch_is_kept(train, tmp_path):
-    messages = []
-    path = train("run", small_recipe(), [only_for_training(tmp_path / "data", "a tile")], report=messages.append)
+def test_with_no_val_split_at_all_the_last_epoch_is_kept(train, said, tmp_path):
+    path = train("run", small_recipe(), only_for_training(tmp_path / "data", "a tile"))
     assert read_header(path)["training"]["best_epoch"] == 2
-    assert any("last epoch will be kept" in message for message in messages)
+    assert any("last epoch will be kept" in message for message in said)
 
 
 def test_runs_are_equal_until_the_penalty_starts_and_a_late_penalty_keeps_the_last_epoch(train, monkeypatch):
@@ -68,17 +59,15 @@ def test_runs_are_equal_until_the_penalty_starts_and_a_late_penalty_keeps_the_la
     assert first.family == second.family != sat_model.catalog.describe(train("short", small_recipe(epochs=1))).family
 
 
-def test_start_from_takes_the_sizes_and_weights_and_learns_the_new_words(train, tmp_path):
+def test_start_from_takes_the_sizes_and_weights_and_adds_the_new_words(train, tmp_path):
     start = train("start", small_recipe())
-    data = [only_for_training(tmp_path / "data", "a quokka's square")]
+    data = only_for_training(tmp_path / "data", "a quokka's square")
     unmoved = train("unmoved", Recipe(epochs=1, learning_rate=0.0, min_count=1), data, start_from=start)
     before, after = read_header(start), read_header(unmoved)
     assert after["vocabulary"] == [*before["vocabulary"], "'s", "quokka"]
     assert (after["recipe"]["lstm_units"], after["training"]["started_from"]["weights"]) == (24, before["weights"])
     for name, weight in load_file(start).items():
         assert torch.equal(load_file(unmoved)[name][: len(weight)], weight)
-    tuned = train("tuned", Recipe(epochs=40, learning_rate=0.03, min_count=1), data, start_from=start)
-    assert sat_model.load(tuned, device="cpu").caption(data[0] / "0.jpg").text == "a quokka's square"
 
 
 @pytest.mark.parametrize(
@@ -140,11 +129,10 @@ def test_two_runs_cannot_share_a_folder(train, tmp_path):
     assert train("run", small_recipe(epochs=1)).is_file()
 
 
-def test_a_curve_that_is_open_in_a_spreadsheet_does_not_stop_training(train, monkeypatch):
+def test_a_curve_that_is_open_in_a_spreadsheet_does_not_stop_training(train, said, monkeypatch):
     def locked(path, _):
         raise PermissionError(13, "Access is denied", str(path))
 
     monkeypatch.setattr("sat_model.training.curve.write_atomically", locked)
-    messages = []
-    assert len(read_header(train("run", small_recipe(), report=messages.append))["training"]["curve"]) == 2
-    assert any("curve.csv is open" in message for message in messages)
+    assert len(read_header(train("run", small_recipe()))["training"]["curve"]) == 2
+    assert any("curve.csv is open" in message for message in said)

@@ -22,14 +22,6 @@ CPU = torch.device("cpu")
 NO_DROPOUT = {name: 0.0 for name in asdict(small_recipe()) if name.startswith("dropout")}
 
 
-@pytest.fixture
-def train(squares, feature_cache):
-    def run(out, recipe, data=squares, **options):
-        return loop.train([data], out, recipe, cache=feature_cache, device="cpu", **options)
-
-    return run
-
-
 def flags(recipe):
     names = {"lam": "lambda"}
     changed = {name: value for name, value in asdict(recipe).items() if value != getattr(type(recipe), name)}
@@ -37,20 +29,19 @@ def flags(recipe):
 
 
 @pytest.mark.parametrize("options", [{"lam": 1.0}, {"attention": "hard", "reward": "sentence"}], ids=["soft", "hard"])
-def test_a_resumed_run_equals_an_unbroken_one(train, tmp_path, monkeypatch, options):
+def test_a_resumed_run_equals_an_unbroken_one(train, said, monkeypatch, options):
     recipe = small_recipe(**options)
-    whole = train(tmp_path / "a" / "run", recipe)
+    whole = train("a/run", recipe)
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
         stop_at(6, patch)  # in the middle of the second epoch
-        train(tmp_path / "b" / "run", recipe)
-    messages = []
-    resumed = train(tmp_path / "b" / "run", recipe, report=messages.append)
-    assert "Resuming at step 6 of 8." in messages
+        train("b/run", recipe)
+    resumed = train("b/run", recipe)
+    assert "Resuming at step 6 of 8." in said
     for name in (whole.name, loop.STATE_FILE, "curve.csv"):
         assert whole.with_name(name).read_bytes() == resumed.with_name(name).read_bytes()
 
 
-def test_the_best_epoch_is_kept_not_the_last(train, tmp_path, monkeypatch):
+def test_the_best_epoch_is_kept_not_the_last(train, monkeypatch):
     scores, weights = iter([10.0, 30.0, 20.0]), []
 
     def validate(run):
@@ -58,16 +49,18 @@ def test_the_best_epoch_is_kept_not_the_last(train, tmp_path, monkeypatch):
         return next(scores)
 
     monkeypatch.setattr(loop.Run, "_validate", validate)
-    checkpoint = train(tmp_path / "run", small_recipe(epochs=3))
+    checkpoint = train("run", small_recipe(epochs=3))
     assert read_header(checkpoint)["training"]["best_epoch"] == 2
     assert [torch.equal(load_file(checkpoint)["E"], kept) for kept in weights] == [False, True, False]
 
 
-def test_another_recipe_does_not_overwrite_a_run(train, tmp_path):
-    checkpoint = train(tmp_path / "run", small_recipe(epochs=1))
+def test_another_recipe_does_not_overwrite_a_run(train):
+    checkpoint = train("run", small_recipe(epochs=1))
     before = checkpoint.read_bytes()
     with pytest.raises(CheckpointError, match="lam was 0"):
-        train(tmp_path / "run", small_recipe(epochs=1, lam=2.0))
+        train("run", small_recipe(epochs=1, lam=2.0))
+    with pytest.raises(CheckpointError, match="lstm_units was 24"):  # Leaving an option out asks for its default.
+        train("run", {"epochs": 1})
     assert checkpoint.read_bytes() == before
 
 
@@ -77,25 +70,26 @@ def test_a_bad_recipe_is_refused(options):
         small_recipe(**options)
 
 
-def test_unreadable_and_missing_photos_are_counted_and_training_goes_on(train, squares, tmp_path):
+def test_unreadable_and_missing_photos_are_counted_and_training_goes_on(train, said, squares, tmp_path):
     data = shutil.copytree(squares, tmp_path / "data")
     first, second = (example.photo for example in load_dataset(data).splits["train"][:2])
     first.write_text("not a photo")
     second.unlink()
-    messages = []
-    assert train(tmp_path / "run", small_recipe(epochs=1), data, report=messages.append).is_file()
-    assert any(f"missing photos: 1 (first: {second.name})" in message for message in messages)
-    assert any("left out: 1" in message and first.name in message for message in messages)
+    assert train("run", small_recipe(epochs=1), data).is_file()
+    assert any(f"missing photos: 1 (first: {second.name})" in message for message in said)
+    assert any("left out: 1" in message and first.name in message for message in said)
 
 
-def test_resnet50_trains_with_real_weights_and_is_scored(squares, feature_cache, tmp_path, capsys):
+def test_resnet50_trains_with_real_weights_and_is_scored(squares, feature_cache, tmp_path, capsys, monkeypatch):
+    monkeypatch.setenv("PATH", "")  # METEOR needs Java, which is slow to start.
     shared = [str(squares), "--cache", str(feature_cache), "--device", "cpu"]
     recipe = small_recipe(encoder="resnet50", epochs=25, learning_rate=0.01, **NO_DROPOUT)
     assert main(["train", *shared, "--out", str(tmp_path / "mine"), *flags(recipe)]) == 0
     checkpoint = capsys.readouterr().out.strip()
+    model = sat_model.load(checkpoint, device="cpu")
     for example in load_dataset(squares).splits["train"][:3]:
         colour = min(example.captions, key=len).split()[1]
-        assert colour in sat_model.load(checkpoint, device="cpu").caption(example.photo).words
+        assert colour in model.caption(example.photo).words
     assert main(["evaluate", *shared, "--model", checkpoint, "--out", str(tmp_path / "scores.json")]) == 0
     assert json.loads((tmp_path / "scores.json").read_text())["models"][0]["encoder"] == "resnet50"
 
@@ -136,10 +130,10 @@ def test_two_processes_make_the_same_updates_as_one_and_resume(train, squares, t
         "runpy.run_module('viz_app', run_name='__main__')\n"
     )
     recipe = small_recipe(lam=1.0, **NO_DROPOUT)
-    alone = train(tmp_path / "alone" / "run", recipe).with_name(loop.STATE_FILE)
+    alone = train("alone/run", recipe).with_name(loop.STATE_FILE)
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
         stop_at(2, patch)
-        train(tmp_path / "resumed" / "run", recipe)
+        train("resumed/run", recipe)
 
     for name in ("fresh", "resumed"):
         result = run_python(
