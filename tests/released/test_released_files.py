@@ -34,13 +34,12 @@ TINY = {**SIZES, "lam": 1.0, "batch_photos": 2, "epochs": 3, "min_count": 1}
 class Release:
     files: Path
     captions: Path
-    prefix: str  # of its photos' names, which decide the split
     soft_0: tuple[int, int]  # its words, and the width of its features
 
 
 RELEASES = {
-    "72f6a44": Release(FIRST, FIRST / "squares" / "captions.csv", "", (3141, 384)),
-    "c133684": Release(FIRST / "second", FIRST / "second" / "captions.csv", "p", (3941, 448)),
+    "72f6a44": Release(FIRST, FIRST / "squares" / "captions.csv", (3141, 384)),
+    "c133684": Release(FIRST / "second", FIRST / "second" / "captions.csv", (3941, 448)),
 }
 
 
@@ -51,10 +50,13 @@ def release(request):
 
 @pytest.fixture
 def data(release, tmp_path):
-    (tmp_path / "data").mkdir()
+    """Names decide the split. Under these, the released rule gives the split that the runs had, and today's another."""
+    (table := tmp_path / "data" / "captions.csv").parent.mkdir()
+    table.write_bytes(release.captions.read_bytes().replace(b".jpg", b"-47132.jpg"))
     for photo in (FIRST / "squares" / "images").iterdir():
-        shutil.copy(photo, tmp_path / "data" / f"{release.prefix}{photo.name}")
-    return Path(shutil.copy(release.captions, tmp_path / "data"))
+        shutil.copy(photo, table.with_name(f"{photo.stem}-47132.jpg"))
+    assert load_datasets([table])[0].splits != load_datasets([table], by_rank=True)[0].splits
+    return table
 
 
 @pytest.fixture
@@ -90,9 +92,7 @@ def test_a_trace_of_an_old_soft_0_is_followed_with_todays_weights(release, tmp_p
     assert (len(warned), steered.words[:3], steered.model) == (3, old.words[:3], model.info)
 
 
-def test_an_interrupted_run_ends_where_it_would_have_even_if_interrupted_again(
-    release, train, data, tmp_path, monkeypatch
-):
+def test_an_interrupted_run_ends_where_it_would_have_even_if_interrupted_again(release, train, tmp_path, monkeypatch):
     shutil.copytree(release.files / "run", tmp_path / "run")
     with pytest.raises(CheckpointError, match="score was additive"):
         train(TINY | {"score": "dot"})
@@ -107,7 +107,6 @@ def test_an_interrupted_run_ends_where_it_would_have_even_if_interrupted_again(
 
 @pytest.mark.parametrize("release", [RELEASES["c133684"]])
 def test_a_run_whose_captions_are_now_read_otherwise_resumes_when_told_to(release, train, data, tmp_path):
-    assert load_datasets([data])[0].splits != load_datasets([data], by_rank=True)[0].splits
     shutil.copytree(release.files / "run", tmp_path / "run")
     data.write_text(data.read_text(encoding="utf-8").replace("on a boy's", "on a"), encoding="utf-8")
     with pytest.raises(CheckpointError, match="other photos or captions.*--force"):
