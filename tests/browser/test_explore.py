@@ -171,7 +171,7 @@ def test_a_slow_first_upload_never_replaces_a_second(viewer):
 
 
 def test_the_queue_place_and_busy_are_shown(viewer):
-    page, events = viewer.page, [{"msg": "estimation", "rank": 11}]
+    page, events = viewer.page, [{"msg": "progress", "progress_data": [{"index": 11}]}]
     page.evaluate(
         """() => { const status = document.querySelector(".sat-status"); window.seen = [];
                    new MutationObserver(() => seen.push(status.textContent)).observe(status, {childList: true}); }"""
@@ -292,7 +292,7 @@ def test_without_the_encoder_the_stored_examples_still_work(visit, tmp_path):
     with running_app("--encoder-dir", tmp_path) as server:
         viewer = visit(server.url)
         viewer.upload("mine.jpg", CAT.read_bytes())
-        assert "lacks config.json" in viewer.error
+        assert "lacks model.safetensors" in viewer.error
         viewer.page.locator('[data-example="kitten"]').click()
         viewer.settle()
         assert "cat" in viewer.words

@@ -18,7 +18,7 @@
  * @property {(state: State) => boolean} [opensSaved] whether it can show this scene without those questions
  * @property {(state: State, data: PageData) => boolean} [available] whether it has anything to show
  * @property {(state: State) => Trace} [traceAt] the caption that the keys and playback move through
- * @property {(state: State) => Partial<State>} [entering] state to set when it opens, and on each new photo
+ * @property {(state: State, screen?: Screen) => Partial<State>} [entering] state to set when it opens, and on each new photo; a tab gives no screen
  * @property {Record<string, Setting>} [settings] its own part of the `Screen`, by key
  * @property {Term[] | ((state: State) => Term[])} [terms] the symbols and scores that it shows, for its glossary
  * @property {(app: App, scope: Scope) => Content} build `scope` ends when the view leaves the screen

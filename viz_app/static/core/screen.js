@@ -79,7 +79,7 @@ export function stepOfWord(word, words) {
  */
 export function stateFor(screen, view, loaded) {
   let state = { ...loaded, view: view.name, ...choosingModel(loaded, screen.model ?? loaded.model) };
-  state = { ...state, ...view.entering?.(state) };
+  state = { ...state, ...view.entering?.(state, screen) };
   // What a view chose on entering stands, unless the screen says otherwise.
   const given = Object.entries(view.settings ?? {}).filter(([key]) => key in screen);
   state = { ...state, ...parsed(Object.fromEntries(given), screen, state) };

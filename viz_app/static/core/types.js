@@ -81,7 +81,7 @@
  * @property {Report[]} [addedScores] one for each folder of other models
  * @property {LessonStep[]} [lesson]
  * @property {any} [server] for the Gradio back end alone
- * @property {import("../backends/browser/types.js").Site} [live] for the browser's back end alone
+ * @property {any} [live] for the browser's back end alone
  * @property {Record<string, any>} [lab] stored data for the Lab's views
  */
 
