@@ -14,6 +14,7 @@ import pytest
 import yaml
 
 from sat_model import find_checkpoints
+from sat_model.encoders.networks import ENCODERS
 from tests.support.client import Visitor
 from tests.support.harness import running_app
 from tests.support.helpers import CAT, ROOT, run_python
@@ -96,7 +97,8 @@ def test_the_space_starts_from_its_own_root(tmp_path):
     assert main(["export", "space", str(space)]) == 0
     front_matter = yaml.safe_load((space / "README.md").read_text(encoding="utf-8").split("---")[1])
     assert (front_matter["sdk"], front_matter["python_version"]) == ("gradio", "3.12")
-    assert front_matter["preload_from_hub"] == ["facebook/dinov2-small config.json,model.safetensors"]
+    revision = ENCODERS["dinov2-small"].revision
+    assert front_matter["preload_from_hub"] == [f"facebook/dinov2-small model.safetensors {revision}"]
     assert len(front_matter["short_description"]) <= 60
     assert {"spaces", "torch>=2.8,<2.12"} <= set((space / "requirements.txt").read_text().split())
 

@@ -62,7 +62,9 @@ def write_space(folder: Path) -> None:
         "sdk_version": metadata.version("gradio"),
         "python_version": '"3.12"',
         "app_file": "app.py",
-        "preload_from_hub": "".join(f"\n  - {spec.repository} {','.join(spec.files)}" for spec in encoders),
+        "preload_from_hub": "".join(
+            f"\n  - {spec.repository} {','.join(spec.files)} {spec.revision or ''}".rstrip() for spec in encoders
+        ),
     }
     # A Space installs gradio itself, at sdk_version.
     requirements = [
