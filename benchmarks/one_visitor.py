@@ -18,12 +18,14 @@ from urllib.error import HTTPError
 import numpy as np
 from PIL import Image
 
+from sat_model import CaptionTrace
 from sat_model.photos import display_copy
-from sat_model.trace import MAX_WORDS, jpeg_url
+from sat_model.trace import MAX_GRID_SIDE, MAX_WORDS, jpeg_url
 from tests.support.client import FORM_END, Visitor, form_part, post
 from tests.support.harness import Server, running_app
 from tests.support.photos import blank_photo, blank_png, different_photos
 from viz_app.examples import shipped_examples
+from viz_app.server.guard import MAX_JSON_BYTES
 from viz_app.server.launch import SWEEP_SECONDS
 
 CAP_BYTES = 2 * 10**9
@@ -107,6 +109,9 @@ def _pairs(visitor: Visitor, scene: dict[str, Any]) -> Iterator[tuple[Any, ...]]
     yield "1×20,000,000 PNG", photo(blank_png(1, 20_000_000))
     yield "A figure of 2,000 words", figure(2000)
     yield f"A figure of {MAX_WORDS} words, the most allowed", figure(MAX_WORDS)
+    largest_trace = partial(visitor.ask, "open_trace", text=_largest_trace_file(), name="largest.json")
+    yield "A file of nearly 8 MB of maps", largest_trace
+    yield "The 99-megapixel PNG beside that file", photo(blank_png(9950, 9947)), largest_trace
     yield "600 MB of fields to /login", fields("/login")
     yield "600 MB of fields to /upload", fields("/gradio_api/upload")
     yield "An upload cut off after 30 MB", lambda: visitor.start_upload(30 * MB).close()
@@ -124,6 +129,15 @@ def _pairs(visitor: Visitor, scene: dict[str, Any]) -> Iterator[tuple[Any, ...]]
 def _lengthened(trace: dict[str, Any], words: int) -> dict[str, Any]:
     per_word = ("words", "alpha", "beta", "log_prob", "unknown", "alternatives")
     return trace | {name: trace[name][:1] * words for name in per_word}
+
+
+def _largest_trace_file() -> str:
+    """Maps of noughts, which take the least text for the memory that they need."""
+    maps = np.zeros((MAX_WORDS, MAX_GRID_SIDE, MAX_GRID_SIDE), int)
+    maps[:, 0, 0] = 1
+    trace = CaptionTrace.from_maps(shipped_examples()[0].path, ["a"] * MAX_WORDS, maps)
+    line = json.dumps(json.loads(trace.to_json(photo=True)) | {"alpha": maps.tolist()}, separators=(",", ":")) + "\n"
+    return line * (MAX_JSON_BYTES // len(json.dumps(line)))
 
 
 def _never_read(visitor: Visitor, scene: dict[str, Any]) -> None:

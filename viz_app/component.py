@@ -1,9 +1,11 @@
 """The viewer as a component of somebody else's Gradio app."""
 
+from abc import ABCMeta
 from collections.abc import Sequence
 from typing import Any
 
 import gradio as gr
+from gradio.component_meta import ComponentMeta
 
 from sat_model import CaptionTrace, SatError
 
@@ -18,7 +20,14 @@ watch("value", async () => (await mounted).show(data()));
 """
 
 
-class AttentionViewer(gr.HTML):
+class _WithoutAStub(ComponentMeta):
+    """Gradio's own metaclass would write a .pyi file into this package whenever it is imported."""
+
+    def __new__(cls, *definition: Any) -> Any:
+        return ABCMeta.__new__(cls, *definition)
+
+
+class AttentionViewer(gr.HTML, metaclass=_WithoutAStub):
     """An output that shows a trace, or a list of traces of one photo. With None, it is empty.
 
     It takes the options of `gr.HTML`, such as `label` and `visible`.
@@ -31,12 +40,8 @@ class AttentionViewer(gr.HTML):
     def postprocess(self, value: CaptionTrace | Sequence[CaptionTrace] | None) -> str | None:
         if value is None:
             return None
-        traces = list(value) if isinstance(value, list | tuple) else [value]
-        for trace in traces:
-            if not isinstance(trace, CaptionTrace):
-                raise gr.Error(f"AttentionViewer shows a CaptionTrace or a list of them, not {type(trace).__name__}.")
         try:
-            scene = Scene.of(traces)
+            scene = Scene.of(value)
         except SatError as error:
             raise gr.Error(str(error)) from error
-        return script_safe_json({"defaultModel": traces[0].model.name, "scene": scene.to_dict()})
+        return script_safe_json({"defaultModel": scene.own[0].model.name, "scene": scene.to_dict()})

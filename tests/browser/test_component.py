@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from pathlib import Path
 
 import gradio as gr
 import numpy as np
@@ -65,10 +66,11 @@ def test_two_viewers_share_a_page_and_leave_its_keys_address_and_storage_alone(b
     expect(second.nth(1)).to_have_attribute("aria-current", "true")
 
     submit("wrong")
-    expect(page.get_by_text("shows a CaptionTrace or a list of them, not ndarray")).to_be_visible()
+    expect(page.get_by_text("Expected traces, not")).to_be_visible()
     submit("")
     expect(second).to_have_count(0)
     assert (page.url, page.evaluate(storage), page.evaluate("window.hacked"), errors) == (their_app, before, None, [])
+    assert not list(Path(viz_app.__file__).parent.glob("*.pyi"))
     page.close()
 
 

@@ -37,7 +37,8 @@ class Lane:
     workers: int
 
 
-PHOTOS, EXPERIMENTS, STORED, EXPORTS = Lane(2), Lane(2), Lane(2), Lane(1)
+PHOTOS, EXPERIMENTS, STORED = Lane(2), Lane(2), Lane(2)
+TRACES, EXPORTS = Lane(1), Lane(1)  # Either can hold millions of numbers.
 FRAMES = Lane(2)  # One worker captions, and the other turns frames away, so they never pile up.
 
 

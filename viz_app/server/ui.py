@@ -12,7 +12,7 @@ from sat_model.photos import MAX_BYTES
 from sat_model.trace import MAX_WORDS, Decoding
 
 from ..pages import TITLE, script_safe_json
-from .backlog import EXPERIMENTS, EXPORTS, FRAMES, MAX_QUESTIONS, PHOTOS, STORED, Backlog, Lane
+from .backlog import EXPERIMENTS, EXPORTS, FRAMES, MAX_QUESTIONS, PHOTOS, STORED, TRACES, Backlog, Lane
 from .inputs import MAX_FRAME_BYTES
 from .lab import Lab
 from .service import Service
@@ -66,7 +66,8 @@ def build_app(service: Service, backlog: Backlog, page_data: Mapping[str, Any]) 
             lab.self_attention,
             lab.beam_search,
         ],
-        STORED: [service.stored, service.open_trace],
+        STORED: [service.stored],
+        TRACES: [service.open_trace],
         EXPORTS: [service.export],
         FRAMES: [service.frame],
     }
