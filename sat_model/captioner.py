@@ -24,17 +24,9 @@ from .model import Annotations, Decoder
 from .photos import photos_in
 from .speed.chooser import PathChooser
 from .storage.checkpoint import Checkpoint
-from .trace import (
-    END_WORD,
-    MAX_NAME_LENGTH,
-    MAX_TEXT_LENGTH,
-    MAX_WORDS,
-    CaptionTrace,
-    Decoding,
-    Steering,
-    require_whole_number,
-)
-from .vocab import UNKNOWN, Vocabulary
+from .trace import END_WORD, MAX_WORDS, CaptionTrace, Decoding, Steering, require_whole_number
+from .trace.decoding import cell_numbers, following
+from .vocab import UNKNOWN
 
 ALTERNATIVES = 5
 CPU_BATCH, GPU_BATCH = 8, 32  # photos
@@ -75,9 +67,6 @@ class Captioner:
 
     def encode(self, photo: AnyPhoto) -> EncodedPhoto:
         return self.photos.encode(photo)
-
-    def encode_many(self, photos: Sequence[AnyPhoto]) -> list[EncodedPhoto | PhotoError]:
-        return self.photos.encode_many(photos)
 
     def caption(
         self,
@@ -168,7 +157,7 @@ class Captioner:
     def steer(self, photo: AnyPhoto, trace: CaptionTrace, step: int, allowed: ArrayLike) -> CaptionTrace:
         """Keep the words before `step`, and write the rest while attending only to the `allowed` cells."""
         before = self._decoding_of(trace, step)
-        cells = _cell_numbers("allowed", allowed)
+        cells = cell_numbers("allowed", allowed)
         if not set(cells) - set(before.hidden):
             raise SatError("Attention must go somewhere: allow at least one cell that is not hidden.")
         steering = [earlier for earlier in before.steering if earlier.step < step]
@@ -181,7 +170,7 @@ class Captioner:
         self, photo: AnyPhoto, hidden: ArrayLike, beam: int = Decoding.beam, *, seed: int | None = None
     ) -> CaptionTrace:
         """Write a caption with the `hidden` cells kept from the encoder as well as from attention."""
-        cells = _cell_numbers("hidden", hidden)
+        cells = cell_numbers("hidden", hidden)
         if len(cells) == CELLS:
             raise SatError("The whole photo is hidden. Leave at least one cell to be seen.")
         return self._search([self.encode(photo)], self._decoding(beam, seed=seed, hidden=cells))[0]
@@ -301,28 +290,6 @@ class Captioner:
         steps = search.teacher_force(self.path.stepper(), annotations, self._numbers(trace.words), gaze)
         y, state, _ = next(islice(steps, step, None))
         return experiments.Moment(self.decoder, self.vocabulary, annotations, y, state, gaze.at(step))
-
-
-def _cell_numbers(name: str, region: ArrayLike) -> tuple[int, ...]:
-    cells = np.asarray(region)
-    if cells.shape != (GRID, GRID) or not np.isin(cells, (0, 1)).all():
-        raise SatError(f"`{name}` must be {GRID}×{GRID} booleans, not {cells.dtype} of shape {cells.shape}.")
-    return tuple(np.flatnonzero(cells).tolist())
-
-
-def following(sentence: str | Sequence[str], vocabulary: Vocabulary) -> tuple[Decoding, list[str]]:
-    """The settings and the words for following a sentence, which may be given as a list of its words."""
-    if isinstance(sentence, list | tuple) and all(isinstance(word, str) for word in sentence):
-        sentence = " ".join(sentence)
-    if not isinstance(sentence, str):
-        raise SatError(f"The sentence must be text or a list of words, not {type(sentence).__name__}.")
-    if not (words := vocabulary.split(sentence)):
-        raise SatError("The sentence is empty. Type at least one word.")
-    if len(words) > MAX_WORDS:
-        raise SatError(f"The sentence has {len(words)} words. The most that can be followed is {MAX_WORDS}.")
-    if len(sentence) > MAX_TEXT_LENGTH or max(map(len, words)) > MAX_NAME_LENGTH:
-        raise SatError(f"A sentence may have {MAX_TEXT_LENGTH} characters, and one word {MAX_NAME_LENGTH}.")
-    return Decoding(max_words=MAX_WORDS + 1, sentence=sentence), [*words, END_WORD]
 
 
 @inference()

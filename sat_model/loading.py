@@ -10,13 +10,14 @@ from pathlib import Path
 
 import torch
 
-from .captioner import Captioner, following, run_together
+from .captioner import Captioner, run_together
 from .catalog import find_checkpoints, locate
 from .encoders.cache import AnyPhoto, shared_encoder
 from .machine.device import choose_device, explain_out_of_memory, full_precision
 from .speed.decoder import FastDecoders
 from .storage.checkpoint import load_checkpoint
 from .trace import CaptionTrace, Decoding
+from .trace.decoding import following
 
 Model = str | Path | Captioner
 

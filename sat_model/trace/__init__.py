@@ -15,7 +15,17 @@ from ..errors import SatError
 from ..photos import Photo, PhotoSource, display_copy, full_size, open_photo
 from ..storage.migrations import up_to_date
 from ..vocab import join_words
-from .decoding import MAX_BEAM, MAX_SHARPNESS, MAX_WORDS, Decoding, Steering, require_whole_number
+from .decoding import (
+    END_WORD,
+    MAX_BEAM,
+    MAX_NAME_LENGTH,
+    MAX_SHARPNESS,
+    MAX_TEXT_LENGTH,
+    MAX_WORDS,
+    Decoding,
+    Steering,
+    require_whole_number,
+)
 from .documents import (
     MAX_ALTERNATIVES,
     OURS_ALONE,
@@ -27,7 +37,7 @@ from .documents import (
     rounded,
     to_document,
 )
-from .external import MAX_GRID_SIDE, MAX_NAME_LENGTH, MAX_TEXT_LENGTH, checked_maps, checked_words
+from .external import MAX_GRID_SIDE, checked_maps, checked_words
 
 __all__ = [
     "END_WORD",
@@ -51,7 +61,6 @@ __all__ = [
     "rounded",
 ]
 
-END_WORD = "<end>"
 Ranking = tuple[tuple[str, float], ...]  # (word, probability), likeliest first
 
 

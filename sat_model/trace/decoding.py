@@ -1,15 +1,20 @@
-"""How a caption was written: the settings that a trace records, and their limits."""
+"""How a caption was written: the settings that a trace records, their limits, and the checks on what a caller gives."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from numbers import Real
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ..errors import SatError
-from ..grid import CELLS
+from ..grid import CELLS, GRID
+from ..vocab import Vocabulary
 
+END_WORD = "<end>"
 MAX_WORDS = 60
+MAX_NAME_LENGTH, MAX_TEXT_LENGTH = 500, 10_000
 MAX_BEAM = 20
 MAX_SHARPNESS = 10_000
 
@@ -52,6 +57,28 @@ class Decoding:
         for cells in (self.hidden, *(steering.cells for steering in self.steering)):
             for cell in cells:
                 require_whole_number("A cell", cell, 0, CELLS - 1)
+
+
+def cell_numbers(name: str, region: ArrayLike) -> tuple[int, ...]:
+    cells = np.asarray(region)
+    if cells.shape != (GRID, GRID) or not np.isin(cells, (0, 1)).all():
+        raise SatError(f"`{name}` must be {GRID}×{GRID} booleans, not {cells.dtype} of shape {cells.shape}.")
+    return tuple(np.flatnonzero(cells).tolist())
+
+
+def following(sentence: str | Sequence[str], vocabulary: Vocabulary) -> tuple[Decoding, list[str]]:
+    """The settings and the words for following a sentence, which may be given as a list of its words."""
+    if isinstance(sentence, list | tuple) and all(isinstance(word, str) for word in sentence):
+        sentence = " ".join(sentence)
+    if not isinstance(sentence, str):
+        raise SatError(f"The sentence must be text or a list of words, not {type(sentence).__name__}.")
+    if not (words := vocabulary.split(sentence)):
+        raise SatError("The sentence is empty. Type at least one word.")
+    if len(words) > MAX_WORDS:
+        raise SatError(f"The sentence has {len(words)} words. The most that can be followed is {MAX_WORDS}.")
+    if len(sentence) > MAX_TEXT_LENGTH or max(map(len, words)) > MAX_NAME_LENGTH:
+        raise SatError(f"A sentence may have {MAX_TEXT_LENGTH} characters, and one word {MAX_NAME_LENGTH}.")
+    return Decoding(max_words=MAX_WORDS + 1, sentence=sentence), [*words, END_WORD]
 
 
 def require_whole_number(what: str, value: Any, least: int, most: int) -> None:

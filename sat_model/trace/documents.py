@@ -9,8 +9,8 @@ import numpy as np
 
 from ..catalog import ModelInfo
 from ..grid import GRID
-from .decoding import MAX_WORDS, Decoding, Steering, require_whole_number
-from .external import MAX_GRID_SIDE, MAX_NAME_LENGTH, MAX_TEXT_LENGTH
+from .decoding import MAX_NAME_LENGTH, MAX_TEXT_LENGTH, MAX_WORDS, Decoding, Steering, require_whole_number
+from .external import MAX_GRID_SIDE
 
 TRACE_FORMAT, TRACE_VERSION = "sat-trace", 2
 MAX_ALTERNATIVES = 20

@@ -7,10 +7,9 @@ from typing import Any
 import numpy as np
 
 from ..errors import SatError
-from .decoding import MAX_WORDS, require_whole_number
+from .decoding import MAX_NAME_LENGTH, MAX_WORDS, require_whole_number
 
 MAX_GRID_SIDE = 64
-MAX_NAME_LENGTH, MAX_TEXT_LENGTH = 500, 10_000
 _ROUNDING = 1e-3  # A softmax in float16 misses 1 by less.
 
 
