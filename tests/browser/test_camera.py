@@ -56,7 +56,9 @@ def test_the_camera_keeps_a_words_map_and_stops_with_the_tab(filming, captioner,
     assert page.evaluate("asked.length") == len(asked)
 
     filming.choose("Attention", "Hard")
-    expect(page.locator(".sat-view .sat-word")).to_have_text(list(hard.caption(jpeg_from_url(page.evaluate("asked.at(-1).jpeg")), 1).words))
+    expect(page.locator(".sat-view .sat-word")).to_have_text(
+        list(hard.caption(jpeg_from_url(page.evaluate("asked.at(-1).jpeg")), 1).words)
+    )
     assert page.evaluate("asked.at(-1).model") == "hard"
 
     page.evaluate("delete document.hidden")
@@ -79,7 +81,9 @@ def test_a_classmates_photo_is_captioned_and_kept_while_a_camera_runs(filming, a
 
 def test_a_camera_that_is_refused_is_explained_and_can_be_tried_again(visit, app):
     viewer = visit(f"{app.url}/#view=camera")
-    viewer.page.evaluate("() => { navigator.mediaDevices.getUserMedia = () => Promise.reject(new DOMException('', 'NotReadableError')) }")
+    viewer.page.evaluate(
+        "() => { navigator.mediaDevices.getUserMedia = () => Promise.reject(new DOMException('', 'NotReadableError')) }"
+    )
     viewer.press("Start the camera")
     expect(viewer.page.get_by_role("alert")).to_contain_text("another program")
     expect(viewer.page.locator(".sat-view").get_by_role("button", name="Upload")).to_be_visible()

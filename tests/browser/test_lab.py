@@ -116,7 +116,9 @@ def test_steers_link_and_files_hold_the_region_before_and_the_controls(visit, ap
     viewer.page.keyboard.press("ArrowRight")
     expect(viewer.page).not_to_have_url(re.compile("picked"))
 
-    names = [re.compile(name) for name in ("Before", "May not look here", "Cannot see here", "Control: may", "Control: can")]
+    names = [
+        re.compile(name) for name in ("Before", "May not look here", "Cannot see here", "Control: may", "Control: can")
+    ]
     expect(reopened(viewer, visit, tmp_path).page.locator(".sat-card h2")).to_have_text(names)
     viewer.upload("steer.json", viewer.save("Trace, JSON"))
     expect(viewer.page.locator('[data-name="models"] .sat-card h2')).to_have_text(names)

@@ -1,13 +1,18 @@
 """Why attention? The model without it beside the soft one, and the slider that reruns the soft one."""
 
+from dataclasses import replace
+
 import numpy as np
 from playwright.sync_api import expect
 
 import sat_model
-from tests.support.helpers import DOG
+from tests.support.helpers import DOG, hot_cell_trace
+from viz_app.pages import standalone_page
+from viz_app.scenes import Scene
 
 from .keeping import keys_in_address, reopened
 from .lettering import SLIDE, saved_picture
+from .screens import LAPTOP, PROJECTOR, screen, violations
 
 
 def test_the_average_is_the_same_for_every_word_and_the_blend_is_not(visit, app, trace):
@@ -39,3 +44,29 @@ def test_the_slider_reruns_the_model_and_the_link_and_the_files_hold_it(visit, a
     assert saved.words == words
     assert "At sharpness 0" in saved.text
     assert "pushed out of its training" in saved.text
+
+
+def test_the_measured_gain_is_shown_only_for_the_models_that_were_scored(visit, tmp_path):
+    soft = hot_cell_trace(2, 10, size=(400, 560))
+    none = replace(soft, model=replace(soft.model, name="blind", attention="none", weights="1"))
+
+    def measures(share):
+        near = {"value": share, "low": share - 0.02, "high": share + 0.02}
+        return {"pairs": near, "naming": {"objects": near}, "captions": {"coco": {"cider": near}}}
+
+    def page(weights, link, size):
+        models = [
+            {"name": "made-up", "weights": "0", **measures(0.6)},
+            {"name": "blind", "weights": weights, **measures(0.4)},
+        ]
+        scores = {"models": models, "attention_gain": {"soft": "made-up", "none": "blind", **measures(0.2)}}
+        data = {"defaultModel": "made-up", "scene": Scene.of([soft, none]).to_dict(), "scores": scores}
+        (tmp_path / "page.html").write_text(standalone_page(data), encoding="utf-8")
+        return visit(f"{(tmp_path / 'page.html').as_uri()}#view=why&{link}", **screen(size))
+
+    viewer = page("1", "present=true", PROJECTOR)
+    expect(viewer.page.locator(".sat-gains li").first).to_contain_text("40.0% → with it 60.0%")
+    assert "both write the same caption" in viewer.text
+    assert max(viewer.overflow()) <= 0
+    assert violations(viewer.page) == []
+    expect(page("retrained", "", LAPTOP).page.locator(".sat-gains")).to_have_count(0)

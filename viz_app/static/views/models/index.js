@@ -94,7 +94,7 @@ export const modelsView = {
       app,
       scope,
       el("div.columns.compared"),
-      (state) => [JSON.stringify(chosen(state))],
+      (state) => [JSON.stringify(chosen(state)), state.scene],
       (inner) => chosenTraces(app.state).map((trace) => modelCard(app, inner, trace)),
     );
     const note = inStep(app.state)

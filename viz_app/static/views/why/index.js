@@ -181,7 +181,7 @@ function gains(scores) {
     "gain",
     el(
       "section.card.gains",
-      el("h2", { title: detail }, answer, el("span.note", `Over many ${scores.split} photos: without → with`)),
+      el("h2", { title: detail }, answer, el("span.note", "Over many photos: without → with")),
       el("ol", measures),
     ),
   );

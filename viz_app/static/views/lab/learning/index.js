@@ -3,7 +3,7 @@
 import { TERMS } from "../../../core/glossary.js";
 import { mapsOf, sharedTop } from "../../../core/maps.js";
 import { customSetting, wholeNumber } from "../../../core/settings.js";
-import { shownStep, traceOf } from "../../../core/traces.js";
+import { isExternal, shownStep, traceOf } from "../../../core/traces.js";
 import { describeHalf, describeStep } from "../../../core/wording.js";
 import { subjectStep } from "../../../core/words.js";
 import { paintStep } from "../../../draw/attention.js";
@@ -77,6 +77,7 @@ export const learningView = {
   still: true,
   available: (state, { lab }) =>
     lab?.learning?.version === LEARNING_VERSION &&
+    !state.scene.own.some(isExternal) &&
     (state.scene.own[0].screen?.view !== "learning" || storedAs(state, lab.learning) !== null),
   traceAt: shownTrace,
   entering: (state) => ({ step: subjectStep(shownTrace(state)), playing: false, replaying: false }),
