@@ -1,7 +1,10 @@
-// Several models on one sentence: what the comparing views share.
+// What the views that compare captions share.
 
 import { traceOf } from "../core/traces.js";
+import { describeStep } from "../core/wording.js";
+import { paintSteeredStep } from "../draw/attention.js";
 import { el } from "./dom.js";
+import { photoPanel } from "./panels.js";
 import { caption, transport } from "./player.js";
 
 /** @import { App, Scope } from "../core/contracts.js" */
@@ -36,3 +39,14 @@ export const followFirstPanel = (app, scope, key, first) =>
       sentence !== app.state.scene.shared[0].text && { sentence },
     { question: "follow" },
   );
+
+/**
+ * The map of any word of any trace, or the bare photo while there is no trace.
+ * @type {(app: App, scope: Scope, name: string, size: number, select: (state: State) => [trace: Trace | null, step: number, top: number]) => HTMLCanvasElement}
+ */
+export const stepPanel = (app, scope, name, size, select) =>
+  photoPanel(app, scope, { name, size, label: "The photo" }, select, (context, trace, step, top) => {
+    if (!trace) return;
+    paintSteeredStep(context, trace, step, top, app.state);
+    context.canvas.setAttribute("aria-label", describeStep(trace, step));
+  });

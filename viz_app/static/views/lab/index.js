@@ -19,4 +19,6 @@ const GROUPS = {
 };
 
 /** @type {View[]} */
-export const LAB_VIEWS = Object.entries(GROUPS).flatMap(([group, views]) => views.map((view) => ({ ...view, group })));
+export const LAB_VIEWS = Object.entries(GROUPS).flatMap(([group, views]) =>
+  views.map((view) => ({ ...view, inLab: true, group })),
+);

@@ -4,13 +4,13 @@ import { TERMS } from "../../core/glossary.js";
 import { mapsOf, sharedTop } from "../../core/maps.js";
 import { customSetting } from "../../core/settings.js";
 import { sharedTraces, shownStep, traceOf, tracesNamed } from "../../core/traces.js";
-import { describeHalf, describeStep, describeTrace, halfSize, percent } from "../../core/wording.js";
+import { describeHalf, describeTrace, halfSize, percent } from "../../core/wording.js";
 import { sameWord } from "../../core/words.js";
 import { paintSteeredStep } from "../../draw/attention.js";
-import { comparisonPlayer, followFirstPanel, ownCaptionLines } from "../../widgets/comparison.js";
+import { comparisonPlayer, followFirstPanel, ownCaptionLines, stepPanel } from "../../widgets/comparison.js";
 import { displayControls, field, sentenceNote } from "../../widgets/controls.js";
 import { bound, card, control, el, rebuilt } from "../../widgets/dom.js";
-import { attentionPanel, photoPanel, SMALL } from "../../widgets/panels.js";
+import { attentionPanel, SMALL } from "../../widgets/panels.js";
 import { caption } from "../../widgets/player.js";
 import { legend, ownCaption } from "../../widgets/readouts.js";
 import { figure } from "../../widgets/terms.js";
@@ -118,16 +118,7 @@ function modelCard(app, scope, { model: { name }, label, normalised }) {
   const together = inStep(app.state);
   const canvas = together
     ? attentionPanel(app, scope, { name, size: SMALL, traceAt, top })
-    : photoPanel(
-        app,
-        scope,
-        { name, size: SMALL },
-        (state) => [...shown(state), top(state)],
-        (context, trace, step, scaleTop) => {
-          paintSteeredStep(context, trace, step, scaleTop, app.state);
-          context.canvas.setAttribute("aria-label", describeStep(trace, step));
-        },
-      );
+    : stepPanel(app, scope, name, SMALL, (state) => [...shown(state), top(state)]);
   const words = together
     ? ownCaption(scope, traceAt)
     : caption(app, scope, traceAt, {

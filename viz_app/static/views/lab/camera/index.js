@@ -54,7 +54,6 @@ export const cameraView = {
   name: "camera",
   label: "Live camera",
   state: CAMERA_STATE,
-  inLab: true,
   still: true,
   photoless: true,
   needs: ["frame"],

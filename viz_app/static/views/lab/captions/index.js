@@ -5,12 +5,12 @@ import { TERMS } from "../../../core/glossary.js";
 import { mapsOf, sharedTop } from "../../../core/maps.js";
 import { wholeSetting } from "../../../core/settings.js";
 import { ownTrace, shownStep } from "../../../core/traces.js";
-import { describeStep } from "../../../core/wording.js";
 import { paintStep } from "../../../draw/attention.js";
 import { ACCENT, drawPhoto, INK, textWidth, writeLine } from "../../../draw/sheet.js";
+import { stepPanel } from "../../../widgets/comparison.js";
 import { choice, displayControls, field, modelControls } from "../../../widgets/controls.js";
 import { bound, control, el } from "../../../widgets/dom.js";
-import { LARGE, photoPanel, SMALL, stage } from "../../../widgets/panels.js";
+import { LARGE, SMALL, stage } from "../../../widgets/panels.js";
 import { caption } from "../../../widgets/player.js";
 import { legend } from "../../../widgets/readouts.js";
 import { topFor } from "../../../widgets/single.js";
@@ -60,7 +60,6 @@ export const captionsView = {
   name: "captions",
   label: "Other captions",
   state: CAPTIONS_STATE,
-  inLab: true,
   still: true,
   needs: ["beam_search"],
   traceAt: chosenTrace,
@@ -95,17 +94,11 @@ export const captionsView = {
     );
     /** @type {(name: string, size: number) => HTMLCanvasElement} */
     const map = (name, size) =>
-      photoPanel(
-        app,
-        scope,
-        { name, size, label: "The photo" },
-        (state) => [state.beam_search && chosenTrace(state), shownStep(state, chosenTrace(state)), top(state)],
-        (context, trace, step, scaleTop) => {
-          if (!trace) return;
-          paintStep(context, trace, step, scaleTop, app.state);
-          context.canvas.setAttribute("aria-label", describeStep(trace, step));
-        },
-      );
+      stepPanel(app, scope, name, size, (state) => [
+        state.beam_search && chosenTrace(state),
+        shownStep(state, chosenTrace(state)),
+        top(state),
+      ]);
     const words = caption(app, scope, chosenTrace);
     scope.watch(
       (state) => [state.beam_search],

@@ -29,7 +29,6 @@ export const stepView = {
   name: "step",
   label: "The model",
   state: DIAGRAM_STATE,
-  inLab: true,
   available: (state) => !state.scene.own.some(isExternal),
   entering: openingOnSubject,
   traceAt: ownTrace,

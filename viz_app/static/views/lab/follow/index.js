@@ -79,7 +79,6 @@ const openingStep = (trace) => doubtedStep(trace) ?? subjectStep(trace);
 export const followView = {
   name: "follow",
   label: "Follow",
-  inLab: true,
   needs: ["follow"],
   opensSaved: ({ scene: { own } }) =>
     own[0].screen?.view === "follow" || own.every((trace) => trace.decoding?.sentence),

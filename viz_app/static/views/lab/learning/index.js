@@ -4,14 +4,15 @@ import { TERMS } from "../../../core/glossary.js";
 import { mapsOf, sharedTop } from "../../../core/maps.js";
 import { customSetting, wholeNumber } from "../../../core/settings.js";
 import { isExternal, shownStep, traceOf } from "../../../core/traces.js";
-import { describeHalf, describeStep } from "../../../core/wording.js";
+import { describeHalf } from "../../../core/wording.js";
 import { subjectStep } from "../../../core/words.js";
 import { paintStep } from "../../../draw/attention.js";
 import { paintPhoto } from "../../../draw/canvas.js";
 import { drawPlot } from "../../../widgets/charts.js";
+import { stepPanel } from "../../../widgets/comparison.js";
 import { displayControls } from "../../../widgets/controls.js";
 import { bound, button, control, el, fill } from "../../../widgets/dom.js";
-import { LARGE, lookOf, photoPanel, stage, THUMBNAIL } from "../../../widgets/panels.js";
+import { LARGE, lookOf, stage, THUMBNAIL } from "../../../widgets/panels.js";
 import { caption } from "../../../widgets/player.js";
 import { halfReadout, legend } from "../../../widgets/readouts.js";
 import { topFor } from "../../../widgets/single.js";
@@ -73,7 +74,6 @@ export const learningView = {
   name: "learning",
   label: "Learning",
   state: LEARNING_STATE,
-  inLab: true,
   still: true,
   available: (state, { lab }) =>
     lab?.learning?.version === LEARNING_VERSION &&
@@ -143,16 +143,11 @@ function photoChoice(app, record) {
 
 /** @type {(app: App, scope: Scope, record: LearningRecord) => Content} */
 function snapshotStage(app, scope, record) {
-  const canvas = photoPanel(
-    app,
-    scope,
-    { name: "main", size: LARGE },
-    (state) => [shownTrace(state), shownStep(state, shownTrace(state)), top(state)],
-    (context, trace, step, scaleTop) => {
-      paintStep(context, trace, step, scaleTop, app.state);
-      context.canvas.setAttribute("aria-label", describeStep(trace, step));
-    },
-  );
+  const canvas = stepPanel(app, scope, "main", LARGE, (state) => [
+    shownTrace(state),
+    shownStep(state, shownTrace(state)),
+    top(state),
+  ]);
   const own = bound(
     scope,
     el("p.babble"),

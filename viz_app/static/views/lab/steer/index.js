@@ -3,9 +3,9 @@
 import { TERMS } from "../../../core/glossary.js";
 import { cellsSetting, customSetting, flagSetting, wholeNumber, wholeSetting } from "../../../core/settings.js";
 import { gridSide, isNone, ownTrace, shownStep } from "../../../core/traces.js";
-import { describeStep, percent } from "../../../core/wording.js";
-import { paintSteeredStep } from "../../../draw/attention.js";
+import { percent } from "../../../core/wording.js";
 import { markRegion } from "../../../draw/marks.js";
+import { stepPanel } from "../../../widgets/comparison.js";
 import { choice, displayControls, field, modelControls } from "../../../widgets/controls.js";
 import { bound, button, card, control, el, fill, rebuilt } from "../../../widgets/dom.js";
 import { credit, MEDIUM, photoPanel } from "../../../widgets/panels.js";
@@ -48,7 +48,6 @@ export const steerView = {
   name: "steer",
   label: "Steer",
   state: STEER_STATE,
-  inLab: true,
   still: true,
   entering: openingOnSubject,
   settings: {
@@ -171,16 +170,7 @@ function resultCard(app, scope, result) {
 function outcome(app, scope, result, trace) {
   /** @type {(state: State) => number} */
   const shown = (state) => resultStep(state, result, trace);
-  const canvas = photoPanel(
-    app,
-    scope,
-    { name: result.name, size: MEDIUM },
-    (state) => [shown(state)],
-    (context, step) => {
-      paintSteeredStep(context, trace, step, topOf(app.state), app.state);
-      context.canvas.setAttribute("aria-label", describeStep(trace, step));
-    },
-  );
+  const canvas = stepPanel(app, scope, result.name, MEDIUM, (state) => [trace, shown(state), topOf(state)]);
   const verdict = el("p.verdict");
   scope.watch(
     (state) => [shownStep(state, ownTrace(state))],

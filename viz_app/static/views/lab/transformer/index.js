@@ -26,7 +26,6 @@ export const transformerView = {
   name: "transformer",
   label: "Transformer",
   state: TRANSFORMER_STATE,
-  inLab: true,
   still: true,
   needs: ["self_attention"],
   traceAt: ownTrace,

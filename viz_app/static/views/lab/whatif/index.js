@@ -37,7 +37,6 @@ export const whatIfView = {
   name: "what-if",
   label: "What if",
   state: WHAT_IF_STATE,
-  inLab: true,
   still: true,
   needs: ["what_if"],
   entering: openingOnSubject,
