@@ -41,12 +41,13 @@ function shownMap(state) {
 const top = (state, map = shownMap(state)) => topFor(state, state.scene.own, map);
 
 /**
- * A lesson's step opens those details that it lists.
+ * A lesson's step opens those details that it lists. In front of a class, the numbers show only then.
  * @type {(app: App, name: string) => boolean}
  */
 function showsDetail(app, name) {
-  const { unfolded, lesson } = app.state;
-  return unfolded || (lesson !== null && Boolean(lessonSteps(app)[lesson]?.controls?.includes(name)));
+  const { unfolded, lesson, presenting } = app.state;
+  if (lesson !== null && lessonSteps(app)[lesson]?.controls?.includes(name)) return true;
+  return unfolded && (name === "display" || (lesson === null && !presenting));
 }
 
 /** @type {View} */
