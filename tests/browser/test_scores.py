@@ -40,7 +40,7 @@ def test_scores_come_from_the_file_and_each_share_is_in_percent(show, site_data)
             shown = [float(number) for number in re.findall(r"\d+\.\d", cells(viewer, card, model["name"]))]
             assert pytest.approx(value, abs=0.051) in shown
     assert "one training seed" in viewer.text
-    viewer.page.locator(".sat-findings").get_by_role("button", name="CIDEr").first.click()
+    viewer.page.locator(".sat-verdicts").get_by_role("button", name="CIDEr").first.click()
     expect(viewer.page.locator(".sat-bubble")).to_contain_text("people wrote")
 
 
@@ -53,7 +53,7 @@ def test_a_file_with_only_the_first_measures_opens(show, site_data):
         if "boxes" in model
     ]
     viewer = show({**site_data["scores"], "models": models, "attention_gain": None})
-    expect(viewer.page.locator(".sat-findings .sat-card:has(.sat-chart)")).to_have_count(3)
+    expect(viewer.page.locator(".sat-verdicts .sat-card:has(.sat-chart)")).to_have_count(3)
     assert f"entropy goes from {models[0]['entropy']['value']:.2f}" in " ".join(viewer.text.split())
     assert not re.search(
         "Half region|noun leave|attention buys|not there", viewer.page.locator(".sat-view").inner_html()
@@ -66,7 +66,7 @@ def test_what_attention_buys_comes_first_and_a_link_marks_a_finding(show, site_d
     scores["models"] = [soft, {"name": "blind", "pairs": near(0.4, photos=132, split="val")}]
     scores["attention_gain"] = {"soft": soft["name"], "none": "blind", "pairs": near(0.2)}
     viewer = show(scores, "&finding=explanation")
-    findings = viewer.page.locator(".sat-findings .sat-card")
+    findings = viewer.page.locator(".sat-verdicts .sat-card")
     expect(findings.first).to_contain_text("Attention makes captions better.")
     assert re.search(
         r"40\.0%.*60\.0%.*\+20\.0 points \(\+18\.0 to \+22\.0\)", cells(viewer, "buys", "Names every subject")

@@ -110,7 +110,7 @@ function findingCards(report, scope) {
       for (const [index, card] of cards.entries()) card.ariaCurrent = String(all[index].key === finding);
     },
   );
-  return el("div.columns.findings", cards);
+  return el("div.columns.verdicts", cards);
 }
 
 /** @type {(report: Report) => string} */

@@ -100,7 +100,9 @@ export function gainTable(report) {
   const rows = allGains(report).map((gain) => [
     gain.label,
     ...[gain.none, gain.soft].map((score) => (gain.isShare ? estimate(inPercent(score), 1, "%") : estimate(score, 1))),
-    printGain(gain),
+    printGain(gain)
+      .split(/(?=\()/)
+      .map((part, index) => (index ? el("small", part) : part)),
     ["Worse", "Not clear", "Better"][gain.verdict + 1],
   ]);
   const names = [report.attention_gain?.none, report.attention_gain?.soft];
