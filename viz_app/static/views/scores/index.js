@@ -4,18 +4,9 @@ import { attentionFinding, explanationFinding, lambdaFinding, lookingFinding } f
 import { TERMS } from "../../core/glossary.js";
 import { choiceSetting } from "../../core/settings.js";
 import { drawPlot } from "../../widgets/charts.js";
-import { card, control, el } from "../../widgets/dom.js";
+import { control, el } from "../../widgets/dom.js";
 import { explained, withTerms } from "../../widgets/terms.js";
-import {
-  attentionPlot,
-  deletionPlot,
-  explanationPlot,
-  lambdaCharts,
-  lookingPlot,
-  removalChart,
-  spreadPlot,
-  trainingCurves,
-} from "./plots.js";
+import { attentionPlot, explanationPlot, lambdaCharts, lookingPlot, spreadPlot, trainingCurves } from "./plots.js";
 import { SCORES_STATE } from "./state.js";
 import {
   attentionTable,
@@ -152,17 +143,8 @@ function details(report, shipped) {
       faultTable(report),
       attentionTable(report),
       lambdaCharts(report),
-      el(
-        "div.columns.wide",
-        deletionTable(report),
-        report.models.some((model) => model.deletion) &&
-          card(
-            "What a word loses",
-            deletionPlot(report),
-            el("p.note", "Blue is without the word’s top cells, and grey without random ones."),
-          ),
-      ),
-      el("div.columns.wide", removalTable(report), removalChart(report)),
+      deletionTable(report),
+      removalTable(report),
       genderTable(report),
     ],
     trainingCurves(report),

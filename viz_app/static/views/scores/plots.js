@@ -16,7 +16,7 @@ import { barPlot, linePlot } from "../../widgets/charts.js";
 import { card, el } from "../../widgets/dom.js";
 import { swatch } from "../../widgets/readouts.js";
 import { explained } from "../../widgets/terms.js";
-import { inPercent, markedName } from "./tables.js";
+import { inPercent } from "./tables.js";
 import { SCORE_TERMS } from "./terms.js";
 
 /** @import { Content, Term } from "../../core/contracts.js" */
@@ -84,38 +84,6 @@ export function explanationPlot({ models: [{ deletion }], blocked_cells: cells }
       ]
     : [];
   return barPlot("A word’s mean probability", bars, (share) => `${(100 * share).toFixed(1)}%`);
-}
-
-/** @type {(report: Report) => SVGElement} */
-export function deletionPlot({ models }) {
-  const falls = /** @type {const} */ (["attended", "random"]);
-  const bars = models.flatMap(({ deletion, ...model }) =>
-    deletion
-      ? falls.map((kind) => ({
-          label: kind === "attended" ? markedName(model) : "",
-          ...deletion[kind],
-          grey: kind === "random",
-        }))
-      : [],
-  );
-  return barPlot("Points of probability lost", bars, (fall) => (100 * fall).toFixed(1));
-}
-
-/**
- * Both ways of taking an object away, each over its control, for the first model that has them.
- * @type {(report: Report) => Content}
- */
-export function removalChart({ models }) {
-  const model = models.find(({ removal }) => removal);
-  if (!model?.removal) return null;
-  const [name, removal] = [markedName(model), model.removal];
-  const bars = [
-    { label: "it may not look at the object", ...removal.steered },
-    { label: "it may not look at a random region", ...removal.steered_control, grey: true },
-    { label: "it cannot see the object", ...removal.hidden },
-    { label: "it cannot see a random region", ...removal.hidden_control, grey: true },
-  ];
-  return card(explained(SCORE_TERMS.removal), barPlot(`The noun leaves ${name}’s caption when`, bars, wholePercent));
 }
 
 /** @type {(report: Report) => Content} */
