@@ -37,7 +37,7 @@ export function attentionPlot(report) {
     { ...soft, label: `${label}, with attention` },
     { ...none, label: "and without", grey: true },
   ]);
-  return barPlot(gains[0].isShare ? "How often the caption is right" : "The captions’ score", bars, gains[0].print);
+  return barPlot(gains[0].isShare ? "Share of the captions" : "The captions’ score", bars, gains[0].print);
 }
 
 /** @type {(report: Report) => SVGElement} */
