@@ -9,7 +9,7 @@ import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
-from sat_model import CaptionTrace
+from sat_model import CaptionTrace, find_checkpoints
 from tests.support.helpers import DOG
 from viz_app import save
 from viz_app.examples import shipped_examples
@@ -24,7 +24,7 @@ SCREENS = {
     "why": "sharpness=4&word=2",
     "soft-hard": "seed=5&word=3",
     "lambda": "word=2&smooth=false",
-    "models": "compare=soft-1,hard&word=2",
+    "models": "models=soft-1/hard&word=2",
     "follow": "sentence=a+zorblax+in+a+field&word=3",
     "learning": "snapshot=3&word=2",
 }
@@ -52,9 +52,9 @@ def thumbnail(pixels):
 
 @pytest.mark.parametrize("view", SCREENS)
 def test_each_view_opens_again_as_it_was_saved(visit, app, tmp_path, view):
-    viewer = visit(f"{app.url}/#example=kitten&view={view}&{SCREENS[view]}")
-    if view == "why" and not viewer.button("Why attention?").count():
+    if view == "why" and "no-attention" not in find_checkpoints():
         pytest.skip("no model without attention is shipped")
+    viewer = visit(f"{app.url}/#example=kitten&view={view}&{SCREENS[view]}")
     screen = shown(viewer)
     assert screen[0][0] == view
     for picture in (SLIDE, WORDS):

@@ -80,10 +80,10 @@ def test_sharpness_reaches_the_model(capsys, mode):
     np.testing.assert_allclose(trace.alpha, 1 / 196, rtol=1e-4)
 
 
-def test_a_caption_needs_none_of_the_display_libraries():
-    code = "import sys; from viz_app.cli import main; main(sys.argv[1:]); print(*sys.modules)"
-    modules = set(run_python("-c", code, "caption", DOG, "--device", "cpu", check=True).stdout.split())
-    assert modules & {"torch", "gradio", "matplotlib", "skimage"} == {"torch"}
+def test_the_command_starts_without_the_slow_libraries():
+    code = "import sys; from viz_app.cli import build_parser; build_parser(); print(*sys.modules)"
+    modules = set(run_python("-c", code, check=True).stdout.split())
+    assert modules & {"viz_app", "torch", "gradio", "matplotlib", "skimage"} == {"viz_app"}
 
 
 @pytest.mark.parametrize(
@@ -92,7 +92,7 @@ def test_a_caption_needs_none_of_the_display_libraries():
         (["nowhere.jpg"], "nowhere.jpg does not exist"),
         ([DOG, "--figure", "x.docx"], "Choose from: png"),
         ([DOG, "--model", "soft-7"], "The shipped models are"),
-        ([DOG, "--encoder-dir", "nowhere"], "nowhere lacks config.json"),
+        ([DOG, "--encoder-dir", "nowhere"], "nowhere lacks model.safetensors"),
         ([DOG, "--all-captions", "--follow", "a dog"], "cannot go with"),
         ([DOG, "--out", "x.txt"], "must end in .csv or .jsonl"),
         ([DOG, "--summary"], "--figure"),

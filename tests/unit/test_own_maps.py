@@ -114,6 +114,7 @@ def test_a_mistake_names_its_cause_and_writes_nothing(tmp_path):
         "Choose from: png": lambda: viz_app.save(trace, tmp_path / "a.docx"),
         "A GIF shows one model": lambda: viz_app.save([trace, trace], tmp_path / "a.gif"),
         "needs at least two": lambda: viz_app.save(trace, tmp_path / "a.png", compare="lambda"),
+        "cannot write “猫”": lambda: viz_app.save(replace(trace, words=("a", "b", "猫")), tmp_path / "a.pdf"),
         "from_maps": lambda: viz_app.plot(trace.alpha, 0),
         "zebra": lambda: viz_app.plot(trace, "zebra"),
         "Choose from: veil": lambda: viz_app.plot(trace, 0, colours="jet"),

@@ -3,6 +3,7 @@
 import io
 import math
 import textwrap
+import warnings
 from collections.abc import Sequence
 from typing import Any
 
@@ -11,8 +12,10 @@ from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
 from matplotlib.colors import ListedColormap, Normalize
 from matplotlib.figure import Figure
+from matplotlib.font_manager import FontProperties
+from matplotlib.textpath import text_to_path
 
-from sat_model import CaptionTrace
+from sat_model import CaptionTrace, SatError
 
 from . import heatmap
 from .look import DEFAULT_LOOK, Look
@@ -110,6 +113,19 @@ def summary(trace: CaptionTrace, look: Look = DEFAULT_LOOK) -> Figure:
     else:
         _under(axes, "Nothing is outlined: no word names a thing and has a map that stands out.", 10)
     return figure
+
+
+def require_letters(traces: Sequence[CaptionTrace]) -> None:
+    """Matplotlib draws an empty box for a letter that its font lacks, which would leave a map without its word."""
+    for word in {word_of(trace, step) for trace in traces for step in range(len(trace.words))}:
+        with warnings.catch_warnings(record=True) as caught:
+            warnings.simplefilter("always")
+            text_to_path.get_text_width_height_descent(word, FontProperties(), ismath=False)
+        if any("missing from" in str(warning.message) for warning in caught):
+            raise SatError(
+                f"Matplotlib's font cannot write “{word}”. Save the figure as SVG or HTML, or set font.family in "
+                "matplotlibrc to a font that can."
+            )
 
 
 def top_of(traces: Sequence[CaptionTrace], look: Look) -> float:

@@ -89,6 +89,8 @@ def _rows_file(
     from .animation import animation
 
     with _drawing, warnings.catch_warnings(), matplotlib.rc_context({"svg.fonttype": "none"}):
+        if suffix != "svg":  # whose text is drawn by the program that opens it
+            figures.require_letters(rows)
         warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
         if suffix == "gif":
             return animation(rows[0], look)
