@@ -44,21 +44,11 @@ const top = (state) => sharedTop(lambdaTraces(state));
 /** @type {(trace: Trace) => string} */
 const unread = (trace) => `${Math.round(100 * unreadShare(trace))}%`;
 
-/**
- * A link that names a word, and not the maps, is a link to that word's maps.
- * @type {Record<string, Setting>}
- */
+/** @type {Setting} */
 const LEADING_MAPS = {
-  word: {
-    accepts: { pattern: ".+" },
-    write: () => undefined,
-    read: (text) => ({ summed: text === undefined || text === "all" }),
-  },
-  maps: {
-    accepts: { choices: ["summed", "words"] },
-    write: ({ summed }) => (summed ? "summed" : "words"),
-    read: (text) => (text === undefined ? {} : { summed: text !== "words" }),
-  },
+  accepts: { choices: ["summed", "words"] },
+  write: ({ summed }) => (summed ? "summed" : "words"),
+  read: (text) => ({ summed: text !== "words" }),
 };
 
 /** @type {View} */
@@ -69,8 +59,12 @@ export const lambdaView = {
   listsModels: true,
   available: (state) => lambdaTraces(state).length > 1,
   traceAt: firstTrace,
-  entering: (state) => (state.step === 0 ? { step: subjectStep(firstTrace(state)) } : {}),
-  settings: { ...LEADING_MAPS, sweep: textSetting("sweep") },
+  entering: (state, screen) => ({
+    ...(state.step === 0 && { step: subjectStep(firstTrace(state)) }),
+    // A link that names a word, and not the maps, is a link to that word's maps.
+    ...(screen?.view && { summed: (screen.word ?? "all") === "all" }),
+  }),
+  settings: { maps: LEADING_MAPS, sweep: textSetting("sweep") },
   terms: [TERMS.lambda, UNREAD, TERMS.alpha, TERMS.uniform, TERMS.half, TERMS.floor],
   saved: (state) => ({ rows: lambdaTraces(state), top: top(state), coverage: true, shared: allTraces(state) }),
   slide,
