@@ -2,6 +2,7 @@
 
 import io
 import textwrap
+from functools import partial
 
 import numpy as np
 from matplotlib.backends.backend_agg import FigureCanvasAgg
@@ -31,10 +32,10 @@ def animation(trace: CaptionTrace, look: Look = DEFAULT_LOOK) -> bytes:
     canvas, pixel = FigureCanvasAgg(figure), 1 / height
     axes = figure.add_axes((0, foot * pixel, 1, 1 - (head + foot) * pixel))
     legend(figure, None, top, look, place=figure.add_axes((0.25, (foot - 20) * pixel, 0.5, 8 * pixel)))
-    centred = {"ha": "center", "parse_math": False}
-    figure.text(0.5, 8 * pixel, "\n".join(lines), va="bottom", size=9, color=FAINT, **centred)
+    centred_text = partial(figure.text, 0.5, ha="center", parse_math=False)
+    centred_text(8 * pixel, "\n".join(lines), va="bottom", size=9, color=FAINT)
     so_far, word, note = (
-        figure.text(0.5, 1 - down * pixel, "", size=size, color=colour, **centred)
+        centred_text(1 - down * pixel, "", size=size, color=colour)
         for down, size, colour in ((26, 11, FAINT), (66, 20, "black"), (93, 10, FAINT))
     )
     frames = []

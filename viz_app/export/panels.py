@@ -69,8 +69,10 @@ def draw_summary(axes: Axes, photo: Backdrop, trace: CaptionTrace, top: float, l
         loops = main_loops(heatmap.outline(thing.alpha))
         _draw_loops(axes, photo, loops if look.smooth else heatmap.outline(thing.alpha, smooth=False), colour)
         name = short(thing.name, 30)
+        x, y = _free_place(axes, loops[0], name, labels)
         axes.text(
-            *np.multiply(_free_place(axes, loops[0], name, labels), photo.size),
+            x * photo.size[0],
+            y * photo.size[1],
             name,
             size=_LABEL_POINTS,
             weight="bold",
@@ -101,7 +103,7 @@ def _free_place(
 ) -> tuple[float, float]:
     """The highest point of the loop where its label covers no other, kept inside the photo. It joins `taken`."""
     axes.apply_aspect()
-    em_across, em_down = _LABEL_POINTS / 72 * axes.figure.dpi / axes.get_window_extent().size
+    em_across, em_down = _LABEL_POINTS / 72 / _inches(axes)
     reach, height = min(0.5, (0.36 * len(name) + 0.4) * em_across), min(1, 1.8 * em_down)
     points = loop[loop[:, 1].argsort()]
     points[:, 1] += 0.3 * height * np.sign(points[:, 1] - points[:, 1].mean())  # outwards, off the thing itself
@@ -114,8 +116,12 @@ def _free_place(
     return x, y
 
 
+def _inches(axes: Axes) -> np.ndarray:
+    return np.divide(axes.get_window_extent().size, axes.figure.dpi)
+
+
 def _draw_loops(axes: Axes, photo: Backdrop, loops: list[np.ndarray], colour: str) -> None:
-    width = np.clip(0.4 * axes.get_window_extent().size.min() / axes.figure.dpi, 1.1, 2)  # points
+    width = np.clip(0.4 * _inches(axes).min(), 1.1, 2)  # points
     edge = [withStroke(linewidth=1.8 * width, foreground="#000000aa")]
     for loop in loops:
         x, y = (loop * photo.size).T
