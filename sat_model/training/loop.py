@@ -30,7 +30,7 @@ from .batches import epoch_order, mixed_in
 from .before_after import photos_to_show, report_before_and_after
 from .curve import write_curve
 from .inputs import Inputs, encode, read_data
-from .origin import Options, Origin, new_origin, stored_origin, take_weights, training_words
+from .origin import Options, Origin, named, new_origin, stored_origin, take_weights, training_words
 from .plain import choose_unroll
 from .recipe import Recipe
 from .rehearsal import WithRehearsal
@@ -93,7 +93,7 @@ def train(
             run.resume(stored["curve"])
         team.wait()
         checkpoint = run.finish()
-        if start and shown:
+        if start and shown and origin.started_from == named(start):  # An upgrade may have replaced the parent.
             report_before_and_after(shown, start, load_checkpoint(checkpoint, team.device), report)
         return checkpoint
 
@@ -154,6 +154,7 @@ class Run:
         self.trainer = Trainer(decoder, self.recipe, total_steps, team, choose_unroll(decoder, fast, report))
         self.snapshot_steps = snapshot_steps(snapshots, total_steps) if team.leads else set()
         self.curve: list[dict[str, Any]] = []
+        self.saved = time.monotonic()
 
     def resume(self, curve: Sequence[Mapping[str, Any]]) -> None:
         trainer, self.curve = self.trainer, list(map(dict, curve))
@@ -164,7 +165,7 @@ class Run:
         self.report(f"Resuming at step {trainer.step} of {trainer.total_steps}.")
         if self.team.leads and curve and not self.checkpoint.exists():
             best = self._best_epoch(range(1, len(curve) + 1))
-            if best != len(curve) or trainer.step != first:
+            if best >= self.recipe.first_epoch_to_keep and trainer.step != best * self.steps_per_epoch:
                 self.report(f"{self.checkpoint} is gone, and with it the weights of epoch {best}, the best so far.")
             if len(curve) == self.recipe.epochs:
                 self._write_kept(trainer.average, len(curve))
@@ -222,6 +223,8 @@ class Run:
         self.curve.append({"epoch": epoch, "train_loss": loss, "val_cider": cider})
         scored = "" if cider is None else f", validation CIDEr {cider:.1f}"
         self.report(f"Epoch {epoch}: {loss:.3f} nats per word{scored}")
+        if self.recipe.keep == "last" and 1 < epoch < self.recipe.epochs:
+            return  # The state is still saved each minute. A small fine-tune would spend half of its time on files.
         if self.team.leads:
             # The checkpoint is written every epoch, so that it carries the whole curve.
             kept = read_header(self.checkpoint)["training"]["best_epoch"] if self.checkpoint.exists() else epoch

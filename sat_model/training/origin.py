@@ -73,7 +73,7 @@ def new_origin(given: Options, inputs: Inputs, start: Checkpoint | None, report:
     trained_on = record_of(inputs.training.digests, start.trained_on if start else "")
     chosen = sorted(fitted.keys() - given.keys())
     digests = inputs.digest(), inputs.encoder_fingerprint
-    return Origin(recipe, chosen, vocabulary, _named(start), *digests, trained_on, rehearsed)
+    return Origin(recipe, chosen, vocabulary, named(start), *digests, trained_on, rehearsed)
 
 
 def _report_losses(
@@ -138,5 +138,5 @@ def _all_captions(inputs: Inputs, recipe: Recipe) -> list[list[str]]:
     return [words for example in inputs.training.examples for words in training_words(example, recipe)]
 
 
-def _named(start: Checkpoint | None) -> dict[str, str] | None:
+def named(start: Checkpoint | None) -> dict[str, str] | None:
     return {"name": start.info.name, "weights": start.info.weights} if start else None

@@ -14,7 +14,10 @@ def _option(default: Any, help: str, **limits: Any) -> Any:
 @dataclass(frozen=True)
 class Recipe:
     attention: str = _option(
-        "soft", "how each word reads the photo; none reads its mean", choices=("soft", "hard", "none"), fitted="or that of --start-from"
+        "soft",
+        "how each word reads the photo; none reads its mean",
+        choices=("soft", "hard", "none"),
+        fitted="or that of --start-from",
     )
     lam: float = _option(0.0, "λ, the weight of the doubly stochastic penalty (soft attention)")
     encoder: str = _option("dinov2-small", "dinov2-small, resnet50 or vgg19")
