@@ -7,11 +7,11 @@ from pathlib import Path
 import torch
 from torch import Tensor
 
-from ..encoders.cache import AnyPhoto
 from ..grid import GRID
 from ..loading import load
 from ..losses import doubly_stochastic_penalty
 from ..model import Step, phi_soft
+from ..photos import PhotoSource
 from ..trace import END_WORD, CaptionTrace
 from ..vocab import END, START, UNKNOWN
 from .feedback import Mismatch, as_answer, as_pair, expect, is_close, require
@@ -30,7 +30,7 @@ class Homework:
     A student's function is given copies, so it may change them.
     """
 
-    def __init__(self, photo: AnyPhoto, model: str | Path | None = None) -> None:
+    def __init__(self, photo: PhotoSource, model: str | Path | None = None) -> None:
         self.photo, self.captioner = photo, load(model, device="cpu")
         self.decoder = copy.deepcopy(self.captioner.decoder).requires_grad_(False)
         self.annotations = self.decoder.annotate(self.captioner.encode(photo).features.clone())
