@@ -15,7 +15,7 @@ from torch import Tensor, nn
 from ..errors import EncoderError
 from ..grid import GRID
 from ..machine.device import inference
-from ..speed.encoder import use_faster_products
+from ..speed.encoder import pack_products
 from . import convolutional, dinov2
 from .colour import MEAN, STD, ColourHistogram
 from .weights import FOLDER_VARIABLE, WEIGHTS_FILE, download, fingerprint
@@ -49,7 +49,7 @@ ENCODERS = {
 class Encoder:
     """`folder` (or $SAT_ENCODER_DIR) holds the weights; without one they come from the Hugging Face Hub."""
 
-    def __init__(self, name: str, device: torch.device, folder: str | Path | None = None, fast: bool = True) -> None:
+    def __init__(self, name: str, device: torch.device, folder: str | Path | None = None, fast: bool = False) -> None:
         self.name, self.spec, self.device, self.folder, self.fast = name, encoder_spec(name), device, folder, fast
         source = find_weights(name, folder)
         try:
@@ -63,7 +63,7 @@ class Encoder:
             ) from error
         self.network = network.eval().requires_grad_(False).to(device)
         if fast and device.type == "cpu":
-            use_faster_products(self.network)
+            pack_products(self.network)
         self.colours = ColourHistogram(self.spec.side).to(device)
 
     def resize(self, photo: Image.Image) -> np.ndarray:

@@ -88,7 +88,7 @@ def resized_pixels(encoder: Encoder, photo: Image.Image) -> np.ndarray:
 
 
 def encoder_file(name: str, folder: Path | None = None) -> bytes:
-    encoder = Encoder(name, torch.device("cpu"), folder, fast=False)
+    encoder = Encoder(name, torch.device("cpu"), folder)
     inputs = {"rgb": torch.zeros(encoder.spec.side, encoder.spec.side, 3, dtype=torch.uint8), "hidden": _some_cells()}
     return compact_encoder(_trace(_Encode(encoder), inputs, optimize=True)).SerializeToString()
 

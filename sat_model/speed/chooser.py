@@ -66,10 +66,9 @@ def _state(decoder: Decoder) -> _State:
 
 
 def _weight_sums(decoder: Decoder) -> Tensor:
-    """A weighted sum of each row, so that an edit shows however it was made, even one that only swaps weights."""
-    rows = (torch.atleast_2d(weight).flatten(1) for weight in decoder.parameters())
-    sums = [row @ torch.linspace(1, 2, row.shape[1], dtype=row.dtype, device=row.device) for row in rows]
-    return torch.cat(sums).float().cpu()
+    """Each row's sum and each first row, so that an edit shows however it was made, even one that only swaps."""
+    matrices = (weight.view(1, -1) if weight.ndim < 2 else weight.flatten(1) for weight in decoder.parameters())
+    return torch.cat([part for matrix in matrices for part in (matrix.sum(1), matrix[0])]).float().cpu()
 
 
 def _hooks(decoder: Decoder) -> Iterator[object]:

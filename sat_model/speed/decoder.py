@@ -6,7 +6,6 @@ models at once.
 """
 
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from functools import partial
 
 import torch
@@ -15,6 +14,7 @@ from torch.nn import functional as F
 
 from .. import model
 from ..model import Annotations, Decoder, Phi, State, Step, phi_soft
+from .packing import packed_linear
 
 COMMON_WORDS = 512  # A vocabulary begins with its commonest words.
 
@@ -45,13 +45,8 @@ class PackedWeights:
 
 
 def _exact_linear(weight: Tensor, bias: Tensor | None) -> Callable[[Tensor], Tensor]:
-    """x → x Wᵀ + b in float32, reading W as float16 if that loses nothing. A checkpoint's weights are float16."""
-    if torch.equal(weight, weight.half().float()):
-        with suppress(AttributeError, RuntimeError):  # torch has no such product on Arm.
-            packed = torch.ops.quantized.linear_prepack_fp16(weight, None)  # It adds a bias slowly.
-            product = torch.ops.quantized.linear_dynamic_fp16
-            return lambda x: product(x, packed) if bias is None else product(x, packed).add_(bias)
-    return partial(F.linear, weight=weight, bias=bias)
+    fits = torch.equal(weight, weight.half().float())  # A checkpoint's weights do; edited ones may not.
+    return (fits and packed_linear(weight, bias)) or partial(F.linear, weight=weight, bias=bias)
 
 
 class FastDecoders:

@@ -1,21 +1,27 @@
-"""Faster matrix products for the encoder on the CPU. The network and its float32 weights stay as they are.
+"""Faster matrix products for captioning on the CPU. The rest of the network runs as it is written.
 
-torch gives products to MKL, which runs at half speed on AMD's processors. oneDNN, which it also holds, does not.
+The weights are packed as float16 and the sums are float32. That moves the features by under 0.1%.
 """
 
-import platform
+from collections.abc import Callable
 
-import torch
 from torch import Tensor, nn
 
+from .packing import packed_linear
 
-class OneDnnLinear(nn.Linear):
+
+class PackedLinear(nn.Module):
+    """It has no `weight`, since an edit to one would have no effect. `fast=False` keeps them."""
+
+    def __init__(self, product: Callable[[Tensor], Tensor]) -> None:
+        super().__init__()
+        self.product = product
+
     def forward(self, x: Tensor) -> Tensor:
-        return super().forward(x.to_mkldnn()).to_dense()
+        return self.product(x)
 
 
-def use_faster_products(network: nn.Module) -> None:
-    if torch.backends.mkldnn.is_available() and platform.machine().lower() in ("x86_64", "amd64"):
-        for part in network.modules():
-            if type(part) is nn.Linear:
-                part.__class__ = OneDnnLinear
+def pack_products(network: nn.Module) -> None:
+    for name, part in list(network.named_modules()):
+        if type(part) is nn.Linear and (product := packed_linear(part.weight, part.bias)):
+            network.set_submodule(name, PackedLinear(product))

@@ -11,11 +11,13 @@ import pytest
 import torch
 from safetensors.torch import load_file, save_file
 
+import sat_model
 from sat_model import EncoderError
-from sat_model.encoders import Encoder, weights
+from sat_model.encoders import weights
 from sat_model.encoders.colour import MEAN, STD
 from sat_model.encoders.networks import find_weights
 from sat_model.photos import open_photo
+from sat_model.speed.encoder import PackedLinear
 from tests.support.helpers import CAT, DOG, run_python
 
 PHOTOS = [open_photo(path).decode() for path in (DOG, CAT)]
@@ -34,24 +36,29 @@ def relative_error(found, expected):
     return (found - expected).norm() / expected.norm()
 
 
-@pytest.mark.parametrize("fast", [True, False])
-def test_features_are_those_of_transformers_on_torchvisions_pixels(library, fast):
+@pytest.mark.parametrize(("fast", "tolerance"), [(True, 1e-3), (False, 1e-4)])
+def test_features_are_those_of_transformers_on_torchvisions_pixels(library, fast, tolerance):
     from torchvision.transforms import v2
 
     resize, scale = v2.Resize((196, 196), v2.InterpolationMode.BICUBIC), v2.ToDtype(torch.float32, scale=True)
     preprocess = v2.Compose([resize, v2.ToImage(), scale, v2.Normalize(MEAN, STD)])
     expected = library(torch.stack([preprocess(photo) for photo in PHOTOS])).last_hidden_state[:, 1:]
-    assert relative_error(Encoder("dinov2-small", torch.device("cpu"), fast=fast).encode(PHOTOS), expected) < 1e-4
+    encoder = sat_model.load(device="cpu", fast=fast).photos.encoder
+    assert relative_error(encoder([encoder.preprocess(photo) for photo in PHOTOS]), expected) < tolerance
+    has_packing = "fbgemm" in torch.backends.quantized.supported_engines
+    assert isinstance(encoder.network.blocks[0].widen, PackedLinear) == (fast and has_packing)
 
 
-def test_self_attention_is_that_of_transformers(captioner, library):
+def test_self_attention_is_that_of_transformers(library):
+    captioner = sat_model.load(device="cpu", fast=False)
     layers = library(captioner.encode(DOG).pixels.float()[None].clone(), output_attentions=True).attentions
     expected, found = torch.cat(layers)[:, :, 1 + 33].numpy(), captioner.self_attention(DOG, 33)
     np.testing.assert_allclose(found.weights.reshape(12, 6, 196), expected[..., 1:], atol=1e-4)
     np.testing.assert_allclose(found.class_token, expected[..., 0], atol=1e-4)
 
 
-def test_hiding_cells_equals_leaving_their_tokens_out(captioner, library):
+def test_hiding_cells_equals_leaving_their_tokens_out(library):
+    captioner = sat_model.load(device="cpu", fast=False)
     encoder, hidden = captioner.photos.encoder, torch.arange(196) % 14 < 5
     pixels = encoder.preprocess(PHOTOS[0])
     tokens = library.embeddings(pixels[None])[:, [True, *(~hidden).tolist()]]
