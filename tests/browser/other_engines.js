@@ -5,7 +5,8 @@ addEventListener("error", (event) => errors.push(event.message));
 addEventListener("unhandledrejection", (event) => errors.push(String(event.reason)));
 
 const one = (selector) => document.querySelector(selector);
-const press = (text) => [...document.querySelectorAll("button, summary")].find((e) => e.textContent === text).click();
+const nameOf = (element) => element.getAttribute("aria-label") ?? element.textContent;
+const press = (name) => [...document.querySelectorAll("button, summary")].find((e) => nameOf(e) === name).click();
 async function until(look) {
   while (!look()) {
     if (errors.length) throw new Error(errors[0]);

@@ -278,7 +278,7 @@ def test_a_lecturers_photos_and_models_join_in_behind_a_password(browser, visit,
         context.request.post(f"{server.url}/login", form={"username": "class", "password": "secret"})
         viewer = visit(server.url, storage_state=context.storage_state())
         viewer.press("<b>${1+1} kätzchen")
-        viewer.choose("Other models", "mine (λ = 1)")
+        viewer.page.get_by_role("group", name="Other models").get_by_role("button", name="mine (").click()
         assert (viewer.traces()[0].model.name, "cat" in viewer.words) == ("mine", True)
         viewer.press("Compare models")
         viewer.page.locator('[data-example="dog"]').click()

@@ -20,7 +20,7 @@ from .screens import (
     violations,
 )
 
-VIEWS = ("explore", "soft-hard", "lambda", "scores")
+VIEWS = ("explore", "explore&word=2", "soft-hard", "lambda", "scores")
 # The steps are the test's own, so that it holds whatever the lesson says.
 STEP = {"title": "A step", "example": "kitten", "word": 2, "question": "Where? " * 14, "answer": "Just there. " * 16}
 LESSON = [{**STEP, "view": view} for view in ("lambda", "explore", "soft-hard")]
@@ -69,7 +69,7 @@ def test_the_lab_fits_a_phone_and_passes_the_checker(visit, app):
 def test_the_accessibility_checker_finds_nothing(visit, course, scheme):
     viewer = visit(course.as_uri(), color_scheme=scheme)
     viewer.unfold()
-    for link in ["#word=2", *(f"#view={view}" for view in VIEWS), "#lesson=1"]:
+    for link in [*(f"#view={view}" for view in VIEWS), "#lesson=1"]:
         viewer.go(link)
         assert violations(viewer.page) == [], link
 
