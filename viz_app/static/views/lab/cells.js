@@ -3,7 +3,7 @@
 import { mapsOf, peakOf } from "../../core/maps.js";
 import { clamp } from "../../core/numbers.js";
 import { customSetting, wholeNumber } from "../../core/settings.js";
-import { gridSide, ownTrace, shownStep } from "../../core/traces.js";
+import { gridSide, isNone, ownTrace, shownStep } from "../../core/traces.js";
 import { button, control } from "../../widgets/dom.js";
 import { cellAt } from "../../widgets/panels.js";
 
@@ -18,12 +18,13 @@ export const CELL_SETTING = customSetting(
 );
 
 /**
- * The cell under the pointer, or the chosen one, or else the most attended.
+ * The cell under the pointer, or the chosen one, or else the most attended. Without attention, that is a middle one.
  * @type {(state: State) => number}
  */
 export function followedCell(state) {
   const map = mapsOf(ownTrace(state))[shownStep(state, ownTrace(state))];
-  return state.cell ?? state.chosenCell ?? map.indexOf(peakOf(map));
+  const usual = isNone(ownTrace(state)) ? (map.length + gridSide(state)) >> 1 : map.indexOf(peakOf(map));
+  return state.cell ?? state.chosenCell ?? usual;
 }
 
 /**

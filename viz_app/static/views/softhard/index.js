@@ -56,6 +56,7 @@ export const softHardView = {
   listsModels: true,
   available: (state) => sharedTraces(state).some(isHard) && sharedTraces(state).some(isSoft),
   traceAt: softSide,
+  entering: (state) => (state.step === 0 ? { step: subjectStep(softSide(state)) } : {}),
   settings: {
     soft: otherSide("lastSoft", "soft"),
     hard: otherSide("lastHard", "hard"),

@@ -29,7 +29,7 @@ export const REWARD = {
 };
 
 const TITLES = ["1. Draw a cell", "2. Did it help?", "3. Move its odds"];
-const ARROWS = "The arrows show the same for each cell with at least even odds.";
+const ARROWS = "Arrows show the same for the other likely cells.";
 
 /** @param {State} state */
 function trialOf(state) {
@@ -94,7 +94,7 @@ const PAINTERS = [
 function drawArrow(context, cell, side, reward) {
   if (Math.abs(reward) < LEAST_REWARD) return;
   const [x, y, width, height] = cellBox(context, cell, side);
-  const size = 0.42 * Math.min(width, height) * (0.6 + 0.4 * Math.min(1, Math.abs(reward)));
+  const size = 0.42 * Math.min(width, height) * (0.75 + 0.25 * Math.min(1, Math.abs(reward)));
   const rise = Math.sign(reward) * size;
   const arrow = new Path2D(`M${x + width / 2} ${y + height / 2 - rise}l${size} ${2 * rise}h${-2 * size}z`);
   Object.assign(context, { fillStyle: reward > 0 ? UP : DOWN, strokeStyle: "#000c", lineWidth: size / 3 });

@@ -12,7 +12,7 @@ const STOPS = [0, 0.1, 0.25, 0.5, 0.75, 1, 2, 4, 10, 100, 10000];
 const NUMBER = "10000|\\d{1,4}(\\.\\d+)?";
 
 export const PUSHED =
-  "Away from 1, this is one model pushed out of its training. None, Soft and Hard were each trained.";
+  "Any sharpness but 1 is one model pushed out of its training. None, Soft and Hard were each trained.";
 
 /** @type {Term} */
 export const SHARPNESS = {
