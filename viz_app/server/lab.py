@@ -57,7 +57,7 @@ class Lab:
         found = self._service._model(model or DEFAULT_MODEL).beam_search(self._service._photo(source), beam)
         return {
             "captions": [
-                {**trace.to_dict(digits=PAGE_DIGITS), "score": round(trace.score, 4)} for trace in found.captions
+                {**trace.to_dict(digits=PAGE_DIGITS), "score": round(trace.score or 0, 4)} for trace in found.captions
             ],
             "branches": [branch._replace(score=round(branch.score, 4))._asdict() for branch in found.branches],
         }
