@@ -41,7 +41,8 @@ def test_maps_stay_large_and_nothing_scrolls_sideways(visit, course, size, narro
     for link in [*(f"#view={view}" for view in VIEWS), *(f"#lesson={number}&revealed=true" for number in (1, 2, 3))]:
         viewer.go(link)
         assert viewer.page.evaluate(SIDEWAYS_SCROLLERS) == [], link
-        maps = viewer.page.locator('canvas[data-view]:not([data-view^="coverage"])').all()
+        # Compare λ has a small second picture under each large one.
+        maps = viewer.page.locator('canvas[data-view]:not([data-control="coverage"] *)').all()
         assert maps or "scores" in link
         assert all(canvas.bounding_box()["width"] >= narrowest for canvas in maps), link
         if size in (PHONE, SIDEWAYS):
