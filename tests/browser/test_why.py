@@ -65,7 +65,7 @@ def test_the_measured_gain_is_shown_only_for_the_models_that_were_scored(visit, 
         return visit(f"{(tmp_path / 'page.html').as_uri()}#view=why&{link}", **screen(size))
 
     viewer = page("1", "present=true", PROJECTOR)
-    expect(viewer.page.locator(".sat-gains li").first).to_contain_text("40.0% → with it 60.0%")
+    expect(viewer.page.locator(".sat-gains li").first).to_contain_text("40% → with it 60%")
     assert "both write the same caption" in viewer.text
     assert max(viewer.overflow()) <= 0
     assert violations(viewer.page) == []
