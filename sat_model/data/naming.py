@@ -50,7 +50,7 @@ def side_by_side(photos: Sequence[Named], folder: Path) -> list[Subjects]:
         left = waiting.pop()
         if right := next((photo for photo in waiting if not set(photo.names) & set(left.names)), None):
             waiting.remove(right)
-            halves = [open_photo(named.photo).decode().resize(_HALF) for named in (left, right)]
+            halves = [np.asarray(open_photo(named.photo).decode().resize(_HALF)) for named in (left, right)]
             pictures.append(Subjects(folder / f"{len(pictures)}.png", (left.names, right.names)))
             Image.fromarray(np.hstack(halves)).save(pictures[-1].photo, compress_level=1)
     return pictures
