@@ -70,6 +70,7 @@ def _on_photo(photo: Path, final: "sat_model.Captioner", snapshots: Sequence["sa
 
 def _packed(followed: CaptionTrace, own: CaptionTrace) -> dict[str, Any]:
     """A cell is one byte: 255 √(α / the map's peak), which keeps faint cells apart. The page undoes it."""
+    assert followed.beta is not None and followed.log_prob is not None  # Only external maps lack them.
     levels = 255 * np.sqrt(followed.alpha / followed.alpha.max((1, 2), keepdims=True))
     return {
         "maps": base64.b64encode(levels.round().astype(np.uint8).tobytes()).decode(),

@@ -2,13 +2,13 @@
 
 import json
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import regex
 
 from ..errors import SatError
-from .files import ASSETS, check_format
+from .files import ASSETS
 
 Document = dict[str, Any]
 
@@ -28,10 +28,18 @@ OPTIONS_BEFORE_THEY_EXISTED: Document = {
 
 def up_to_date(document: Any, name: str, newest: int, source: object, error: type[SatError] = SatError) -> Document:
     """`document` as version `newest` of the format `name`. One of another kind, or of a later release, is refused."""
-    check_format(document, name, newest, source, error)
+    if not isinstance(document, Mapping) or document.get("format") != name:
+        raise error(f"{source} is not a {name} file.")
+    version = document.get("version")
+    if not isinstance(version, int) or version < 1:
+        raise error(f"{source} is damaged: it has no valid format version.")
+    if version > newest:
+        raise error(
+            f"{source} is in a newer format (version {version}; this release reads up to {newest}). Upgrade to open it."
+        )
     try:
-        for version in range(document["version"], newest):
-            document = _STEPS.get((name, version), dict)(document)
+        for older in range(version, newest):
+            document = _STEPS.get((name, older), dict)(dict(document))
     except (KeyError, TypeError, AttributeError) as problem:
         raise error(f"{source} is damaged: it is not a whole {name} file ({problem!r}).") from problem
     return {**document, "version": newest}
