@@ -74,8 +74,8 @@ class Vocabulary:
         self.small_words = tuple(word for word in dict.fromkeys((*SMALL_WORDS, *self.repeated)) if word in self)
 
     @classmethod
-    def build(cls, captions: Iterable[Sequence[str]], min_count: int) -> "Vocabulary":
-        captions = list(captions)
+    def build(cls, sentences: Iterable[Sequence[str]], min_count: int) -> "Vocabulary":
+        captions = list(sentences)
         counts = Counter(word for caption in captions for word in caption)
         twice = Counter(word for caption in captions for word in set(caption) if caption.count(word) > 1)
         kept = sorted((word for word in counts if counts[word] >= min_count), key=lambda word: (-counts[word], word))

@@ -8,6 +8,8 @@ from contextlib import suppress
 from pathlib import Path
 
 import huggingface_hub as hub
+from huggingface_hub.errors import OfflineModeIsEnabled
+from huggingface_hub.utils import build_hf_headers
 from torch import Tensor
 
 from ..errors import EncoderError
@@ -38,10 +40,10 @@ def _require_an_answer(url: str) -> None:
     outcome: list[Exception | None] = []
 
     def ask() -> None:
-        headers = hub.utils.build_hf_headers() | {"Range": "bytes=0-0"}
+        headers = build_hf_headers() | {"Range": "bytes=0-0"}
         try:
-            options = {"headers": headers, "follow_redirects": True, "timeout": 2 * PATIENCE_SECONDS}
-            with hub.get_session().stream("GET", url, **options) as answer:
+            session, timeout = hub.get_session(), 2 * PATIENCE_SECONDS
+            with session.stream("GET", url, headers=headers, follow_redirects=True, timeout=timeout) as answer:
                 answer.raise_for_status()
             outcome.append(None)
         except Exception as error:
@@ -61,7 +63,7 @@ def _cause(error: Exception) -> str:
         return f"no answer in {PATIENCE_SECONDS} seconds, as when a firewall drops the request"
     if (answer := getattr(error, "response", None)) is not None:
         return f"the answer was HTTP {answer.status_code}"
-    if isinstance(error, hub.errors.OfflineModeIsEnabled):
+    if isinstance(error, OfflineModeIsEnabled):
         return "HF_HUB_OFFLINE is set"
     return getattr(error, "strerror", None) or "the connection failed"
 

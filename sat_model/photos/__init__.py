@@ -98,7 +98,8 @@ def display_copy(pixels: Image.Image, side: int = DISPLAY_SIDE) -> bytes:
 def photos_in(folder: Path) -> list[Path]:
     """The photos in a folder and below it, in name order, leaving out hidden files. Links are followed."""
     photos: list[Path] = []
-    seen, trees = set(), [folder]
+    seen: set[Path] = set()
+    trees = [folder]
     for tree in trees:  # Links wait their turn, so a folder with two names is read once, and under its own.
         for parent, folders, files in os.walk(tree):
             if (real := Path(parent).resolve()) in seen:

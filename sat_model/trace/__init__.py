@@ -175,7 +175,8 @@ class CaptionTrace:
 
     def upsampled(self, word: int | str) -> np.ndarray:
         """A word's map at the photo's own height and width: α, interpolated linearly between the cells' centres."""
-        if not (size := self.photo_size or (self.photo and Image.open(io.BytesIO(self.photo)).size)):
+        size = self.photo_size or (Image.open(io.BytesIO(self.photo)).size if self.photo else None)
+        if not size:
             raise SatError("This trace holds neither its photo nor the photo's size.")
         return np.array(Image.fromarray(self.alpha[self.step_of(word)]).resize(size, Image.Resampling.BILINEAR))
 

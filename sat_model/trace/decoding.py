@@ -45,8 +45,9 @@ class Decoding:
         if self.seed is not None:
             require_whole_number("The seed", self.seed, 0, 2**32 - 1)
             object.__setattr__(self, "seed", int(self.seed))
-        sharpness = self.sharpness
-        if isinstance(sharpness, bool) or not isinstance(sharpness, Real) or not 0 <= sharpness <= MAX_SHARPNESS:
+        sharpness: Any = self.sharpness
+        is_number = isinstance(sharpness, Real) and not isinstance(sharpness, bool)
+        if not (is_number and 0 <= self.sharpness <= MAX_SHARPNESS):
             raise SatError(f"The sharpness must be a number from 0 to {MAX_SHARPNESS}, not {sharpness!r}.")
         for name, kind in {"beam": int, "max_words": int, "sharpness": float}.items():  # NumPy's numbers are not JSON.
             object.__setattr__(self, name, kind(getattr(self, name)))
