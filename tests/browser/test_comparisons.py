@@ -60,10 +60,11 @@ def test_a_sample_stays_until_the_next_one_comes(visit, app):
     expect(viewer.canvas("hard")).to_have_attribute("aria-label", re.compile("seed 5"))
     held = []
     viewer.page.route("**/queue/join*", lambda route: held.append(route))
-    with viewer.page.expect_request("**/queue/join*"):
-        viewer.button("Sample again").click()
+    viewer.button("Sample again").click()
+    while not held:
+        viewer.page.wait_for_timeout(20)
     expect(viewer.canvas("hard")).to_have_attribute("aria-label", re.compile("seed 5 "))
-    viewer.page.unroute("**/queue/join*")
+    held[0].continue_()
     expect(viewer.canvas("hard")).to_have_attribute("aria-label", re.compile(r"seed (?!5 )"))
 
 
