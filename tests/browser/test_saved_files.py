@@ -65,15 +65,14 @@ def test_each_view_opens_again_as_it_was_saved(visit, app, tmp_path, view):
     (tmp_path / "saved.html").write_bytes(viewer.save("Working viewer, HTML"))
     offline = visit((tmp_path / "saved.html").as_uri(), offline=True)
     require_same(offline, screen)
-    expect(offline.page.locator(".sat-view")).to_contain_text(CREDIT)
 
     viewer.go("#example=dog&view=explore&word=1")
     viewer.upload("saved.json", traces)
-    expect(viewer.page.locator(".sat-view")).to_contain_text(CREDIT)
-    if view == "learning":  # The file holds the snapshot that was on screen, and says which it is.
-        expect(viewer.page.locator(".sat-view")).to_contain_text("training steps")
-    else:
-        require_same(viewer, screen)
+    expect(viewer.page).to_have_url(re.compile("photo="))
+    require_same(viewer, screen)
+    for opened in (offline, viewer):
+        opened.press("Explore")
+        expect(opened.page.locator(".sat-view")).to_contain_text(CREDIT)
 
 
 def test_a_save_waits_for_every_result_and_each_keeps_its_name(viewer):
