@@ -18,13 +18,12 @@ from viz_app.export.summary import things_of
 from .lettering import SLIDE, WORDS, saved_picture
 
 CREDIT = next(example.credit for example in shipped_examples() if example.id == "kitten")
-# Every view that has traces to save, in a state that is not its first.
+# The views that reopen as themselves, each in a state that is not its first. Compare models needs an added model.
 SCREENS = {
     "explore": "model=soft-10&word=2&colours=spotlight",
     "why": "sharpness=4&word=2",
     "soft-hard": "seed=5&word=3",
     "lambda": "word=2&smooth=false",
-    "models": "models=soft-1/hard&word=2",
     "follow": "sentence=a+zorblax+in+a+field&word=3",
     "learning": "snapshot=3&word=2",
 }
