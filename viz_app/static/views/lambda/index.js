@@ -11,7 +11,7 @@ import { paintSummed, SUMMED_PALETTE, unreadShare } from "../../draw/coverage.js
 import { comparisonPlayer, followFirstPanel, ownCaptionLines } from "../../widgets/comparison.js";
 import { choice, displayControls, field, sentenceNote, setting } from "../../widgets/controls.js";
 import { bound, card, control, el, formula, rebuilt } from "../../widgets/dom.js";
-import { attentionPanel, MEDIUM, photoPanel } from "../../widgets/panels.js";
+import { attentionPanel, credit, MEDIUM, photoPanel } from "../../widgets/panels.js";
 import { pin } from "../../widgets/player.js";
 import { legend, ownCaption, ramp, shownWord } from "../../widgets/readouts.js";
 import { explained, figure } from "../../widgets/terms.js";
@@ -98,7 +98,7 @@ export const lambdaView = {
       sweepChoice(app, scope),
       player,
       columns,
-      el("div.row.spread", summedLegend, wordLegend, displayControls(app, scope)),
+      el("div.row.spread", summedLegend, wordLegend, displayControls(app, scope), credit(app, scope)),
       control(
         "about",
         el(

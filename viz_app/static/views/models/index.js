@@ -10,7 +10,7 @@ import { paintSteeredStep } from "../../draw/attention.js";
 import { comparisonPlayer, followFirstPanel, ownCaptionLines, stepPanel } from "../../widgets/comparison.js";
 import { displayControls, field, sentenceNote } from "../../widgets/controls.js";
 import { bound, card, control, el, rebuilt } from "../../widgets/dom.js";
-import { attentionPanel, SMALL } from "../../widgets/panels.js";
+import { attentionPanel, credit, SMALL } from "../../widgets/panels.js";
 import { caption } from "../../widgets/player.js";
 import { legend, ownCaption } from "../../widgets/readouts.js";
 import { figure } from "../../widgets/terms.js";
@@ -104,7 +104,7 @@ export const modelsView = {
       control("model", field("Show", el("div.choice", { role: "group", "aria-label": "Models to compare" }, toggles))),
       comparisonPlayer(app, scope, leader),
       columns,
-      el("div.row.spread", legend(scope, top), note, displayControls(app, scope)),
+      el("div.row.spread", legend(scope, top), note, displayControls(app, scope), credit(app, scope)),
     ];
   },
 };

@@ -10,7 +10,7 @@ import { MOST_DOTS, paintGlimpse, paintSamples, paintStep } from "../../draw/att
 import { comparisonPlayer } from "../../widgets/comparison.js";
 import { displayControls, modelChoices, sentenceNote, setting } from "../../widgets/controls.js";
 import { bound, button, card, control, el, fill, formula, rebuilt } from "../../widgets/dom.js";
-import { attentionPanel, MEDIUM, photoPanel } from "../../widgets/panels.js";
+import { attentionPanel, credit, MEDIUM, photoPanel } from "../../widgets/panels.js";
 import { caption } from "../../widgets/player.js";
 import { halfReadout, legend, ownCaption, shownWord } from "../../widgets/readouts.js";
 import { explained, figure } from "../../widgets/terms.js";
@@ -133,6 +133,7 @@ export const softHardView = {
         legend(scope, top),
         control("about", sentenceNote(app, scope)),
         displayControls(app, scope),
+        credit(app, scope),
       ),
     ];
   },
