@@ -116,7 +116,8 @@ def test_the_labs_experiments_agree(both, own, model):
     both("steer", source=SOURCE, trace=steered, step=0, painted=LEFT, only=False, seed=4)
     both("open_caption", **question)
     both("what_if", source=SOURCE, trace=steered, step=1)
-    both("beam_search", source=SOURCE, model=model, beam=5)
+    # In a wider beam, two of the untrained "mean" model's branches have exactly the same score.
+    both("beam_search", source=SOURCE, model=model, beam=3 if model == "mean" else 5)
 
 
 def test_a_sampled_trace_is_steered_with_its_own_noise(both):
