@@ -40,7 +40,7 @@ def in_uniform_units(alpha: np.ndarray) -> np.ndarray:
 
 def shared_top(traces: Sequence[CaptionTrace]) -> float:
     """The top of a scale for all these maps, in × uniform: where a typical word's brightest cells begin."""
-    return float(np.ceil(max(4, *map(_typical_top, traces), *map(_saved_top, traces))))
+    return float(np.ceil(max(4, *(_saved_top(trace) or _typical_top(trace) for trace in traces))))
 
 
 def _typical_top(trace: CaptionTrace) -> float:

@@ -58,7 +58,8 @@ const savedTop = ({ screen }) => (Number.isFinite(Number(screen?.top)) ? Number(
  * The same rule as heatmap.shared_top.
  * @type {(traces: Trace[]) => number}
  */
-export const sharedTop = (traces) => Math.ceil(Math.max(4, ...traces.map(typicalTop), ...traces.map(savedTop)));
+export const sharedTop = (traces) =>
+  Math.ceil(Math.max(4, ...traces.map((trace) => savedTop(trace) || typicalTop(trace))));
 
 /** @type {(map: number[]) => number} */
 export const entropyOf = (map) =>

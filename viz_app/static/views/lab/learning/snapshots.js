@@ -12,7 +12,7 @@ import { range, remembered, sum } from "../../../core/numbers.js";
 /**
  * @typedef {object} LearningRecord
  * @property {number} version
- * @property {Trace["model"] & {score: string, family: string}} model the run's own checkpoint
+ * @property {Trace["model"] & NonNullable<Trace["variant"]>} model the run's own checkpoint
  * @property {{epoch: number, of: number}} kept the epoch that it is from
  * @property {{step: number, loss: number, weights: string}[]} snapshots
  * @property {Record<string, {shared: Trace, snapshots: Packed[]}>} examples
@@ -32,12 +32,14 @@ function unpackMaps(maps, words) {
 }
 
 /** @type {(record: LearningRecord) => Map<string | null, SnapshotTrace[]>} */
-export const snapshotTraces = remembered(({ model: { score, family, ...model }, snapshots, examples }) => {
+export const snapshotTraces = remembered(({ model: described, snapshots, examples }) => {
+  const { score, family, edited, started_from, ...model } = described;
   /** @type {(shared: Trace, packed: Packed, index: number) => SnapshotTrace} */
   const unpack = (shared, { maps, ...rest }, index) => ({
     ...shared,
     ...rest,
     alpha: unpackMaps(maps, shared.words.length),
+    variant: { score, family, edited, started_from },
     alternatives: shared.words.map(() => []),
     model: { ...model, name: `${model.name} at step ${snapshots[index].step}`, weights: snapshots[index].weights },
   });
