@@ -5,7 +5,16 @@ from typing import Any
 
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 
-ASSETS = ("checkpoints", "examples", "lab", "lesson.json", "scores.json", "CREDITS.md")
+ASSETS = (
+    "checkpoints",
+    "examples",
+    "lab",
+    "lesson.json",
+    "scores.json",
+    "CREDITS.md",
+    "rehearsal.safetensors",
+    "retired-models.json",
+)
 NEEDED_BY_SPACE_EXPORT = ("requirements.txt", "LICENSE")
 
 

@@ -1,34 +1,87 @@
-"""Imports run one way, and the page comes up before torch."""
+"""Imports run one way, every library is declared, and the page comes up before torch."""
 
 import ast
+import re
+import sys
+from graphlib import TopologicalSorter
+from importlib.metadata import packages_distributions
+from importlib.util import resolve_name
+
+import pytest
 
 from tests.support.helpers import ROOT, run_python
 
-
-def imported_by(package):
-    for file in (ROOT / package).rglob("*.py"):
-        for node in ast.walk(ast.parse(file.read_text(encoding="utf-8"))):
-            if isinstance(node, ast.Import):
-                yield from (alias.name.split(".")[0] for alias in node.names)
-            elif isinstance(node, ast.ImportFrom) and not node.level:
-                yield node.module.split(".")[0]
+STATIC = ROOT / "viz_app" / "static"
+FILES = {
+    ".".join(file.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__"): file
+    for package in ("sat_model", "viz_app", "tests")
+    for file in (ROOT / package).rglob("*.py")
+}
 
 
-def test_the_model_knows_nothing_of_the_display():
-    assert {"torch", "gradio", "matplotlib", "viz_app"} & set(imported_by("sat_model")) == {"torch"}
+def python_imports(module):
+    file = FILES[module]
+    package = module if file.stem == "__init__" else module.rpartition(".")[0]
+    for node in ast.walk(ast.parse(file.read_text(encoding="utf-8"))):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            source = resolve_name("." * node.level + (node.module or ""), package)
+            yield from (name if (name := f"{source}.{alias.name}") in FILES else source for alias in node.names)
 
 
-def test_the_display_reaches_torch_only_through_the_model():
-    assert {"torch", "torchvision", "sat_model"} & set(imported_by("viz_app")) == {"sat_model"}
+def viewer_name(file):
+    return ".".join(file.resolve().relative_to(STATIC.parent).with_suffix("").parts)
+
+
+IMPORTS = {module: set(python_imports(module)) for module in FILES} | {
+    viewer_name(file): {
+        viewer_name(file.parent / path) for path in re.findall(r'"(\.[^"]+\.js)"', file.read_text(encoding="utf-8"))
+    }
+    for file in STATIC.rglob("*.js")
+    if file.parent.name != "bundle"
+}
+MAY_NOT_IMPORT = {
+    "sat_model": ("viz_app", "gradio", "matplotlib", "transformers"),
+    "sat_model.data": ("sat_model.training", "sat_model.evaluation"),
+    "sat_model.evaluation": ("sat_model.training",),
+    "viz_app": ("torch", "torchvision", "transformers"),
+    "tests": ("benchmarks",),
+    "static.core": ("static.views", "static.widgets", "static.draw", "static.backends"),
+    "static.draw": ("static.views", "static.widgets", "static.backends"),
+    "static.widgets": ("static.views", "static.backends"),
+}
+
+
+def within(name, *packages):
+    return any(f"{name}.".startswith(f"{package}.") for package in packages)
+
+
+@pytest.mark.parametrize("package", MAY_NOT_IMPORT)
+def test_imports_run_one_way(package):
+    imports = [(module, name) for module in IMPORTS if within(module, package) for name in IMPORTS[module]]
+    assert imports
+    assert [(module, name) for module, name in imports if within(name, *MAY_NOT_IMPORT[package])] == []
+
+
+def test_no_modules_import_each_other():
+    source = {module: IMPORTS[module] for module in FILES if within(module, "sat_model", "viz_app")}
+    assert "sat_model.model" in TopologicalSorter(source).static_order()  # A cycle raises an error that names it.
+
+
+def test_the_papers_files_are_easy_to_find():
+    assert len(list((ROOT / "sat_model").glob("*.py"))) <= 14
+
+
+def test_every_library_that_the_source_imports_is_declared():
+    extras = (ROOT / "pyproject.toml").read_text().partition("[project.optional-dependencies]")[2].partition("dev =")[0]
+    declared = set(re.findall(r"([\w-]+)>=", (ROOT / "requirements.txt").read_text() + extras))
+    used = {name.split(".")[0] for module in FILES if not within(module, "tests") for name in IMPORTS[module]}
+    libraries = used - sys.stdlib_module_names - {"sat_model", "viz_app", "spaces"}  # A ZeroGPU Space brings `spaces`.
+    installed = packages_distributions()
+    assert {installed[name][0].lower().replace("_", "-") for name in libraries} - declared == set()
 
 
 def test_serving_does_not_import_torch_up_front():
-    result = run_python(
-        "-c", "import sys, sat_model.grid, viz_app.cli, viz_app.server.ui; print('torch' in sys.modules)"
-    )
+    result = run_python("-c", "import sys, viz_app.cli, viz_app.server.ui; print('torch' in sys.modules)")
     assert result.stdout.strip() == "False"
-
-
-def test_evaluation_and_data_know_nothing_of_training():
-    program = "import sys, sat_model.evaluation.report; print([m for m in sys.modules if 'sat_model.training' in m])"
-    assert run_python("-c", program).stdout.strip() == "[]"

@@ -37,7 +37,7 @@ def test_only_a_model_that_differs_in_lambda_alone_joins_the_series(added, lambd
     lineup = line_up([*SHIPPED, added])
     assert (lineup.lambdas, lineup.hard, set(lineup.soft)) == (lambdas, ("hard",), {"zero", "one", "mine"})
     traces = [replace(hot_cell_trace(0, 0), model=info) for info in (*SHIPPED, added)]
-    assert tuple(trace.model.name for trace in compared(traces, "lambda", "zero")) == lambdas
+    assert tuple(trace.model.name for trace in compared(Scene.of(traces), "lambda", "zero")) == lambdas
     assert Scene.of(traces).to_dict()["lineup"] == asdict(lineup)
 
 
