@@ -1,5 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
+PYTEST := OMP_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist loadgroup --no-loadscope-reorder
 # Where Node is not installed, the copy from PyPI in .venv serves.
 export PATH := $(PATH):$(CURDIR)/$(BIN)
 # The folder with the data sets named below. docs/model-card.md says what they hold.
@@ -7,20 +8,25 @@ DATA ?= $(HOME)/sat-data
 RUNS ?= runs
 LAMBDAS := 0 0.3 1 10
 SCORED_SETS := $(DATA)/flickr8k $(DATA)/coco
-SETS := $(SCORED_SETS) $(DATA)/coco-more $(DATA)/wide
-RECIPE := --weights 0.75,0.5,0.34,0.7 --min-count 8 --batch-photos 56 \
-	--dropout-context 0.2 --dropout-hidden 0.2 --dropout-output 0.1
-CHECKPOINTS := $(LAMBDAS:%=assets/checkpoints/soft-%.safetensors) assets/checkpoints/hard.safetensors
+SETS := $(SCORED_SETS) $(DATA)/coco-more $(DATA)/wide $(DATA)/scenes $(DATA)/stitched
+RECIPE := --weights 0.6,0.5,0.3,0.65,1.2,0.25 --drop-judgements --min-count 8 --max-words 20 --batch-photos 56 \
+	--dropout-context 0.2 --dropout-hidden 0.2 --dropout-output 0.1 --keep last
+CHECKPOINTS := $(patsubst %,assets/checkpoints/%.safetensors,$(LAMBDAS:%=soft-%) hard no-attention)
 
-.PHONY: run test lint bundle browser bench models scores examples pictures FORCE
+.PHONY: run check test lint bundle browser bench models scores examples pictures FORCE
 
 run: .venv/installed
 	$(BIN)/python app.py $(ARGS)
 
+# What needs no browser, server, training run or install.
+check: lint
+	npm test
+	$(PYTEST) tests/models tests/unit $(ARGS)
+
 test: lint browser
 	npm test
 	$(BIN)/sat prepare
-	OMP_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist loadgroup --no-loadscope-reorder $(ARGS)
+	$(PYTEST) $(ARGS)
 
 lint: .venv/installed-dev node_modules/.package-lock.json
 	$(BIN)/ruff check .
@@ -34,29 +40,37 @@ bundle: node_modules/.package-lock.json
 
 # A Chromium on PATH, or else Playwright's own, or else Debian's.
 browser: .venv/installed-dev
-	@command -v chromium || command -v chromium-browser || command -v google-chrome \
+	@command -v chromium-headless-shell || command -v chromium || command -v chromium-browser || command -v google-chrome \
 		|| $(BIN)/playwright install --with-deps chromium \
 		|| { as_root=$$([ "$$(id -u)" = 0 ] || echo sudo); $$as_root apt-get update && $$as_root apt-get install -y chromium; }
 
 bench: browser
 	$(BIN)/python -m benchmarks $(ARGS)
 
-# Trains all five models. Run it again to resume; `make -j2 models` trains two at a time.
+# Trains all six models. Run it again to resume; `make -j2 models` trains two at a time.
 models: $(CHECKPOINTS)
 	$(MAKE) scores examples
 	$(BIN)/python -m viz_app.learning $(RUNS)/soft-0
 
-assets/checkpoints/soft-%.safetensors: .venv/installed-dev FORCE
-	$(BIN)/sat train $(SETS) $(RECIPE) --out $(RUNS)/soft-$* --epochs 9 --lambda $* --penalty-from-epoch 8 --snapshots 8
-	cp $(RUNS)/soft-$*/soft-$*.safetensors $@
+$(DATA)/stitched/captions.csv: | .venv/installed-dev
+	$(BIN)/sat stitch $(DATA)/wide $(@D)
+
+assets/checkpoints/soft-%.safetensors: $(DATA)/stitched/captions.csv FORCE
+	$(BIN)/sat train $(SETS) $(RECIPE) --out $(RUNS)/soft-$* --epochs 8 --lambda $* --snapshots 8
+	cp $(RUNS)/soft-$*/$(@F) $@
+
+assets/checkpoints/no-attention.safetensors: $(DATA)/stitched/captions.csv FORCE
+	$(BIN)/sat train $(SETS) $(RECIPE) --out $(RUNS)/no-attention --epochs 8 --attention none
+	cp $(RUNS)/no-attention/$(@F) $@
 
 assets/checkpoints/hard.safetensors: assets/checkpoints/soft-0.safetensors
-	$(BIN)/sat train $(SETS) $(RECIPE) --out $(RUNS)/hard --attention hard --start-from $< --epochs 1 --learning-rate 5e-4
-	cp $(RUNS)/hard/hard.safetensors $@
+	$(BIN)/sat train $(SETS) $(RECIPE) --out $(RUNS)/hard --attention hard --start-from $< --epochs 1 \
+		--learning-rate 5e-4 --expectation-rate 0.2
+	cp $(RUNS)/hard/$(@F) $@
 
 scores: .venv/installed-dev
 	$(BIN)/sat evaluate $(SCORED_SETS) --entities $(DATA)/flickr30k_entities --naming $(DATA)/naming \
-		--split test --out assets/scores.json
+		--pairs $(DATA)/pairs --split test --out assets/scores.json
 
 examples: .venv/installed
 	$(BIN)/python -m viz_app.examples

@@ -72,7 +72,7 @@ class Course:
             writers = [(trace["model"]["weights"], trace["variant"].get("edited", False)) for trace in stored["own"]]
             if writers != [(model.weights, model.edited) for model in models]:
                 return False
-            if stored.get("code", digest) != digest and not _agree(stored, self.computed_scene(example)):
+            if stored["code"] != digest and not _agree(stored, self.computed_scene(example)):
                 return False
         return True
 

@@ -83,9 +83,7 @@ class _Checker:
         for key, value in step.items():
             with _about(key):
                 if key == "photo":
-                    raise ValueError(
-                        'an upload cannot be kept. Add it to the examples, and name it in "example".'
-                    )
+                    raise ValueError('an upload cannot be kept. Add it to the examples, and name it in "example".')
                 if _one_of(key, [*_OWN_KEYS, *settings]) in settings:
                     self._check_setting(_as_text(value), settings[key])
         for key, known in (("needs", QUESTIONS), ("controls", self._screens["controls"])):

@@ -1,9 +1,7 @@
-import copy
 import json
 import os
 import shutil
 import sys
-from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -63,13 +61,9 @@ def test_comparisons_put_the_models_on_one_sentence(capsys, tmp_path, kind, name
     assert all(f">{name}" in (tmp_path / "x.svg").read_text(encoding="utf-8") for name in names)
 
 
-def test_the_model_without_attention_is_compared_on_its_own_caption(capsys, monkeypatch, captioner):
-    without = copy.copy(captioner)
-    without.info = replace(captioner.info, name="mean", attention="none")
-    monkeypatch.setattr(sat_model, "find_checkpoints", lambda: ["mean"])
-    monkeypatch.setattr(sat_model, "load", lambda name, **_: without if name else captioner)
+def test_the_model_without_attention_is_compared_on_its_own_caption(capsys):
     none, soft = map(CaptionTrace.from_json, caption(capsys, DOG, "--compare=none-soft", "--json")[1].splitlines())
-    assert (none.model.name, none.decoding.sentence, soft.model.name) == ("mean", None, "soft-0")
+    assert (none.model.name, none.decoding.sentence, soft.model.name) == ("no-attention", None, "soft-0")
     assert np.ptp(none.alpha) < 1e-6 < np.ptp(soft.alpha)
 
 

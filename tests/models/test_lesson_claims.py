@@ -7,7 +7,6 @@ from collections import Counter
 from itertools import pairwise
 
 import numpy as np
-import pytest
 
 import sat_model
 from sat_model.catalog import ASSETS, DEFAULT_MODEL
@@ -23,7 +22,8 @@ def box(top, bottom, left, right):
 
 
 OWL, BRANCH = box(3, 9, 7, 10), box(9, 11, 1, 8) | box(6, 10, 9, 11)
-MAN, CAMERA, GROUND = box(1, 13, 0, 6), box(3, 6, 6, 9), box(7, 13, 4, 13)
+CUP, SAUCER, SPOON = box(0, 10, 4, 9), box(2, 13, 1, 11) & ~box(0, 9, 4, 9), box(2, 11, 7, 10) & ~box(0, 7, 4, 8)
+LEFT = box(0, 13, 0, 6)
 CAT, BEE, GIRAFFES = box(2, 9, 2, 13), box(3, 10, 2, 6), box(2, 12, 6, 11)
 ASTRONAUT = box(0, 5, 4, 8) | box(5, 13, 0, 9)
 
@@ -49,9 +49,8 @@ def half_share(alpha):
     return (np.searchsorted(np.sort(alpha, axis=None)[::-1].cumsum(), 0.5) + 1) / alpha.size
 
 
-@pytest.mark.parametrize("name", ["moves", "what-if"])
-def test_a_question_quotes_the_words_before_the_steps_own(name):
-    setting = Setting(name)
+def test_a_question_quotes_the_words_before_the_steps_own():
+    setting = Setting("what-if")
     assert f"“{' '.join(setting.trace.words[: setting.word])} …”" in setting.step["question"]
 
 
@@ -70,9 +69,21 @@ def test_for_the_branch_the_query_changes_and_the_map_moves():
     assert not np.allclose(owl.query, branch.query, atol=0.1)
 
 
-def test_the_map_moves_from_the_man_to_the_camera_to_the_ground():
+def test_the_map_moves_from_the_cup_to_the_saucer_to_the_spoon():
     setting = Setting("moves")
-    assert [setting.looks_at(*pair) for pair in (("man", MAN), ("camera", CAMERA), ("field", GROUND))] == [True] * 3
+    assert [setting.looks_at(*pair) for pair in (("cup", CUP), ("saucer", SAUCER), ("spoon", SPOON))] == [True] * 3
+
+
+def test_without_attention_it_names_the_cup_and_misses_the_spoon():
+    setting = Setting("why")
+    words = sat_model.load("no-attention", device="cpu").caption(setting.photo).words
+    assert "cup" in words and "spoon" not in words and "spoon" in setting.trace.words
+
+
+def test_the_map_jumps_from_the_cat_on_the_left_to_the_dog_on_the_right():
+    setting = Setting("two")
+    assert setting.looks_at("cat", LEFT) and setting.looks_at("dog", ~LEFT)
+    assert setting.trace.words.index("cat") < setting.trace.words.index("dog")
 
 
 def test_training_takes_it_from_nowhere_and_babble_to_the_cat():
@@ -96,7 +107,7 @@ def test_cells_on_the_bee_and_on_the_petals_give_different_words():
     by_cell = setting.model.what_if(setting.photo, setting.trace, setting.word).by_cell
     words = np.array([ranking[0][0] for ranking in by_cell]).reshape(14, 14)
     assert Counter(words[BEE]).most_common(1)[0][0] == "bee"
-    assert {word for word, _ in Counter(words[box(4, 13, 8, 13)].ravel()).most_common(2)} == {"purple", "flower"}
+    assert np.isin(words[box(6, 12, 6, 12)], ("purple", "pink")).mean() > 1 / 3
 
 
 def test_one_cell_is_enough_for_giraffes(hard):
@@ -105,13 +116,14 @@ def test_one_cell_is_enough_for_giraffes(hard):
     assert hard.follow(setting.photo, setting.trace.text).alternatives[setting.word][0][0] == "giraffes"
 
 
-def test_lambda_spreads_the_map_by_as_much_as_the_lesson_says():
+def test_lambda_covers_the_photo_by_as_much_as_the_lesson_says_and_spreads_the_map():
     setting = Setting("lambda")
     traces = sat_model.compare(setting.photo, setting.trace.text, device="cpu")[:4]
-    shares = [half_share(trace.alpha[setting.word]) for trace in traces]
+    unread = [np.mean(trace.alpha.mean(0) * 196 < 0.25) for trace in traces]
     assert [trace.model.lam for trace in traces] == [0, 0.3, 1, 10]
-    assert all(a < b for a, b in pairwise(shares))
-    assert re.findall(r"\d+%", setting.step["answer"]) == [f"{shares[0]:.0%}", f"{shares[-1]:.0%}"]
+    assert all(a < b for a, b in pairwise(half_share(trace.alpha[setting.word]) for trace in traces))
+    assert unread == sorted(unread, reverse=True)
+    assert re.findall(r"\d+%", setting.step["answer"]) == [f"{unread[0]:.0%}", f"{unread[-1]:.0%}"]
 
 
 def test_a_lie_has_the_same_map_and_a_low_probability():

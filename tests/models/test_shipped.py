@@ -9,10 +9,11 @@ from PIL import Image
 
 import sat_model
 from sat_model.catalog import ASSETS, read_header
+from sat_model.data.judgements import ALWAYS
 from sat_model.storage.files import sha256_of
 from sat_model.trace import Decoding
 from tests.support.helpers import DOG, DOG_WORDS, EXAMPLES, MODELS
-from viz_app.examples import shipped_examples
+from viz_app.examples import code_digest, shipped_examples
 from viz_app.scenes import Scene, compute_scene
 
 CHECKPOINTS = sat_model.find_checkpoints()
@@ -27,14 +28,21 @@ NOUNS = {
 }
 
 
-def test_the_soft_models_differ_only_in_lambda_and_hard_began_as_soft_0():
+def test_the_models_differ_only_in_lambda_or_attention_and_hard_began_as_soft_0():
     headers = [read_header(CHECKPOINTS[name]) for name in MODELS]
-    assert [header["recipe"].pop("lam") for header in headers] == [0, 0.3, 1, 10, 0]
-    shared = [(h["recipe"], h["vocabulary"], h["config"], h["training"]["data_digest"]) for h in headers[:4]]
-    assert shared == [shared[0]] * 4
-    assert len({header["weights"] for header in headers}) == 5
+    assert [header["recipe"].pop("lam") for header in headers] == [0, 0.3, 1, 10, 0, 0]
+    assert [header["recipe"].pop("attention") for header in headers] == ["soft"] * 4 + ["hard", "none"]
+    shared = [(h["recipe"], h["vocabulary"], h["config"], h["training"]["data_digest"]) for h in headers]
+    assert shared[:4] + shared[5:] == [shared[0]] * 5
+    assert headers[0]["recipe"]["penalty_from_epoch"] == 1
+    assert len({header["weights"] for header in headers}) == 6
     assert headers[4]["training"]["started_from"]["weights"] == headers[0]["weights"]
     assert max(path.stat().st_size for path in CHECKPOINTS.values()) < 9 * 10**6
+
+
+def test_no_model_has_a_word_that_judges_a_person():
+    words = {word for path in CHECKPOINTS.values() for word in read_header(path)["vocabulary"]}
+    assert "woman" in words and not words & ALWAYS
 
 
 def test_the_scores_are_those_of_these_checkpoints_and_this_search():
@@ -58,6 +66,7 @@ def test_a_stored_example_is_what_the_models_compute(example):
     for old, new in zip([*stored.own, *stored.shared], [*live.own, *live.shared], strict=True):
         assert (old.words, old.model, old.decoding) == (new.words, new.model, new.decoding)
         np.testing.assert_allclose(old.alpha, new.alpha, atol=2e-3)
+    assert example.stored_scene()["code"] == code_digest()  # or the page would wait for torch. Run `make examples`.
     assert not Image.open(example.path).getexif()
 
 

@@ -83,7 +83,7 @@ const namedChoice = (app, scope, label, traces, selected) =>
  * @type {(scene: Scene, kind: Kind) => Trace[]}
  */
 const namedOfKind = ({ own, lineup }, kind) =>
-  lineup[kind]?.length > 1
+  lineup[kind].length > 1
     ? tracesNamed(
         own,
         lineup[kind].filter((name) => !lineup.lambdas.includes(name)),
@@ -111,7 +111,7 @@ const KINDS = [
 /** @type {(app: App, scope: Scope) => Content} */
 function modelSwitch(app, scope) {
   const { scene } = app.state;
-  const kinds = KINDS.filter(({ value }) => scene.lineup[value]?.length);
+  const kinds = KINDS.filter(({ value }) => scene.lineup[value].length);
   /** @param {Kind} kind */
   function chooseKind(kind) {
     const last = traceOf(tracesNamed(scene.own, scene.lineup[kind]), app.state[LAST_OF_KIND[kind]]);

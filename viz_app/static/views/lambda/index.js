@@ -31,8 +31,7 @@ const UNREAD = {
 };
 
 /** @type {(state: State) => {name: string, models: string[]} | undefined} */
-const sweepOf = ({ scene: { lineup }, sweep }) =>
-  lineup.sweeps?.find(({ name }) => name === sweep) ?? lineup.sweeps?.[0] ?? { name: "", models: lineup.lambdas };
+const sweepOf = ({ scene: { lineup }, sweep }) => lineup.sweeps.find(({ name }) => name === sweep) ?? lineup.sweeps[0];
 /** @type {(state: State) => Trace[]} */
 const allTraces = (state) => state.sweepTraces ?? sharedTraces(state);
 /** @type {(state: State) => Trace[]} */
@@ -131,7 +130,7 @@ const trailing = (scope, summed, word) =>
 
 /** @type {(app: App, scope: Scope) => HTMLElement | false} */
 function sweepChoice(app, scope) {
-  const options = (app.state.scene.lineup.sweeps ?? []).map(({ name }) => ({ label: name, value: name }));
+  const options = app.state.scene.lineup.sweeps.map(({ name }) => ({ label: name, value: name }));
   /** @type {(state: State) => string} */
   const chosen = (state) => sweepOf(state)?.name ?? "";
   return (

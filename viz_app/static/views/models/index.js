@@ -33,7 +33,7 @@ const inStep = (state) => sharedTraces(state).length > 0;
  * @type {(state: State) => Trace[]}
  */
 function unpaired({ scene: { own, lineup } }) {
-  const paired = [...lineup.lambdas, lineup.soft[0], lineup.hard[0], lineup.none?.[0]];
+  const paired = [...lineup.lambdas, lineup.soft[0], lineup.hard[0], lineup.none[0]];
   return own.filter(({ model }) => !paired.includes(model.name));
 }
 

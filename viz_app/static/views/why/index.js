@@ -21,7 +21,7 @@ import { namedOnlyBy, picturedSteps, readingOf, sharpnessOf, verdictOf } from ".
 /** @import { PageData, Report, Trace } from "../../core/types.js" */
 
 /** @type {(state: State, kind: "none" | "soft") => Trace} */
-const trained = ({ scene }, kind) => tracesNamed(scene.own, scene.lineup[kind] ?? [])[0];
+const trained = ({ scene }, kind) => tracesNamed(scene.own, scene.lineup[kind])[0];
 /** @type {(state: State) => Trace} */
 const noneSide = (state) => trained(state, "none");
 /** @type {(state: State) => Trace} */
