@@ -126,7 +126,7 @@ def test_the_page_and_the_figures_draw_the_same_pixels(visit, tmp_path, look):
         across, down = (loop * np.subtract(pixels.shape[1::-1], 1)).round().astype(int).T
         border[down, across] = True
     assert (pixels[border].min(-1) > 230).mean() > 0.9
-    assert np.abs(pixels - in_python)[~isotropic_dilation(border, 10)].max() < 10
+    assert np.abs(pixels - in_python)[~isotropic_dilation(border, 8)].max() < 10
 
 
 def test_a_heic_photo_is_shown_and_a_bad_file_leaves_the_page_usable(viewer, trace):
@@ -285,14 +285,14 @@ def test_a_lecturers_photos_and_models_join_in_behind_a_password(browser, visit,
         viewer.settle()
         assert [trace.model.name for trace in viewer.traces()] == ["soft-0", "mine"]
         viewer.press("Scores")
-        expect(viewer.page.locator(".sat-added")).to_contain_text("no scores for the present weights of mine")
+        expect(viewer.page.locator(".sat-added")).to_contain_text("no scores for mine with the present weights")
 
 
 def test_without_the_encoder_the_stored_examples_still_work(visit, tmp_path):
     with running_app("--encoder-dir", tmp_path) as server:
         viewer = visit(server.url)
         viewer.upload("mine.jpg", CAT.read_bytes())
-        assert "lacks model.safetensors" in viewer.error
+        assert "could not download or read the encoder" in viewer.error
         viewer.page.locator('[data-example="kitten"]').click()
         viewer.settle()
         assert "cat" in viewer.words

@@ -116,7 +116,7 @@ def test_learning_needs_no_server_and_shows_each_snapshot(visit, site):
     count, stored = len(record["snapshots"]), record["examples"]["dog"]["snapshots"]
     viewer = visit(f"{site}#example=coffee&view=learning&snapshot=last&colours=heat")
     assert not viewer.canvas().is_visible()
-    viewer.page.locator(".sat-invitation button", has_text="dog").click()
+    viewer.page.locator(".sat-invitation button").get_by_text("A dog", exact=True).click()
     keys_in_address(viewer, example="dog")
     pictures = []
     for index in (count - 1, 0, count - 2):

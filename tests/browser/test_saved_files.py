@@ -9,7 +9,7 @@ import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
-from sat_model import CaptionTrace, find_checkpoints
+from sat_model import CaptionTrace
 from tests.support.helpers import DOG
 from viz_app import save
 from viz_app.examples import shipped_examples
@@ -51,8 +51,6 @@ def thumbnail(pixels):
 
 @pytest.mark.parametrize("view", SCREENS)
 def test_each_view_opens_again_as_it_was_saved(visit, app, tmp_path, view):
-    if view == "why" and "no-attention" not in find_checkpoints():
-        pytest.skip("no model without attention is shipped")
     viewer = visit(f"{app.url}/#example=kitten&view={view}&{SCREENS[view]}")
     screen = shown(viewer)
     assert screen[0][0] == view
@@ -76,9 +74,10 @@ def test_each_view_opens_again_as_it_was_saved(visit, app, tmp_path, view):
 
 def test_a_save_waits_for_every_result_and_each_keeps_its_name(viewer):
     page, held = viewer.page, []
+    viewer.go("#example=dog&view=steer&model=soft-0&word=2")
     page.route("**/queue/join", lambda route: held.append(route))
     with page.expect_request("**/queue/join"):
-        page.evaluate("location.hash = '#example=dog&view=steer&model=soft-0&region=Left&word=2'")
+        viewer.button("Left").click()
     page.get_by_text("Save", exact=True).click()
     expect(page.locator(".sat-saving")).to_contain_text("once the results have arrived")
     page.unroute("**/queue/join")

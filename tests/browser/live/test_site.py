@@ -192,5 +192,9 @@ def test_where_threads_fail_one_thread_answers(visit, host, isolation, fault):
         with viewer.page.expect_worker():
             viewer.page.reload()
         viewer.settle()
+    for _ in range(600):  # The browser ends a dismissed worker, and its threads, some time after it is told to.
+        if len(viewer.page.workers) == 1:
+            break
+        viewer.page.wait_for_timeout(100)
     assert (viewer.error, len(viewer.page.workers)) == ("", 1)
     assert viewer.download("This view as a 16:9 slide, PNG").suggested_filename.endswith(".png")
