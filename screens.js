@@ -17,7 +17,9 @@ const accepted = (settings = {}) =>
   Object.fromEntries(Object.entries(settings).map(([key, { accepts }]) => [key, accepts]));
 
 export const SCREENS = {
-  views: Object.fromEntries(VIEWS.map(({ name, needs = [], settings }) => [name, { needs, settings: accepted(settings) }])),
+  views: Object.fromEntries(
+    VIEWS.map(({ name, needs = [], settings }) => [name, { needs, settings: accepted(settings) }]),
+  ),
   look: accepted(LOOK_SETTINGS),
   controls: [...new Set(controls)].sort(),
   keysThatNeedAModel: Object.keys(QUESTION_FOR),

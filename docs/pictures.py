@@ -13,7 +13,7 @@ WINDOW: ViewportSize = {"width": 1366, "height": 740}
 WIDTH = 1024
 WORD_MILLISECONDS, VIEW_MILLISECONDS = 700, 3000
 # After the opening caption, the tour shows the screens of these lesson steps, which tests keep true of the models.
-STEPS = ("model", "hard", "lambda", "hide", "transformer")
+STEPS = ("two", "why", "model", "hard", "lambda", "hide")
 
 
 def screenshot(page: Page) -> Image.Image:
