@@ -13,11 +13,12 @@ import torch
 from torchvision.models import resnet101
 
 import sat_model
-from tests.support.helpers import DOG, ROOT
+from tests.support.harness import ROOT
 from tests.support.photos import TWELVE_MEGAPIXELS, different_photos
 from viz_app.scenes import compute_scene
 
 RUNS, ROUNDS, FOLDER = 5, 12, 24
+PHOTO = ROOT / "assets" / "examples" / "dog.jpg"
 
 Job = Callable[[int], object]
 
@@ -87,7 +88,7 @@ def _cold_start() -> Iterator[tuple[str, str]]:
 
     jobs = {
         'python -c "import torch"': python("-c", "import torch"),
-        "sat caption PHOTO, from cold": python("-m", "viz_app", "caption", str(DOG), "--device", "cpu"),
+        "sat caption PHOTO, from cold": python("-m", "viz_app", "caption", str(PHOTO), "--device", "cpu"),
     }
     yield from _against_the_first(jobs, 1)
 

@@ -78,8 +78,8 @@ def test_every_library_that_the_source_imports_is_declared():
     declared = set(re.findall(r"([\w-]+)>=", (ROOT / "requirements.txt").read_text() + extras))
     used = {name.split(".")[0] for module in FILES if not within(module, "tests") for name in IMPORTS[module]}
     libraries = used - sys.stdlib_module_names - {"sat_model", "viz_app", "spaces"}  # A ZeroGPU Space brings `spaces`.
-    installed = packages_distributions()
-    assert {installed[name][0].lower().replace("_", "-") for name in libraries} - declared == set()
+    installed = {"skimage": ["scikit-image"], **packages_distributions()}  # Python 3.10 does not find them all.
+    assert {installed.get(name, [name])[0].lower().replace("_", "-") for name in libraries} - declared == set()
 
 
 def test_serving_does_not_import_torch_up_front():

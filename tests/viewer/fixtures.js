@@ -25,7 +25,7 @@ export const MODELS = ["soft-0", "soft-1", "hard"];
 
 const lineup = {
   none: [],
-  sweeps: [],
+  sweeps: [{ name: "soft", models: MODELS.slice(0, 2) }],
   soft: MODELS.slice(0, 2),
   hard: ["hard"],
   lambdas: MODELS.slice(0, 2),
