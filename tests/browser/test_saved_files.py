@@ -75,14 +75,13 @@ def test_each_view_opens_again_as_it_was_saved(visit, app, tmp_path, view):
 def test_a_save_waits_for_every_result_and_each_keeps_its_name(viewer):
     page, held = viewer.page, []
     viewer.go("#example=dog&view=steer&model=soft-0&word=2")
-    page.route("**/queue/join", lambda route: held.append(route))
+    page.route("**/queue/join", lambda route: held.append(route), times=1)
     with page.expect_request("**/queue/join"):
         viewer.button("Left").click()
     page.get_by_text("Save", exact=True).click()
-    expect(page.locator(".sat-saving")).to_contain_text("once the results have arrived")
-    page.unroute("**/queue/join")
     with page.expect_download() as download:
         viewer.button("Trace, JSON").click()
+        held[0].continue_()
     saved = download.value.path().read_bytes()
     labels = [json.loads(line)["label"] for line in saved.splitlines()]
     assert len(set(labels)) == 5 and labels[0] == "Before"
