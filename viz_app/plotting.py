@@ -1,6 +1,6 @@
 """Traces in your own matplotlib figures, and as files. Nothing here touches pyplot or matplotlib's settings.
 
-`look` is any of `colours`, `smooth`, `opacity`, `scale` and `top`: see `export.look.Look`.
+`look` is any of `colours`, `smooth`, `opacity`, `scale` and `top`: see `figures.look.Look`.
 """
 
 from collections.abc import Iterable
@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING, Any, overload
 from sat_model import CaptionTrace
 from sat_model.storage.files import write_atomically
 
-from .export.files import format_of, render
-from .export.look import Look
-from .export.marks import marked
+from .figures.files import format_of, render
+from .figures.look import Look
+from .figures.marks import marked
 from .scenes import Scene
 
 if TYPE_CHECKING:

@@ -13,7 +13,7 @@ from sat_model.catalog import locate
 from tests.support.harness import running_app
 from tests.support.helpers import CAT, DOG, HOSTILE, bright_spot, file_bytes, hot_cell_trace
 from viz_app.export import heatmap
-from viz_app.export.look import Look
+from viz_app.figures.look import Look
 from viz_app.pages import scene_page
 from viz_app.scenes import Scene
 

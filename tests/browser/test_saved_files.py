@@ -13,7 +13,7 @@ from sat_model import CaptionTrace
 from tests.support.helpers import DOG
 from viz_app import save
 from viz_app.examples import shipped_examples
-from viz_app.export.summary import things_of
+from viz_app.figures.summary import things_of
 
 from .lettering import SLIDE, WORDS, saved_picture
 

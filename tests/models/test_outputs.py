@@ -19,8 +19,8 @@ from tests.support.helpers import CAT, DOG, hot_cell_trace
 from viz_app.cli import COMMANDS, main
 from viz_app.commands import prepare
 from viz_app.commands.outputs import require_place_for_scores
-from viz_app.export.files import FORMATS, render
-from viz_app.export.marks import is_figure, marked
+from viz_app.figures.files import FORMATS, render
+from viz_app.figures.marks import is_figure, marked
 from viz_app.scenes import Scene
 
 ESCAPES = "\x1b]0;title\x07\x1b[2J\x9b2J\u202e"

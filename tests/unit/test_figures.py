@@ -16,8 +16,8 @@ from sat_model import SatError
 from sat_model.trace import Decoding, Steering
 from tests.support.helpers import CAT, HOSTILE, bright_spot, hot_cell_trace
 from viz_app.export import figures, heatmap, panels
-from viz_app.export.files import render, render_view
-from viz_app.export.look import Look
+from viz_app.figures.files import render, render_view
+from viz_app.figures.look import Look
 from viz_app.scenes import Scene
 
 

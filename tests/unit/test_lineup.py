@@ -11,7 +11,7 @@ from sat_model.catalog import describe, find_checkpoints, locate, read_header
 from sat_model.comparisons import line_up
 from sat_model.storage.checkpoint import write_tensors
 from tests.support.helpers import ROOT, hot_cell_trace
-from viz_app.export.files import compared
+from viz_app.figures.files import compared
 from viz_app.scenes import MAX_TRACES, Scene
 from viz_app.scoreboard import added_scores
 

@@ -16,9 +16,9 @@ import viz_app
 from sat_model import CaptionTrace, SatError
 from tests.support.helpers import CAT, DOG, bright_spot, hot_cell_trace
 from viz_app.export import heatmap
-from viz_app.export.files import FORMATS
-from viz_app.export.look import Look
-from viz_app.export.marks import is_figure
+from viz_app.figures.files import FORMATS
+from viz_app.figures.look import Look
+from viz_app.figures.marks import is_figure
 from viz_app.scenes import Scene
 
 WHITE = Image.new("RGB", (1600, 900), "white")

@@ -16,8 +16,8 @@ from sat_model.machine.terminal import printable, to_stderr, well_formed
 from sat_model.storage.files import write_atomically
 
 from ..examples import expand_folders
-from ..export.files import COMPARISONS, FORMATS, compared, format_of, render
-from ..export.marks import is_figure, marked
+from ..figures.files import COMPARISONS, FORMATS, compared, format_of, render
+from ..figures.marks import is_figure, marked
 from ..scenes import Scene, compute_scene
 from . import add_beam_option, add_force_option, add_machine_options
 from .folders import Sidecars, Table

@@ -9,7 +9,7 @@ from sat_model import CaptionTrace, SatError
 from sat_model.catalog import SCORES_FORMAT
 from sat_model.photos import display_copy, open_photo
 
-from ..export.marks import is_figure
+from ..figures.marks import is_figure
 
 
 def require_place_for_figure(path: Path, photo: Path, force: bool) -> None:

@@ -1,1 +1,1 @@
-"""Taking things away: files, figures, a Space and a static site."""
+"""Publishing: the static site and the Space."""

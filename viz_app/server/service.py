@@ -19,7 +19,7 @@ from sat_model.photos import Photo, open_photo
 from sat_model.trace import Decoding, require_whole_number, rounded
 
 from ..examples import Example
-from ..export.files import render_view
+from ..figures.files import render_view
 from ..scenes import PAGE_DIGITS, Scene, compute_scene
 from .inputs import camera_frame, short_sentence, uploaded_photo, with_screen_sized_photo
 from .models import Models

@@ -11,9 +11,9 @@ from PIL import Image, ImageColor
 
 from sat_model import CaptionTrace
 
-from .figures import FAINT, legend, top_of
 from .look import DEFAULT_LOOK, Look
 from .panels import MARKER, REGION, Backdrop, draw_step
+from .sheets import FAINT, legend, top_of
 from .wording import is_given, maker_of, note_of, short, word_of
 
 FRAME_MILLISECONDS = 750

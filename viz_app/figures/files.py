@@ -85,19 +85,19 @@ def _rows_file(
 
     import matplotlib
 
-    from . import figures
+    from . import sheets
     from .animation import animation
 
     with _drawing, warnings.catch_warnings(), matplotlib.rc_context({"svg.fonttype": "none"}):
         if suffix != "svg":  # whose text is drawn by the program that opens it
-            figures.require_letters(rows)
+            sheets.require_letters(rows)
         warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
         if suffix == "gif":
             return animation(rows[0], look)
         if len(rows) > 1:
-            figure = figures.comparison(rows, own, coverage, look)
+            figure = sheets.comparison(rows, own, coverage, look)
         else:
-            figure = (figures.summary if summary else figures.word_grid)(rows[0], look)
+            figure = (sheets.summary if summary else sheets.word_grid)(rows[0], look)
         file = io.BytesIO()
         figure.savefig(file, format=suffix)
         return file.getvalue()

@@ -1,0 +1,1 @@
+"""Traces as files: matplotlib figures, GIFs, JSON and HTML."""
