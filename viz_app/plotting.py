@@ -31,20 +31,20 @@ def plot(trace: CaptionTrace, word: int | str | None = None, ax: "Axes | None" =
 
     Without a word, this gives the paper's figure, with one panel per word: as a new figure, or inside `ax`.
     """
-    from .export import figures, panels, wording
+    from .figures import panels, sheets, wording
 
     (trace,), style = Scene.of([trace]).own, Look.from_dict(look)
     if word is None:
         if ax is None:
-            return figures.word_grid(trace, style)
-        rows, columns = figures.grid_shape(trace)
+            return sheets.word_grid(trace, style)
+        rows, columns = sheets.grid_shape(trace)
         corners = [(column / columns, 1 - (row + 0.85) / rows) for row in range(rows) for column in range(columns)]
-        figures.draw_words([ax.inset_axes((x, y, 0.95 / columns, 0.7 / rows)) for x, y in corners], trace, style, 9)
+        sheets.draw_words([ax.inset_axes((x, y, 0.95 / columns, 0.7 / rows)) for x, y in corners], trace, style, 9)
         ax.set_axis_off()
         return ax
-    step, ax = trace.step_of(word), ax or figures.NotebookFigure(layout="constrained").subplots()
+    step, ax = trace.step_of(word), ax or sheets.NotebookFigure(layout="constrained").subplots()
     panels.draw_step(
-        ax, panels.Backdrop.of(trace, figures.LARGE_PIXELS), trace, step, figures.top_of([trace], style), style
+        ax, panels.Backdrop.of(trace, sheets.LARGE_PIXELS), trace, step, sheets.top_of([trace], style), style
     )
     ax.set_title(wording.word_of(trace, step), parse_math=False)
     return ax
@@ -52,12 +52,12 @@ def plot(trace: CaptionTrace, word: int | str | None = None, ax: "Axes | None" =
 
 def plot_summary(trace: CaptionTrace, ax: "Axes | None" = None, **look: Any) -> "Axes":
     """Draw the photo with each thing that the caption names outlined and labelled, and return the axes."""
-    from .export import figures, panels
+    from .figures import panels, sheets
 
     (trace,), style = Scene.of([trace]).own, Look.from_dict(look)
-    ax = ax or figures.NotebookFigure(layout="constrained").subplots()
+    ax = ax or sheets.NotebookFigure(layout="constrained").subplots()
     panels.draw_summary(
-        ax, panels.Backdrop.of(trace, figures.LARGE_PIXELS), trace, figures.top_of([trace], style), style
+        ax, panels.Backdrop.of(trace, sheets.LARGE_PIXELS), trace, sheets.top_of([trace], style), style
     )
     return ax
 

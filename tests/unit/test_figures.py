@@ -15,7 +15,7 @@ from skimage.draw import polygon2mask
 from sat_model import SatError
 from sat_model.trace import Decoding, Steering
 from tests.support.helpers import CAT, HOSTILE, bright_spot, hot_cell_trace
-from viz_app.export import figures, heatmap, panels
+from viz_app.figures import heatmap, panels, sheets
 from viz_app.figures.files import render, render_view
 from viz_app.figures.look import Look
 from viz_app.scenes import Scene
@@ -31,7 +31,7 @@ def contrast(lighter, darker):
 
 @pytest.mark.parametrize("size", [(560, 280), (280, 420)])
 def test_a_hot_cell_lands_on_its_place_in_the_figure(size):
-    figure = figures.word_grid(hot_cell_trace(2, 10, size))
+    figure = sheets.word_grid(hot_cell_trace(2, 10, size))
     canvas = FigureCanvasAgg(figure)
     canvas.draw()
     left, bottom, right, top = np.round(figure.axes[1].get_window_extent().extents).astype(int)
@@ -138,7 +138,7 @@ def test_hidden_cells_are_blanked_and_barred_ones_only_hatched():
     right = tuple(sorted(set(range(196)) - set(left)))
 
     def halves(decoding):
-        figure = figures.word_grid(replace(free, photo=CAT.read_bytes(), decoding=decoding), Look("photo"))
+        figure = sheets.word_grid(replace(free, photo=CAT.read_bytes(), decoding=decoding), Look("photo"))
         return np.array_split(np.asarray(figure.axes[1].images[0].get_array()), 2, axis=1)
 
     plain, steered, hidden = map(halves, (Decoding(), Decoding(steering=(Steering(0, right),)), Decoding(hidden=left)))

@@ -15,7 +15,7 @@ from PIL import Image
 import viz_app
 from sat_model import CaptionTrace, SatError
 from tests.support.helpers import CAT, DOG, bright_spot, hot_cell_trace
-from viz_app.export import heatmap
+from viz_app.figures import heatmap
 from viz_app.figures.files import FORMATS
 from viz_app.figures.look import Look
 from viz_app.figures.marks import is_figure
