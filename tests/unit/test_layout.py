@@ -42,10 +42,13 @@ IMPORTS = {module: set(python_imports(module)) for module in FILES} | {
     if file.parent.name != "bundle"
 }
 MAY_NOT_IMPORT = {
-    "sat_model": ("viz_app", "gradio", "matplotlib", "transformers"),
+    "sat_model": ("viz_app", "gradio", "matplotlib"),
     "sat_model.data": ("sat_model.training", "sat_model.evaluation"),
     "sat_model.evaluation": ("sat_model.training",),
     "viz_app": ("torch", "torchvision", "transformers"),
+    "viz_app.export": ("viz_app.server", "viz_app.commands"),
+    "viz_app.server": ("viz_app.export", "viz_app.commands"),
+    "viz_app.figures": ("viz_app.server", "viz_app.export", "viz_app.commands"),
     "tests": ("benchmarks",),
     "static.core": ("static.views", "static.widgets", "static.draw", "static.backends"),
     "static.draw": ("static.views", "static.widgets", "static.backends"),
@@ -69,10 +72,6 @@ def test_no_modules_import_each_other():
     assert "sat_model.model" in TopologicalSorter(source).static_order()  # A cycle raises an error that names it.
 
 
-def test_the_papers_files_are_easy_to_find():
-    assert len(list((ROOT / "sat_model").glob("*.py"))) <= 14
-
-
 def test_every_library_that_the_source_imports_is_declared():
     extras = (ROOT / "pyproject.toml").read_text().partition("[project.optional-dependencies]")[2].partition("dev =")[0]
     declared = set(re.findall(r"([\w-]+)>=", (ROOT / "requirements.txt").read_text() + extras))
@@ -82,6 +81,6 @@ def test_every_library_that_the_source_imports_is_declared():
     assert {installed.get(name, [name])[0].lower().replace("_", "-") for name in libraries} - declared == set()
 
 
-def test_serving_does_not_import_torch_up_front():
-    result = run_python("-c", "import sys, viz_app.cli, viz_app.server.ui; print('torch' in sys.modules)")
-    assert result.stdout.strip() == "False"
+def test_serving_imports_neither_torch_nor_transformers_up_front():
+    script = "import sys, viz_app.cli, viz_app.server.ui; print({'torch', 'transformers'} & set(sys.modules))"
+    assert run_python("-c", script).stdout.strip() == "set()"

@@ -18,15 +18,11 @@ from sat_model.trace.documents import MAX_SCREEN_KEYS
 
 from ..examples import Example
 from ..pages import STATIC
+from ..questions import MAX_SENTENCE_CHARACTERS, QUESTIONS
 from ..scenes import MAX_TRACES
-from ..server.inputs import MAX_SENTENCE_CHARACTERS
 from .runtime import SCRIPT, WASM
 
 Json = dict[str, Any]
-QUESTIONS = (
-    *("upload", "stored", "open_trace", "scene", "frame", "follow", "sharpen", "steer", "hide"),
-    *("open_caption", "what_if", "self_attention", "beam_search"),
-)
 _LIMITS = {
     "maxWords": trace.MAX_WORDS,
     "maxBeam": trace.MAX_BEAM,

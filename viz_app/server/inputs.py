@@ -8,9 +8,9 @@ from sat_model.photos import DISPLAY_SIDE, SERVER_DECODED_BYTES, Photo, display_
 from sat_model.photos.headers import open_header
 from sat_model.trace import jpeg_from_url
 
+from ..questions import MAX_SENTENCE_CHARACTERS
 from ..scenes import Scene
 
-MAX_SENTENCE_CHARACTERS = 1000
 MAX_FRAME_BYTES = 128 * 2**10
 _MAX_DECODED_FRAME_BYTES = 24 * 2**20  # enough for 1280×720
 _SCREEN_SIZED_BYTES = 2**20  # Even pure noise makes a smaller display copy.
@@ -34,7 +34,6 @@ def camera_frame(url: str) -> Photo:
 
 
 def short_sentence(sentence: str) -> str:
-    """Every model's trace repeats the sentence, and one word can be of any length."""
     if isinstance(sentence, str) and len(sentence) > MAX_SENTENCE_CHARACTERS:
         raise SatError(f"The sentence has {len(sentence):,} characters. The limit is {MAX_SENTENCE_CHARACTERS:,}.")
     return sentence

@@ -68,9 +68,11 @@ class Service:
     def stored(self, example: str) -> Json | None:
         return self._example(example).stored_scene()
 
-    def scene(self, source: Json, beam: int = Decoding.beam) -> Json:
+    def scene(self, source: Json, beam: int = Decoding.beam, model: str | None = None) -> Json:
+        """Every model's traces. The page first asks for the `model` on screen alone, so that its caption comes soon."""
         with self._captioning(source) as photo:
-            return compute_scene(photo, list(self.models().values()), beam).to_dict()
+            models = self.models()
+            return compute_scene(photo, [models[model]] if model in models else list(models.values()), beam).to_dict()
 
     def open_trace(self, text: str, name: str) -> Json:
         return with_screen_sized_photo(Scene.from_trace_file(text, str(name)[:255])).to_dict()
