@@ -2,7 +2,6 @@ import pytest
 from hypothesis import settings
 
 import sat_model
-from tests.support.harness import running_app
 from tests.support.helpers import DOG, write_table_dataset
 
 settings.register_profile("quick", derandomize=True, max_examples=30, deadline=None, database=None)
@@ -46,6 +45,8 @@ def feature_cache(tmp_path_factory):
 @pytest.fixture(scope="session")
 def app():
     """The real app, started as a user starts it."""
+    from tests.support.harness import running_app  # It needs Playwright, and the CUDA tests run without.
+
     with running_app("--device", "cpu") as server:
         yield server
 

@@ -48,7 +48,7 @@ class Block(nn.Module):
 class Dinov2(nn.Module):
     def __init__(self) -> None:
         super().__init__()
-        self.patches = nn.Conv2d(3, D, PATCH, stride=PATCH)
+        self.patches = nn.Linear(3 * PATCH * PATCH, D)  # Published as a convolution, which cuDNN would round to TF32.
         self.class_token = nn.Parameter(torch.empty(1, 1, D))
         self.positions = nn.Parameter(torch.empty(1, 1 + CELLS, D))
         self.blocks = nn.ModuleList(Block() for _ in range(LAYERS))
@@ -59,7 +59,8 @@ class Dinov2(nn.Module):
 
         No layer reads the (L,) `hidden` cells, and their features are zero.
         """
-        cells = self.patches(pixels).flatten(2).transpose(1, 2)  # (P, L, D), row-major
+        squares = pixels.reshape(-1, 3, GRID, PATCH, GRID, PATCH).permute(0, 2, 4, 1, 3, 5)
+        cells = self.patches(squares.flatten(3).flatten(1, 2))  # (P, L, D), row-major
         x = torch.cat([self.class_token.expand(len(cells), -1, -1), cells], 1) + self.positions  # (P, T, D)
         unread = None if hidden is None else torch.cat([hidden.new_zeros(1), hidden])
         for block in self.blocks:
@@ -95,6 +96,7 @@ def from_published(published: Mapping[str, Tensor]) -> Dinov2:
             name = name.replace(theirs, ours)
         weights[name] = weight.float()
     weights.pop("embeddings.mask_token", None)  # Only its training used it.
+    weights["patches.weight"] = weights["patches.weight"].flatten(1)
 
     # It learned a position for each of 37×37 patches. They are resized to our grid, as a picture would be.
     of_class, of_patches = weights["positions"][:, :1], weights["positions"][:, 1:]
