@@ -12,7 +12,6 @@ from sat_model.storage.files import write_atomically
 
 from .figures.files import format_of, render
 from .figures.look import Look
-from .figures.marks import marked
 from .scenes import Scene
 
 if TYPE_CHECKING:
@@ -74,5 +73,5 @@ def save(
     scene, path = Scene.of(traces), Path(path)
     suffix, compare = format_of(path), compare or ("all" if len(scene.own) > 1 else None)
     figure = render(scene, suffix, scene.own[0].model.name, compare, summary, Look.from_dict(look))
-    write_atomically(path, marked(figure, suffix))
+    write_atomically(path, figure)
     return path
