@@ -13,17 +13,18 @@ import torch
 from numpy.typing import ArrayLike
 from torch import Tensor
 
-from . import beams, experiments, search
+from . import beams, experiments, model, search
 from .catalog import ModelInfo
 from .encoders.cache import AnyPhoto, CachingEncoder, EncodedPhoto
 from .errors import PhotoError, SatError
-from .gaze import Gaze, Gazes
+from .gaze import Gaze
 from .grid import CELLS, GRID
 from .machine.device import inference
 from .model import Annotations, Decoder
+from .packing import can_pack, packed_copy
 from .photos import photos_in
-from .speed.chooser import PathChooser
 from .storage.checkpoint import Checkpoint
+from .storage.step_record import record_step, step_has_changed
 from .trace import END_WORD, MAX_WORDS, CaptionTrace, Decoding, Steering, require_whole_number
 from .trace.decoding import cell_numbers, following
 from .vocab import UNKNOWN
@@ -38,32 +39,51 @@ class Captioner:
     `photo` is always a path, a file's bytes, a PIL image, an array or the result of `encode`.
     `seed` makes hard attention sample its cells; soft attention has nothing to sample and ignores it.
     `sharpness` multiplies the attention scores; a model without attention has none and ignores it.
-    With `fast=False`, every word comes from `Decoder.step` itself.
+    With `fast`, a CPU runs a packed copy of the decoder, until `decoder` is used or model.py's code is redefined.
     """
 
     def __init__(self, checkpoint: Checkpoint, encoder: CachingEncoder, fast: bool = True) -> None:
         checkpoint.require_encoder(encoder.encoder.name, encoder.encoder.fingerprint)
         self._checkpoint, self.vocabulary = checkpoint, checkpoint.vocabulary
         self.max_words = min(max(Decoding.max_words, checkpoint.max_words + 1), MAX_WORDS + 1)  # with <end>
-        self.path = PathChooser(checkpoint.decoder, checkpoint.info, fast)
         self.photos, self.device = encoder, encoder.encoder.device
+        self._decoder, self._attention = checkpoint.decoder, checkpoint.info.attention
+        self._record = record_step(self._decoder, self._attention)
+        self._definitions, self._handed_out = _model_definitions(), False
+        packs = fast and can_pack(self.device)
+        self._packed = packed_copy(self._decoder, self._attention, self._record) if packs else None
 
     def __reduce__(self) -> tuple[object, ...]:
-        return Captioner, (replace(self._checkpoint, info=self.info, decoder=self.decoder), self.photos, self.path.fast)
-
-    @property
-    def info(self) -> ModelInfo:
-        """It says `edited` while the decoder is not the one that was trained."""
-        self.path.packed()
-        return self.path.info
+        checkpoint = replace(self._checkpoint, info=self.info, decoder=self._decoder)
+        return Captioner, (checkpoint, self.photos, self.packed)
 
     @property
     def decoder(self) -> Decoder:
-        return self.path.decoder
+        """The plain decoder. The caller may change it at any time, so from now on it is the one that runs."""
+        self._handed_out = True
+        return self._decoder
 
     @decoder.setter
     def decoder(self, decoder: Decoder) -> None:
-        self.path.decoder = decoder
+        self._decoder, self._handed_out = decoder, True
+
+    @property
+    def info(self) -> ModelInfo:
+        """It says `edited` while the step is not the one that was trained."""
+        if self._may_have_changed() and step_has_changed(self._decoder, self._attention, self._record):
+            return replace(self._checkpoint.info, edited=True)
+        return self._checkpoint.info
+
+    @property
+    def packed(self) -> bool:
+        return self._running is self._packed
+
+    @property
+    def _running(self) -> Decoder:
+        return self._decoder if self._packed is None or self._may_have_changed() else self._packed
+
+    def _may_have_changed(self) -> bool:
+        return self._handed_out or _model_definitions() != self._definitions
 
     def encode(self, photo: AnyPhoto) -> EncodedPhoto:
         return self.photos.encode(photo)
@@ -151,8 +171,15 @@ class Captioner:
     ) -> CaptionTrace:
         """Make the model say `sentence`, and record where it looks and how likely it finds each word."""
         decoding, words = following(sentence, self.vocabulary)
-        decoding = replace(decoding, seed=seed, sharpness=sharpness)
-        return run_together([self], self.path.stepper(), self.encode(photo), decoding, words)[0]
+        return self.follow_words(photo, words, replace(decoding, seed=seed, sharpness=sharpness))
+
+    @inference()
+    def follow_words(self, photo: AnyPhoto, words: Sequence[str], decoding: Decoding) -> CaptionTrace:
+        """`follow` for a sentence that is already split, so that models with other vocabularies get the same words."""
+        encoded, decoding = self.encode(photo), self._own(decoding)
+        annotations = self._annotate(encoded, decoding)
+        decoded = search.follow(self._running, annotations, self._numbers(words), self._gaze(decoding))
+        return self._trace(encoded, decoded, decoding, words)
 
     def steer(self, photo: AnyPhoto, trace: CaptionTrace, step: int, allowed: ArrayLike) -> CaptionTrace:
         """Keep the words before `step`, and write the rest while attending only to the `allowed` cells."""
@@ -180,7 +207,7 @@ class Captioner:
         """Which cells the row-major `cell` read inside the encoder, in each layer and head."""
         require_whole_number("The cell", cell, 0, CELLS - 1)
         if not self.photos.encoder.spec.transformer:
-            raise SatError(f"The encoder {self.path.info.encoder} is convolutional, and has no self-attention.")
+            raise SatError(f"The encoder {self.photos.encoder.name} is convolutional, and has no self-attention.")
         layers: list[Tensor] = []
         self.photos.encoder.network(self.encode(photo).pixels[None].to(self.device, torch.float32), record=layers)
         weights = torch.cat([alpha[:, :, 1 + cell] for alpha in layers]).cpu()
@@ -193,45 +220,45 @@ class Captioner:
         """Every quantity between the scores e and the probabilities of `trace.words[step]`."""
         decoding = self._decoding_of(trace, step)
         annotations = self._annotate(self.encode(photo), decoding)
-        return experiments.open_step(self._moment(annotations, self._gaze(decoding), trace, step))
+        return experiments.open_step(self._step_inputs(annotations, self._gaze(decoding), trace, step))
 
     @inference()
     def what_if(self, photo: AnyPhoto, trace: CaptionTrace, step: int) -> experiments.WhatIf:
         """What the model would say at `step` on reading each single cell, and three ways to average that."""
         decoding = self._decoding_of(trace, step)
         annotations, gaze = self._annotate(self.encode(photo), decoding), self._gaze(decoding)
-        moment = self._moment(annotations, gaze, trace, step)
-        softly = self._moment(annotations, replace(gaze, hard=False), trace, step) if gaze.hard else moment
-        return experiments.what_if(moment, softly, self.vocabulary.encode(trace.words)[step])
+        inputs = self._step_inputs(annotations, gaze, trace, step)
+        softly = self._step_inputs(annotations, replace(gaze, hard=False), trace, step) if gaze.hard else inputs
+        return experiments.what_if(inputs, softly, self.vocabulary.encode(trace.words)[step])
 
     def _decoding(self, beam: int, max_words: int | None = None, **settings: Any) -> Decoding:
         return self._own(Decoding(beam, self.max_words if max_words is None else max_words, **settings))
 
     def _own(self, decoding: Decoding) -> Decoding:
         """Without the settings that have no effect on this model, so that its traces do not claim them."""
-        seed = decoding.seed if self.path.info.attention == "hard" else None
-        return replace(decoding, seed=seed, sharpness=1 if self.path.info.attention == "none" else decoding.sharpness)
+        seed = decoding.seed if self._attention == "hard" else None
+        return replace(decoding, seed=seed, sharpness=1 if self._attention == "none" else decoding.sharpness)
 
     def _annotate(self, encoded: EncodedPhoto, decoding: Decoding) -> Annotations:
         if not decoding.hidden:
-            return self.decoder.annotate(encoded.features)
+            return self._running.annotate(encoded.features)
         hidden = torch.as_tensor(np.isin(np.arange(CELLS), decoding.hidden), device=self.device)
         return experiments.hide_cells(
-            self.decoder, self.photos.encoder.cells_without(encoded.pixels.float(), hidden), hidden
+            self._running, self.photos.encoder.cells_without(encoded.pixels.float(), hidden), hidden
         )
 
     def _numbers(self, words: Sequence[str]) -> Tensor:
         return torch.tensor([[self.vocabulary.encode(words)]], device=self.device)
 
     def _gaze(self, decoding: Decoding) -> Gaze:
-        return Gaze.of(self.path.info.attention, decoding, self.device)
+        return Gaze.of(self._attention, decoding, self.device)
 
     def _expand(
         self, photos: Sequence[EncodedPhoto], decoding: Decoding, prefix: Sequence[str] = ()
     ) -> Iterator[search.Expansion]:
         a, keys = zip(*(self._annotate(photo, decoding) for photo in photos), strict=True)
         annotations, gaze = Annotations(torch.cat(a), torch.cat(keys)), self._gaze(decoding)
-        yield from search.expand_by(decoding, self.path.stepper(), self.vocabulary, annotations, gaze, prefix)
+        yield from search.expand_by(decoding, self._running, self.vocabulary, annotations, gaze, prefix)
 
     @inference()
     def _search(
@@ -256,14 +283,12 @@ class Captioner:
         return CaptionTrace(
             words=tuple(words[:count]),
             alpha=decoded.alpha[row, :count].reshape(count, GRID, GRID).cpu().numpy(),
-            location=None
-            if location is None or self.path.info.attention != "hard"
-            else location[row, :count].cpu().numpy(),
+            location=None if location is None else location[row, :count].cpu().numpy(),
             beta=decoded.beta[row, :count].cpu().numpy(),
             log_prob=log_probs.gather(1, decoded.words[row, :count, None])[:, 0].cpu().numpy(),
             unknown=np.equal(numbers[:count], UNKNOWN),
             alternatives=experiments.likeliest(log_probs.exp(), self.vocabulary, ALTERNATIVES),
-            model=self.path.info,
+            model=self.info,
             decoding=decoding,
             image=encoded.name,
             photo=encoded.jpeg,
@@ -275,36 +300,27 @@ class Captioner:
         if trace.decoding is None:
             raise SatError(f"This trace holds only the maps of {trace.model.name}. It cannot be run again.")
         require_whole_number("The step", step, 0, len(trace.words) - 1)
-        made_by, same_weights = trace.model, trace.model.weights == self.path.info.weights
-        if made_by.attention != self.path.info.attention or not (same_weights or made_by.name == self.path.info.name):
-            raise SatError(f"This trace was made by {made_by.name}, whose weights are not {self.path.info.name}'s.")
+        made_by, own = trace.model, self._checkpoint.info
+        same_weights = made_by.weights == own.weights
+        if made_by.attention != own.attention or not (same_weights or made_by.name == own.name):
+            raise SatError(f"This trace was made by {made_by.name}, whose weights are not {own.name}'s.")
         if not same_weights:
             warnings.warn(
-                f"This trace was made by other weights of {self.path.info.name}. Its words are followed with today's "
+                f"This trace was made by other weights of {own.name}. Its words are followed with today's "
                 "weights, so the maps will differ from the stored ones.",
                 stacklevel=3,
             )
         return trace.decoding
 
-    def _moment(self, annotations: Annotations, gaze: Gaze, trace: CaptionTrace, step: int) -> experiments.Moment:
-        steps = search.teacher_force(self.path.stepper(), annotations, self._numbers(trace.words), gaze)
+    def _step_inputs(
+        self, annotations: Annotations, gaze: Gaze, trace: CaptionTrace, step: int
+    ) -> experiments.StepInputs:
+        steps = search.teacher_force(self._running, annotations, self._numbers(trace.words), gaze)
         y, state, _ = next(islice(steps, step, None))
-        return experiments.Moment(self.decoder, self.vocabulary, annotations, y, state, gaze.at(step))
+        return experiments.StepInputs(self._running, self.vocabulary, annotations, y, state, gaze.at(step))
 
 
-@inference()
-def run_together(
-    models: Sequence[Captioner], stepper: search.Stepper, encoded: EncodedPhoto, shared: Decoding, words: Sequence[str]
-) -> list[CaptionTrace]:
-    """One photo through the models that `stepper` steps as one batch. They follow `words`, if there are any."""
-    first, decodings = models[0], [model._own(shared) for model in models]
-    a, keys = zip(*(model._annotate(encoded, shared) for model in models), strict=True)
-    same = all(torch.equal(a[0], other) for other in a[1:])  # One copy stays in the CPU's cache, and six would not.
-    annotations = Annotations(a[0].expand(len(a), -1, -1) if same else torch.cat(a), torch.cat(keys))
-    gazes = [model._gaze(decoding) for model, decoding in zip(models, decodings, strict=True)]
-    gaze = gazes[0] if len(models) == 1 else Gazes(gazes)
-    if words:
-        decoded = search.follow(stepper, annotations, first._numbers(words).expand(len(models), 1, -1), gaze)
-    else:
-        decoded = search.best_captions(list(search.expand_by(shared, stepper, first.vocabulary, annotations, gaze)))
-    return [model._trace(encoded, decoded, decodings[row], words, row) for row, model in enumerate(models)]
+def _model_definitions() -> list[object]:
+    """The functions and constants of model.py, which a notebook can replace."""
+    values = (*vars(model).values(), *vars(Decoder).values())
+    return [value for value in values if callable(value) or isinstance(value, int | float)]

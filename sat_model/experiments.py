@@ -15,7 +15,7 @@ from .trace import Ranking
 from .vocab import Vocabulary
 
 
-class Moment(NamedTuple):
+class StepInputs(NamedTuple):
     """The decoder just before it produces one word of one caption."""
 
     decoder: Decoder
@@ -77,37 +77,37 @@ class SelfAttention:
     class_token: np.ndarray  # (layers, heads)
 
 
-def open_step(moment: Moment) -> OpenStep:
-    step = moment.step(moment.reading.phi)
+def open_step(inputs: StepInputs) -> OpenStep:
+    step = inputs.step(inputs.reading.phi)
     return OpenStep(
-        previous_word=moment.vocabulary.words[int(moment.y)],
-        query=_flat(moment.decoder.W_h(moment.state.h)),
+        previous_word=inputs.vocabulary.words[int(inputs.y)],
+        query=_flat(inputs.decoder.W_h(inputs.state.h)),
         scores=_flat(step.e).reshape(GRID, GRID),
         alpha=_flat(step.alpha).reshape(GRID, GRID),
         location=None if step.s is None else int(step.s),
-        glimpse=_flat(moment.reading.phi(moment.annotations.a, step.alpha)[0]),
+        glimpse=_flat(inputs.reading.phi(inputs.annotations.a, step.alpha)[0]),
         beta=float(step.beta),
         context=_flat(step.z),
         gates=np.stack([_flat(gate) for gate in step.gates]),
         memory=_flat(step.state.c),
         hidden=_flat(step.state.h),
-        next_words=likeliest(step.logits[0].softmax(-1), moment.vocabulary, 5)[0],
-        keys=_flat(moment.annotations.keys).reshape(GRID, GRID, -1).copy(),
-        values=_flat(moment.annotations.a).reshape(GRID, GRID, -1).copy(),
-        sharpness=float(moment.reading.sharpness),
+        next_words=likeliest(step.logits[0].softmax(-1), inputs.vocabulary, 5)[0],
+        keys=_flat(inputs.annotations.keys).reshape(GRID, GRID, -1).copy(),
+        values=_flat(inputs.annotations.a).reshape(GRID, GRID, -1).copy(),
+        sharpness=float(inputs.reading.sharpness),
     )
 
 
-def what_if(moment: Moment, softly: Moment, word: int) -> WhatIf:
-    """`softly` is the same moment, reached by reading softly at every word. The caption goes on with `word`."""
-    soft = moment.step(phi_soft)
+def what_if(inputs: StepInputs, softly: StepInputs, word: int) -> WhatIf:
+    """`softly` is the same step, reached by reading softly at every word. The caption goes on with `word`."""
+    soft = inputs.step(phi_soft)
     alpha = soft.alpha[0, 0]
-    logits = moment.step(lambda a, _: (a, None)).logits[0]  # (L, K): row i read cell i
+    logits = inputs.step(lambda a, _: (a, None)).logits[0]  # (L, K): row i read cell i
     p = logits.softmax(-1)
     return WhatIf(
         alpha=_flat(alpha).reshape(GRID, GRID),
-        by_cell=likeliest(p, moment.vocabulary, 3),
-        vocabulary=moment.vocabulary.words,
+        by_cell=likeliest(p, inputs.vocabulary, 3),
+        vocabulary=inputs.vocabulary.words,
         mixture=_flat(alpha @ p),
         nwgm=_flat((alpha @ logits).softmax(-1)),
         soft=_flat(soft.logits.softmax(-1)),

@@ -1,6 +1,5 @@
 """How attention is read at each word: averaged or from one cell, how sharply, and from which cells."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import NamedTuple
@@ -19,7 +18,7 @@ class Reading(NamedTuple):
 
     phi: Phi
     allowed: Tensor | None
-    sharpness: float | Tensor
+    sharpness: float
 
 
 @dataclass(frozen=True)
@@ -55,19 +54,3 @@ class Gaze:
     def at(self, t: int) -> Reading:
         phi = partial(phi_hard, noise=None if self.noise is None else self.noise[t]) if self.hard else phi_soft
         return Reading(phi, None if self.allowed is None else self.allowed[t], self.sharpness)
-
-
-@dataclass(frozen=True)
-class Gazes:
-    """One gaze for each row of the photo axis, for models that are stepped together. They allow the same cells."""
-
-    rows: Sequence[Gaze]
-
-    def at(self, t: int) -> Reading:
-        def phi(a: Tensor, alpha: Tensor) -> tuple[Tensor, Tensor]:
-            read = [gaze.at(t).phi(*row) for gaze, *row in zip(self.rows, a.split(1), alpha.split(1), strict=True)]
-            nowhere = torch.zeros(1, alpha.shape[1], dtype=torch.long, device=a.device)
-            return torch.cat([z for z, _ in read]), torch.cat([nowhere if s is None else s for _, s in read])
-
-        sharpness = torch.tensor([gaze.sharpness for gaze in self.rows])[:, None, None]
-        return Reading(phi, self.rows[0].at(t).allowed, sharpness)

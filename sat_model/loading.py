@@ -2,19 +2,17 @@
 
 import os
 import threading
-from collections import defaultdict
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 
 import torch
 
-from .captioner import Captioner, run_together
+from .captioner import Captioner
 from .catalog import find_checkpoints, locate
 from .encoders.cache import AnyPhoto, shared_encoder
-from .machine.device import choose_device, explain_out_of_memory, full_precision
-from .speed.decoder import FastDecoders
+from .machine.device import choose_device, explain_out_of_memory, torch_defaults
 from .storage.checkpoint import load_checkpoint
 from .trace import CaptionTrace, Decoding
 from .trace.decoding import following
@@ -33,16 +31,14 @@ def load(
 ) -> Captioner:
     """A shipped model by name, or a checkpoint by path. Each file, and each encoder, is read once."""
     path = locate(model).absolute()
-    with _loading, explain_out_of_memory(), full_precision(), torch.inference_mode(False):
+    with _loading, explain_out_of_memory(), torch_defaults(), torch.inference_mode(False):
         return _captioner(path, path.stat().st_mtime_ns, choose_device(device), encoder_dir and str(encoder_dir), fast)
 
 
 @lru_cache(maxsize=32)
 def _captioner(path: Path, modified: int, device: torch.device, encoder_dir: str | None, fast: bool) -> Captioner:
     checkpoint = load_checkpoint(path, device)
-    captioner = Captioner(checkpoint, shared_encoder(checkpoint.info.encoder, device, encoder_dir, fast), fast)
-    captioner.path.packed()  # The check is paid for now, and not by the first photo.
-    return captioner
+    return Captioner(checkpoint, shared_encoder(checkpoint.info.encoder, device, encoder_dir, fast), fast)
 
 
 def compare(
@@ -69,25 +65,9 @@ def compare(
     ]
     if not captioners:
         return []
-    decoding, words = (Decoding(beam), []) if sentence is None else following(sentence, captioners[0].vocabulary)
-    decoding = replace(decoding, seed=seed, sharpness=sharpness)
-    packed = {model: model.path.packed() for model in dict.fromkeys(captioners)}
-    batches: dict[Hashable, list[Captioner]] = defaultdict(list)
-    for model in packed:
-        alike = (
-            model.photos,
-            model.max_words,
-            model.decoder.config,
-            model.vocabulary.words,
-            model.vocabulary.small_words,
-        )
-        batches[alike if packed[model] else model].append(model)
     encoded = {photos: photos.encode(photo) for photos in {model.photos for model in captioners}}
-    traces: dict[Captioner, CaptionTrace] = {}
-    for batch in batches.values():
-        first, weights = batch[0], [found for model in batch if (found := packed[model])]
-        stepper = FastDecoders(weights) if weights else first.decoder
-        shared = decoding if words else replace(decoding, max_words=first.max_words)
-        results = run_together(batch, stepper, encoded[first.photos], shared, words)
-        traces.update(zip(batch, results, strict=True))
-    return [traces[model] for model in captioners]
+    if sentence is None:
+        return [model.caption(encoded[model.photos], beam, seed=seed, sharpness=sharpness) for model in captioners]
+    decoding, words = following(sentence, captioners[0].vocabulary)
+    decoding = replace(decoding, seed=seed, sharpness=sharpness)
+    return [model.follow_words(encoded[model.photos], words, decoding) for model in captioners]

@@ -1,33 +1,15 @@
 """Turning `Decoder.step` into captions: beam search (greedy at width 1) and following given words."""
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
 import torch
 from torch import Tensor
 
-from .gaze import Gaze, Gazes
-from .model import Annotations, DecoderConfig, Phi, State, Step
+from .gaze import Gaze
+from .model import Annotations, Decoder, State, Step
 from .trace import Decoding
 from .vocab import END, START, UNKNOWN, Vocabulary
-
-
-class Stepper(Protocol):
-    """All that search knows of a `Decoder`."""
-
-    config: DecoderConfig
-
-    def initial_state(self, a: Tensor) -> State: ...
-
-    def step(
-        self,
-        annotations: Annotations,
-        y: Tensor,
-        state: State,
-        phi: Phi,
-        allowed: Tensor | None,
-        sharpness: float | Tensor,
-    ) -> Step: ...
 
 
 class Decoded(NamedTuple):
@@ -50,9 +32,9 @@ class Expansion(NamedTuple):
 
 
 def expand_beams(
-    decoder: Stepper,
+    decoder: Decoder,
     annotations: Annotations,
-    gaze: Gaze | Gazes,
+    gaze: Gaze,
     beam: int,
     max_words: int,
     length_penalty: float = 0.0,
@@ -69,13 +51,13 @@ def expand_beams(
     state = decoder.initial_state(annotations.a)
     word = torch.full((photos, 1), START, device=device)
     said = word.new_empty(photos, 1, 0)  # (P, B, t)
-    score = torch.zeros(photos, 1, device=device)
-    length = torch.zeros(photos, 1, device=device)
+    score = annotations.a.new_zeros(photos, 1)
+    length = annotations.a.new_zeros(photos, 1)
     numbers = torch.arange(decoder.config.vocabulary_size, device=device)
     never = (numbers == START) | (numbers == UNKNOWN)
     cost_of_repeating = annotations.a.new_full((len(numbers),), -torch.inf)
     cost_of_repeating[list(small_words)] = 0
-    only_end = torch.where(numbers == END, 0.0, -torch.inf)
+    only_end = annotations.a.new_zeros(len(numbers)).masked_fill(numbers != END, -torch.inf)
 
     for t in range(max_words):
         step = decoder.step(annotations, word, state, *gaze.at(t))
@@ -108,10 +90,10 @@ def _inherit(values: Tensor, parent: Tensor) -> Tensor:
 
 def expand_by(
     decoding: Decoding,
-    decoder: Stepper,
+    decoder: Decoder,
     vocabulary: Vocabulary,
     annotations: Annotations,
-    gaze: Gaze | Gazes,
+    gaze: Gaze,
     prefix: Sequence[str] = (),
 ) -> Iterator[Expansion]:
     """`expand_beams`, with the settings that a trace records."""
@@ -139,7 +121,7 @@ def walk_back(history: Sequence[Expansion], rows: Tensor, beam: Tensor) -> Decod
 
 
 def teacher_force(
-    decoder: Stepper, annotations: Annotations, words: Tensor, gaze: Gaze | Gazes
+    decoder: Decoder, annotations: Annotations, words: Tensor, gaze: Gaze
 ) -> Iterator[tuple[Tensor, State, Step]]:
     """Produce `words` (P, B, C), whatever the model would rather say. Yields each step after its inputs."""
     photos, captions, length = words.shape
@@ -152,7 +134,7 @@ def teacher_force(
         previous, state = words[..., t], step.state
 
 
-def follow(decoder: Stepper, annotations: Annotations, words: Tensor, gaze: Gaze | Gazes) -> Decoded:
+def follow(decoder: Decoder, annotations: Annotations, words: Tensor, gaze: Gaze) -> Decoded:
     """Record the decoder on `words` (P, B, C). The result has N = P·B captions, photo by photo."""
     photos, captions, _ = words.shape
     everything = torch.arange(photos * captions, device=words.device)

@@ -11,7 +11,7 @@ from cachetools import LRUCache
 from torch import Tensor
 
 from ..errors import PhotoError, SatError
-from ..machine.device import one_thread_in_a_worker
+from ..machine.device import one_thread_in_a_worker, torch_defaults
 from ..photos import Photo, PhotoSource, display_copy, full_size, open_photo
 from .networks import Encoder
 
@@ -53,6 +53,7 @@ class CachingEncoder:
             raise result
         return result
 
+    @torch_defaults()
     def encode_many(self, photos: Iterable[AnyPhoto], remember: bool = True) -> list[EncodedPhoto | PhotoError]:
         """One encoder pass for all. A photo that cannot be read gives its error in its place."""
         results: dict[int, EncodedPhoto | PhotoError] = {}

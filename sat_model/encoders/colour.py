@@ -23,11 +23,11 @@ class ColourHistogram(nn.Module):
         super().__init__()
         small = GRID * _PIXELS_PER_CELL
         # Averaging by area, as a matrix: adaptive pooling would mix neighbouring cells, and has no ONNX form.
-        shrink = torch.eye(side).repeat_interleave(small, 0).view(small, side, side).mean(1)
+        shrink = torch.eye(side, dtype=torch.float32).repeat_interleave(small, 0).view(small, side, side).mean(1)
         self.register_buffer("shrink", shrink)
-        self.register_buffer("mean", torch.tensor(MEAN)[:, None, None])
-        self.register_buffer("std", torch.tensor(STD)[:, None, None])
-        self.register_buffer("levels", torch.arange(float(LEVELS)))
+        self.register_buffer("mean", shrink.new_tensor(MEAN)[:, None, None])
+        self.register_buffer("std", shrink.new_tensor(STD)[:, None, None])
+        self.register_buffer("levels", torch.arange(LEVELS).float())
 
     def forward(self, pixels: Tensor) -> Tensor:
         rgb = self.shrink @ pixels @ self.shrink.T * self.std + self.mean  # (P, 3, 56, 56)

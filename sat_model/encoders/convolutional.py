@@ -15,7 +15,7 @@ class _Cells(nn.Module):
 def resnet50(weights: Mapping[str, Tensor]) -> nn.Module:
     from torchvision import models
 
-    network = models.resnet50(replace_stride_with_dilation=[False, False, True])  # stride 16, not 32
+    network = models.resnet50(replace_stride_with_dilation=[False, False, True]).float()  # stride 16, not 32
     network.load_state_dict(weights)
     return nn.Sequential(*list(network.children())[:-2], _Cells())
 
@@ -23,6 +23,6 @@ def resnet50(weights: Mapping[str, Tensor]) -> nn.Module:
 def vgg19(weights: Mapping[str, Tensor]) -> nn.Module:
     from torchvision import models
 
-    layers = models.vgg.make_layers(models.vgg.cfgs["E"])
+    layers = models.vgg.make_layers(models.vgg.cfgs["E"]).float()
     layers.load_state_dict({name: weights[f"features.{name}"] for name in layers.state_dict()})
     return nn.Sequential(layers[:-1], _Cells())  # before the last pooling, as in the paper

@@ -15,7 +15,7 @@ from torch import Tensor, nn
 from ..errors import EncoderError
 from ..grid import GRID
 from ..machine.device import inference
-from ..speed.encoder import pack_products
+from ..packing import can_pack, pack_linear_layers
 from . import convolutional, dinov2
 from .colour import MEAN, STD, ColourHistogram
 from .weights import FOLDER_VARIABLE, WEIGHTS_FILE, download, fingerprint
@@ -62,8 +62,8 @@ class Encoder:
                 f"With several encoders, --encoder-dir needs a folder inside it named {name}."
             ) from error
         self.network = network.eval().requires_grad_(False).to(device)
-        if fast and device.type == "cpu":
-            pack_products(self.network)
+        if fast and can_pack(device):
+            pack_linear_layers(self.network)
         self.colours = ColourHistogram(self.spec.side).to(device)
 
     def resize(self, photo: Image.Image) -> np.ndarray:
@@ -98,7 +98,8 @@ class Encoder:
 
 def normalise(rgb: Tensor) -> Tensor:
     """(side, side, 3) bytes → the (3, side, side) numbers that the networks were trained on."""
-    return ((rgb.float() / 255 - torch.tensor(MEAN)) / torch.tensor(STD)).permute(2, 0, 1).contiguous()
+    scaled = rgb.float() / 255
+    return ((scaled - scaled.new_tensor(MEAN)) / scaled.new_tensor(STD)).permute(2, 0, 1).contiguous()
 
 
 def encoder_spec(name: str) -> EncoderSpec:

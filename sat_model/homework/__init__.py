@@ -32,7 +32,7 @@ class Homework:
 
     def __init__(self, photo: PhotoSource, model: str | Path | None = None) -> None:
         self.photo, self.captioner = photo, load(model, device="cpu")
-        self.decoder = copy.deepcopy(self.captioner.decoder).requires_grad_(False)
+        self.decoder = copy.deepcopy(self.captioner).decoder
         self.annotations = self.decoder.annotate(self.captioner.encode(photo).features.clone())
         self.a = self.annotations.a[0]  # (L, D)
         self.trace = self.captioner.caption(photo)

@@ -4,7 +4,7 @@ import multiprocessing
 import os
 import warnings
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from functools import cache
 
 import torch
@@ -17,11 +17,16 @@ from .terminal import to_stderr
 def choose_device(name: str | torch.device | None = None) -> torch.device:
     """The named device, or else CUDA, or else the CPU. MPS must be named: two threads on it abort the process."""
     respect_cpu_quota()
-    rank = os.environ.get("LOCAL_RANK")  # Under torchrun each process has its own card, and must not touch the first.
-    own_card = f"cuda:{rank}" if rank else "cuda"
+    rank = os.environ.get("LOCAL_RANK")
     if name is None or name == "auto":
-        return torch.device(own_card if torch.cuda.is_available() and _cuda_works(own_card) else "cpu")
-    name = own_card if str(name) == "cuda" else name
+        # A rank of torchrun must not fall back to the CPU by itself, since NCCL and gloo cannot meet.
+        if not (torch.cuda.is_available() and (rank or _cuda_works())):
+            return torch.device("cpu")
+        name = "cuda"
+    if rank and str(name) == "cuda":  # Each rank has its own card, and must not touch the first.
+        name, cards = f"cuda:{rank}", torch.cuda.device_count()
+        if int(rank) >= cards > 0:
+            raise SatError(f"There are more processes than this machine has cards ({cards}). Lower --nproc-per-node.")
     available: dict[str, Callable[[], bool]] = {
         "cuda": torch.cuda.is_available,
         "mps": torch.backends.mps.is_available,
@@ -38,8 +43,8 @@ def choose_device(name: str | torch.device | None = None) -> torch.device:
 
 
 @cache
-def _cuda_works(card: str) -> bool:
-    if problem := _problem_with(card):
+def _cuda_works() -> bool:
+    if problem := _problem_with("cuda"):
         to_stderr(f"This build of torch cannot use the NVIDIA card ({problem}), so the CPU is used.")
     return not problem
 
@@ -67,17 +72,23 @@ def explain_out_of_memory(advice: str = "Close other programs that use it") -> I
 
 
 @contextmanager
-def full_precision() -> Iterator[None]:
-    """A caller's autocast would change captions, and leave its rounding in what is kept for later calls."""
+def torch_defaults() -> Iterator[None]:
+    """Suspends a caller's autocast, matmul precision and default device, which would change or break our results."""
     with ExitStack() as stack:
         for kind in filter(torch.is_autocast_enabled, ("cpu", "cuda", "mps")):
             stack.enter_context(torch.autocast(kind, enabled=False))
+        if torch.get_default_device().type != "cpu":
+            stack.enter_context(torch.device("cpu"))
+        with suppress(RuntimeError):  # torch gives no answer once the precision has been set for one back end alone.
+            if (precision := torch.get_float32_matmul_precision()) != "highest":
+                stack.callback(torch.set_float32_matmul_precision, precision)
+                torch.set_float32_matmul_precision("highest")
         yield
 
 
 @contextmanager
 def inference() -> Iterator[None]:
-    with torch.inference_mode(), full_precision(), explain_out_of_memory():
+    with torch.inference_mode(), torch_defaults(), explain_out_of_memory():
         yield
 
 

@@ -5,9 +5,10 @@ from functools import partial
 from typing import Any
 
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
 from ..grid import CELLS
+from ..machine.device import torch_defaults
 from ..model import Decoder, phi_hard, phi_soft
 from .files import model_source
 
@@ -24,10 +25,19 @@ def step_has_changed(decoder: Decoder, attention: str, record: dict[str, Any] | 
     """Without a record, nothing is known against the code."""
     if record is None:
         return False
+    if _has_a_hook(decoder):  # It must not run on made-up inputs: it may be there to collect what real ones give.
+        return True
     try:
-        return not torch.allclose(_run(decoder, attention), torch.tensor(record["numbers"]), TOLERANCE, TOLERANCE)
+        found = _run(decoder, attention)
+        return not torch.allclose(found, found.new_tensor(record["numbers"]), TOLERANCE, TOLERANCE)
     except Exception:  # An edited step can fail in any way at all.
         return True
+
+
+def _has_a_hook(decoder: Decoder) -> bool:
+    """torch offers no list of a module's hooks, but they are the only functions that it keeps in dictionaries."""
+    tables = (value for part in decoder.modules() for value in vars(part).values() if isinstance(value, dict))
+    return any(callable(entry) and not isinstance(entry, nn.Module) for table in tables for entry in table.values())
 
 
 @torch.no_grad()
@@ -36,7 +46,7 @@ def _run(decoder: Decoder, attention: str) -> Tensor:
     if decoder.training or next(decoder.parameters()).device.type != "cpu":
         decoder = copy.deepcopy(decoder).cpu().eval()
     numbers = []
-    with torch.random.fork_rng(devices=[]), torch.autocast("cpu", enabled=False):
+    with torch.random.fork_rng(devices=[]), torch_defaults():
         width = decoder.config.feature_width
         annotations = decoder.annotate(2 * _scattered(1, CELLS, width) + _scattered(width) + 0.5)
         state = decoder.initial_state(annotations.a)

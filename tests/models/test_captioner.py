@@ -1,5 +1,6 @@
 """The Python API, with the shipped models."""
 
+import copy
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -77,7 +78,7 @@ def test_hard_attention_reads_the_argmax_unless_a_seed_samples(hard):
 
 def test_the_recorded_cell_is_the_one_the_decoder_read(hard):
     sampled = hard.caption(DOG, seed=5)
-    cells = hard.decoder.annotate(hard.encode(DOG).features).a[0]
+    cells = copy.deepcopy(hard).decoder.annotate(hard.encode(DOG).features).a[0]
     for step, cell in enumerate(sampled.location):
         np.testing.assert_allclose(
             hard.open_step(DOG, sampled, step).context, sampled.beta[step] * cells[cell], atol=1e-4
@@ -133,7 +134,7 @@ def test_an_opened_step_agrees_with_its_trace_and_its_equations(captioner, trace
     opened = captioner.open_step(DOG, trace, 2)
     np.testing.assert_allclose(opened.alpha, trace.alpha[2], atol=1e-5)
     np.testing.assert_allclose(np.exp(opened.scores) / np.exp(opened.scores).sum(), opened.alpha, atol=1e-5)
-    v = captioner.decoder.v.detach().numpy()
+    v = copy.deepcopy(captioner).decoder.v.detach().numpy()
     np.testing.assert_allclose(np.tanh(opened.keys + opened.query) @ v, opened.scores, atol=1e-4)
     np.testing.assert_allclose(np.tensordot(opened.alpha, opened.values), opened.glimpse, atol=1e-4)
     np.testing.assert_allclose(opened.context, opened.beta * opened.glimpse, atol=1e-5)
@@ -157,7 +158,8 @@ def test_what_if_equals_steering_to_each_single_cell(captioner, trace):
 
 
 def test_nwgm_is_the_normalised_weighted_geometric_mean_of_each_cells_prediction(captioner, trace):
-    decoder, annotations = captioner.decoder, captioner.decoder.annotate(captioner.encode(DOG).features)
+    decoder = copy.deepcopy(captioner).decoder
+    annotations = decoder.annotate(captioner.encode(DOG).features)
     start, state = torch.tensor([[0]]), decoder.initial_state(annotations.a)
     steps = (decoder.step(annotations, start, state, allowed=cell) for cell in torch.eye(196, dtype=torch.bool))
     p, alpha = np.array([step.logits.double().softmax(-1).flatten().numpy() for step in steps]), trace.alpha[0].ravel()

@@ -33,7 +33,7 @@ def test_no_fast_reaches_the_model(capsys, monkeypatch):
     load, loaded = sat_model.load, []
     monkeypatch.setattr(sat_model, "load", lambda *name, **options: loaded.append(load(*name, **options)) or loaded[-1])
     assert caption(capsys, DOG, "--no-fast", "--follow", "dog")[0] == 0
-    assert [model.path.fast for model in loaded] == [False]
+    assert [model.packed for model in loaded] == [False]
 
 
 def test_a_folder_is_batched_and_goes_on_past_a_bad_file(capsys, tmp_path, encoder_passes):

@@ -50,6 +50,18 @@ def test_under_torchrun_a_process_tries_only_its_own_card(card, monkeypatch, nam
     assert (str(device.choose_device(name)), tried) == ("cuda:1", ["cuda:1"])
 
 
+def test_under_torchrun_no_process_falls_back_to_the_cpu_by_itself(card, monkeypatch):
+    monkeypatch.setenv("LOCAL_RANK", "1")
+    with pytest.raises(SatError, match=r"more processes than this machine has cards \(1\)"):
+        device.choose_device()
+    monkeypatch.setenv("LOCAL_RANK", "0")
+    monkeypatch.setattr(device, "_problem_with", lambda _: "no kernel image")
+    with pytest.raises(SatError, match="cannot use cuda:0"):
+        device.choose_device()
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
+    assert device.choose_device().type == "cpu"
+
+
 def test_a_card_too_old_for_torch_is_passed_over_with_one_message(card, monkeypatch, capsys):
     def too_old(*_, **__):
         raise RuntimeError("CUDA error: no kernel image is available for execution on the device\nSearch for...")

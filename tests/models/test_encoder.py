@@ -16,8 +16,8 @@ from sat_model import EncoderError
 from sat_model.encoders import weights
 from sat_model.encoders.colour import MEAN, STD
 from sat_model.encoders.networks import find_weights
+from sat_model.packing import PackedLinear
 from sat_model.photos import open_photo
-from sat_model.speed.encoder import PackedLinear
 from tests.support.helpers import CAT, DOG, run_python
 
 PHOTOS = [open_photo(path).decode() for path in (DOG, CAT)]

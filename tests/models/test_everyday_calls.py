@@ -11,6 +11,7 @@ import torch
 
 import sat_model
 from sat_model import PhotoError, SatError
+from sat_model.encoders.networks import find_weights
 from tests.support.helpers import CAT, DOG
 
 
@@ -57,6 +58,30 @@ def test_a_callers_autocast_changes_nothing(captioner, trace, encoder_passes):
         assert sat_model.compare(DOG, models=captioner)[0].to_dict() == trace.to_dict()
         for _ in captioner.stream(DOG, max_words=2):
             assert torch.is_autocast_enabled("cpu") and not torch.is_inference_mode_enabled()
+
+
+@pytest.mark.parametrize(
+    ("setting", "unusual", "usual"),
+    [
+        (torch.set_default_dtype, torch.float64, torch.float32),
+        (torch.set_default_dtype, torch.bfloat16, torch.float32),
+        (torch.set_default_device, "meta", None),
+        (torch.set_float32_matmul_precision, "medium", "highest"),
+    ],
+)
+def test_a_callers_defaults_in_torch_change_nothing(captioner, trace, tmp_path, setting, unusual, usual):
+    def ask(model):
+        left = np.tile(np.arange(14) < 7, (14, 1))
+        traces = [model.caption(DOG), model.follow(DOG, "a dog"), model.hide(DOG, left), *model.stream(DOG)]
+        return [each.to_dict() for each in traces], model.what_if(DOG, trace, 1).said_soft
+
+    (tmp_path / "dinov2-small").symlink_to(find_weights("dinov2-small"))  # so that the encoder is loaded afresh too
+    setting(unusual)
+    try:
+        found = ask(sat_model.load(device="cpu", encoder_dir=tmp_path))
+    finally:
+        setting(usual)
+    assert found == ask(captioner)
 
 
 def test_one_name_and_a_list_of_words_are_understood(captioner, trace):

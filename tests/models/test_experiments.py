@@ -1,5 +1,6 @@
 """Hiding, the beam's other captions, sharpness, and a model without attention."""
 
+import copy
 from dataclasses import replace
 
 import numpy as np
@@ -43,8 +44,9 @@ def test_a_trace_remembers_what_was_hidden(captioner):
     hidden = CaptionTrace.from_json(captioner.hide(PHOTO, LEFT).to_json())
     np.testing.assert_allclose(captioner.open_step(PHOTO, hidden, 2).alpha, hidden.alpha[2], atol=1e-5)
     visible = captioner.photos.encoder.cells_without(captioner.encode(PHOTO).pixels.float(), torch.tensor(LEFT.ravel()))
-    state = captioner.decoder.initial_state(captioner.decoder.annotate(visible[:, ~LEFT.ravel()]).a)
-    query = captioner.decoder.W_h(state.h).flatten()
+    decoder = copy.deepcopy(captioner).decoder
+    state = decoder.initial_state(decoder.annotate(visible[:, ~LEFT.ravel()]).a)
+    query = decoder.W_h(state.h).flatten()
     np.testing.assert_allclose(captioner.open_step(PHOTO, hidden, 0).query, query, atol=1e-4)
     with pytest.raises(SatError, match="not hidden"):
         captioner.steer(PHOTO, hidden, 0, LEFT)
