@@ -34,7 +34,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 1
     except (SatError, OSError) as error:
-        print("sat:", printable(error, keep="\n"), file=sys.stderr)
+        about_a_file = isinstance(error, OSError) and error.filename and f"{error.filename}: {error.strerror}."
+        print("sat:", printable(about_a_file or error, keep="\n"), file=sys.stderr)
         return 1
     except KeyboardInterrupt:
         return 130
