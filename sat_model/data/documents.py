@@ -1,55 +1,73 @@
 """Captions in JSON: COCO's, Karpathy's, one record for each photo, or a map from photos to their captions."""
 
 import json
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from ..errors import DataError
-from .rows import Row, captions_in, find_columns, names_a_photo, photo_cells, read_text, split_in, split_named
+from .rows import (
+    SPLIT_NAMES,
+    Row,
+    captions_in,
+    find_columns,
+    names_a_photo,
+    photo_cells,
+    read_text,
+    split_in,
+    split_named,
+)
 
 _EXPECTED = (
     'Expected COCO\'s or Karpathy\'s captions, records like {"image": "dog.jpg", "caption": "a dog"}, '
     'or a map like {"dog.jpg": ["a dog"]}.'
 )
+_NOT_SPACE = re.compile(r"\S")
 
 
 def read_json(file: Path) -> Iterator[Row]:
-    document = _parse(file)
+    documents = list(_parse(file))
     try:
-        if isinstance(document, list):
-            for number, record in enumerate(document, 1):
-                yield from _record_rows(record, f"{file}, record {number}")
-        elif "annotations" in document:
-            yield from _coco_rows(document, file)
-        elif "images" in document:
-            yield from _karpathy_rows(document, file)
-        elif any(map(names_a_photo, document)) or all(isinstance(texts, list | dict) for texts in document.values()):
-            for name, texts in document.items():
-                yield from (Row(name, text, None) for text in captions_in(texts, f"{file}, {name}"))
-        else:
-            yield from _record_rows(document, str(file))
+        yield from _rows(documents[0] if len(documents) == 1 else documents, file)
     except KeyError as error:
         raise DataError(f"{file} has an entry without {error}. {_EXPECTED}") from error
     except (TypeError, AttributeError) as error:
         raise DataError(f"{file} is not laid out as captions. {_EXPECTED}") from error
 
 
-def _parse(file: Path) -> Any:
-    """One document, or a list of them if there is one on each line."""
-    text, line = read_text(file), 0
+def _parse(file: Path) -> Iterator[Any]:
+    """The file's one document, or that on each of its lines."""
+    text, end, decoder = read_text(file), 0, json.JSONDecoder()
     try:
-        try:
-            return json.loads(text)
-        except json.JSONDecodeError as error:
-            if error.msg != "Extra data":
-                raise
-        records = []
-        for line, record in enumerate(text.split("\n")):  # noqa: B007 (the error names the line)
-            records += [json.loads(record)] if record.strip() else []
-        return records
+        while next_one := _NOT_SPACE.search(text, end):
+            document, end = decoder.raw_decode(text, next_one.start())
+            yield document
     except json.JSONDecodeError as error:
-        raise DataError(f"{file}, line {line + error.lineno}: not valid JSON ({error.msg}).") from error
+        line = text.rstrip().count("\n", 0, error.pos) + 1
+        raise DataError(f"{file}, line {line}: not valid JSON ({error.msg}).") from error
+
+
+def _rows(document: Any, file: Path) -> Iterator[Row]:
+    if isinstance(document, list):
+        for number, record in enumerate(document, 1):
+            yield from _record_rows(record, f"{file}, record {number}")
+        return
+    parts = {key: part for key, part in document.items() if isinstance(part, list | dict)}
+    splits = [key for key in parts if key.lower() in SPLIT_NAMES]
+    if "annotations" in document:
+        yield from _coco_rows(document, file)
+    elif "images" in document:
+        yield from _karpathy_rows(document, file)
+    elif len(splits) > len(parts) / 2:  # A map may well hold one photo called train.
+        for key, part in parts.items():
+            split = split_named(key, str(file))
+            yield from (row._replace(split=split) for row in _rows(part, file))
+    elif any(map(names_a_photo, document)) or len(parts) == len(document):
+        for name, texts in document.items():
+            yield from (Row(name, text, None) for text in captions_in(texts, f"{file}, {name}"))
+    else:
+        yield from _record_rows(document, str(file))
 
 
 def _coco_rows(document: Any, file: Path) -> Iterator[Row]:

@@ -1,14 +1,15 @@
 """Finding the photo that a caption names, though the path was written on another machine."""
 
+import os
 import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable
-from os.path import commonprefix
 from pathlib import Path, PurePath, PurePosixPath
-from urllib.parse import unquote
+from urllib.parse import quote, unquote
 
 from ..errors import DataError
+from ..machine.terminal import printable, well_formed
 from .rows import in_full, split_in
 
 Folder = tuple[str, ...]  # the names in a path, innermost first
@@ -18,20 +19,29 @@ _LOCAL_FILE = re.compile(r"^.*\?d=")  # Label Studio's address for a file
 _ADDED_TO_A_NAME = re.compile(r"\?.*|(?<=/)[0-9a-f]{8}-(?=[^/]*$)")  # a query, or Label Studio's mark on an upload
 
 
+def as_written(path: str) -> str:
+    """A path as a table holds it. One with a line break, or with bytes that are not UTF-8, becomes a file: URI."""
+    return path if printable(path) == path and not path.startswith("file:") else f"file:{quote(os.fsencode(path))}"
+
+
+def as_read(name: str) -> str:
+    return unquote(name.removeprefix("file:"), errors="surrogateescape") if name.startswith("file:") else name
+
+
 def find_photos(wanted: Iterable[Wanted], root: Path, photos: list[Path]) -> dict[Wanted, Path | None]:
-    """Each photo is the file of that name whose path ends most like the one given. Its extension may be left out."""
+    """Each photo is at the path given, or is the file of that name, or of that stem, whose path ends most like it."""
     by_name: dict[str, list[Path]] = defaultdict(list)
     for photo in photos:
         by_name[plain_name(photo.name)].append(photo)
         by_name[plain_name(photo.stem)].append(photo)
-    paths = {key: _as_path(key[0], by_name) for key in wanted}
+    paths = {key: _as_path(key[0], root, by_name) for key in wanted}
     on_disk = {folder: _folder(in_full(folder)) for folder in {photo.parent for photo in photos}}
     named = {folder: _folder(folder) for folder in {path.parent for path in paths.values()}}
     disk_ends, named_ends = _ends(on_disk.values()), _ends(named.values())
 
     def fits(given: Folder, real: Folder) -> bool:
         """day2/ is not day1/ if there is a day2/ on disk, or if other captions name day1/."""
-        more = len(commonprefix([given, real])) + 1
+        more = len(os.path.commonprefix([given, real])) + 1
         return more > len(given) or (given[:more] not in disk_ends and real[:more] not in named_ends)
 
     found: dict[Wanted, Path | None] = {}
@@ -48,7 +58,9 @@ def find_photos(wanted: Iterable[Wanted], root: Path, photos: list[Path]) -> dic
     return found
 
 
-def _as_path(name: str, by_name: dict[str, list[Path]]) -> PurePosixPath:
+def _as_path(name: str, root: Path, by_name: dict[str, list[Path]]) -> PurePosixPath:
+    if os.path.isfile(root / name):  # noqa: PTH113 (Path.is_file raises for an address that is too long to be a name)
+        return PurePosixPath(name)
     name = _LOCAL_FILE.sub("", name.replace("\\", "/"))
     spellings = (PurePosixPath(text) for text in (name, unquote(name), unquote(_ADDED_TO_A_NAME.sub("", name))))
     return next((path for path in spellings if plain_name(path.name) in by_name), None) or PurePosixPath(name)
@@ -67,7 +79,7 @@ def _the_one(matches: list[Path], name: str, split: str | None, root: Path) -> P
 
 
 def plain_name(name: str) -> str:
-    return unicodedata.normalize("NFC", name).casefold()
+    return unicodedata.normalize("NFC", well_formed(name)).casefold()
 
 
 def _folder(path: PurePath) -> Folder:

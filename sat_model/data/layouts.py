@@ -6,9 +6,11 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 
 from ..errors import DataError
-from ..photos import SUFFIXES
+from ..photos import SUFFIXES, is_hidden
 from .documents import read_json
-from .rows import Row, captions_in, in_full, read_text, split_in, words_in
+from .finding import as_read
+from .rows import Row, in_full, read_text, split_in, words_in
+from .sidecars import find_sidecars, read_sidecar
 from .tables import WORKBOOKS, read_table
 
 _FLICKR8K_LISTS = {
@@ -38,17 +40,19 @@ def read_rows(
 ) -> Iterator[Row]:
     """The captions in the file or folder `path`. `note` is told what its owner might not expect."""
     files = [path] if path.is_file() else _caption_files(path, _PATTERNS)
-    beside = [] if path.is_file() else _sidecars(photos[:100] if files else photos)
-    if beside and not files:
+    searched = [] if path.is_file() or files else photos
+    beside = [(suffix, found) for suffix in _SIDECARS if (found := find_sidecars(searched, suffix))]
+    if beside:
         (suffix, sidecars), *others = beside
         if len(sidecars) < len(photos):
             note(f"photos without a {suffix} file left out: {len(photos) - len(sidecars)}")
         if others:
             note(f"read the {suffix} files, and not the {others[0][0]} files")
-        yield from _sidecar_rows(sidecars, root, divide_train)
+        yield from _sidecar_rows(sidecars, root, note, divide_train)
         return
-    if beside:
-        note(f"read {files[0].name}, and not the {beside[0][0]} files beside the photos")
+    for suffix in _SIDECARS if files and path.is_dir() else ():
+        if any(find_sidecars([photo], suffix) for photo in photos[:100]):
+            note(f"read {files[0].name}, and not the {suffix} files beside the photos")
     files = files or _caption_files(path, _LAST_PATTERNS)
     if not files:
         raise DataError(
@@ -59,13 +63,14 @@ def read_rows(
     for file in files:
         folder = file.parent.relative_to(root)
         of_a_split = len(files) > 1 and split_in(folder.name)  # Each split's folder may have a 0.jpg of its own.
-        for image, caption, split in _read(file):
+        for image, caption, split in read_file(file):
             near = of_a_split or (folder.name and (file.parent / image).is_file())
             yield Row((folder / image).as_posix() if near else image, caption, split or splits[file])
 
 
 def _caption_files(folder: Path, patterns: Sequence[str]) -> list[Path]:
-    listed = [*folder.glob("[!.~]*"), *folder.glob("[!.]*/[!.~]*")]  # Excel's lock file starts with ~.
+    listed = [*folder.glob("[!.~]*"), *folder.glob("*/[!.~]*")]  # Excel's lock file starts with ~.
+    listed = [file for file in listed if file.parent == folder or not is_hidden(file.parent.name)]
     listed = [file for file in listed if file.suffix.lower() not in SUFFIXES]
     for pattern in patterns:
         files = sorted(file for file in listed if fnmatchcase(file.name.lower(), pattern))
@@ -107,6 +112,10 @@ def _other_words(path: Path) -> list[str]:
     return [word for word in words_in(path.name) if not split_in(word)]
 
 
+def read_file(file: Path) -> Iterator[Row]:
+    return (row._replace(image=as_read(row.image)) for row in _read(file))
+
+
 def _read(file: Path) -> Iterator[Row]:
     if file.suffix.lower() in (".json", ".jsonl"):
         return read_json(file)
@@ -120,25 +129,17 @@ def _read(file: Path) -> Iterator[Row]:
     return (row._replace(split=split_of[row.image]) for row in read_table(file) if row.image in split_of)
 
 
-def _sidecars(photos: Sequence[Path]) -> list[tuple[str, dict[Path, Path]]]:
-    """For each kind of text file that there is, the photos that have one: dog.jpg.txt, dog.txt or dog.TXT."""
-    kinds = []
-    for suffix in _SIDECARS:
-        names = ((p, (Path(f"{p}{suffix}"), p.with_suffix(suffix), p.with_suffix(suffix.upper()))) for p in photos)
-        if found := {photo: file for photo, files in names if (file := next(filter(Path.is_file, files), None))}:
-            kinds.append((suffix, found))
-    return kinds
-
-
-def _sidecar_rows(sidecars: dict[Path, Path], root: Path, divide_train: bool) -> Iterator[Row]:
-    texts = {photo: read_text(file).strip() for photo, file in sidecars.items()}
-    if not any(character.isalpha() for text in texts.values() for character in text):
+def _sidecar_rows(
+    sidecars: dict[Path, Path], root: Path, note: Callable[[str], None], divide_train: bool
+) -> Iterator[Row]:
+    captions = {photo: read_sidecar(file) for photo, file in sidecars.items()}
+    if not any(character.isalpha() for texts in captions.values() for character in "".join(texts)):
         first = next(iter(sidecars.values())).name
         raise DataError(f"The text files in {root}, such as {first}, hold no words. Are they box labels?")
+    if several := [sidecars[photo].name for photo, texts in captions.items() if len(texts) > 1]:
+        note(f"files with several lines, each read as one caption: {len(several)} (first: {several[0]})")
     # Only the top folder can name a split: a photo may well be called test_tube.jpg.
     tops = {photo: root.joinpath(*photo.relative_to(root).parts[:-1][:1], "captions") for photo in sidecars}
     splits = _splits_by_name(sorted(set(tops.values())), root, divide_train)
-    for photo, text in texts.items():
-        for line in [line for line in text.split("\n") if line.strip()] or [""]:
-            for caption in captions_in(line, str(sidecars[photo])):
-                yield Row(photo.relative_to(root).as_posix(), caption, splits[tops[photo]])
+    for photo, texts in captions.items():
+        yield from (Row(photo.relative_to(root).as_posix(), text, splits[tops[photo]]) for text in texts)

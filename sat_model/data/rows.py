@@ -1,7 +1,6 @@
 """What every layout of captions is read into, and the names that people give to its parts."""
 
 import ast
-import codecs
 import json
 import os
 import re
@@ -17,17 +16,14 @@ from ..photos import SUFFIXES
 from ..vocab import tokenize
 
 SPLITS = ("train", "val", "test")
-_SPLIT_NAMES = {
-    "training": "train",
-    "restval": "train",
-    "dev": "val",
-    "valid": "val",
-    "validation": "val",
-    "testing": "test",
+SPLIT_NAMES = {
+    **dict.fromkeys(("training", "restval", "train"), "train"),
+    **dict.fromkeys(("dev", "valid", "validation", "val"), "val"),
+    **dict.fromkeys(("testing", "test"), "test"),
 }
 # A whole word, such as "val", "minival" or "trainset", and never the end of "festival" or "latest".
 _SPLIT_WORD = re.compile(
-    rf"(?:mini|my|sub|pre|coco|captions?)?({'|'.join([*_SPLIT_NAMES, *SPLITS])})"
+    rf"(?:mini|my|sub|pre|coco|captions?)?({'|'.join(SPLIT_NAMES)})"
     r"(?:set|data|split|images|captions?|val|dev|minus.*)?"
 )
 _IMAGE_NAMES = ("image", "imagename", "filename", "file", "photo", "imagepath", "imagefile", "path", "img", "imageid")
@@ -52,14 +48,12 @@ class Columns(NamedTuple):
 
 def read_text(file: Path) -> str:
     try:
-        data = file.read_bytes()
-        text = data.decode("utf-16" if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8-sig")
+        return file.read_text(encoding="utf-8-sig")
     except OSError as error:
         raise DataError(f"{file} cannot be read: {error.strerror}.") from error
     except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
-        raise DataError(f"{file}, line {line}: not UTF-8 text. Save the file as UTF-8.") from error
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise DataError(f'{file}, line {line}: not UTF-8 text. Save it as UTF-8 ("CSV UTF-8" in Excel).') from error
 
 
 def in_full(path: Path) -> Path:
@@ -68,10 +62,9 @@ def in_full(path: Path) -> Path:
 
 
 def split_named(name: str, where: str) -> str:
-    split = _SPLIT_NAMES.get(name.lower(), name.lower())
-    if split not in SPLITS:
+    if name.lower() not in SPLIT_NAMES:
         raise DataError(f"{where}: the split is {name!r}, not train, val or test.")
-    return split
+    return SPLIT_NAMES[name.lower()]
 
 
 def words_in(name: str) -> list[str]:
@@ -80,7 +73,7 @@ def words_in(name: str) -> list[str]:
 
 def split_in(name: str) -> str | None:
     """The split that a word in a file's or folder's name stands for."""
-    found = {_SPLIT_NAMES.get(match[1], match[1]) for word in words_in(name) if (match := _SPLIT_WORD.fullmatch(word))}
+    found = {SPLIT_NAMES[match[1]] for word in words_in(name) if (match := _SPLIT_WORD.fullmatch(word))}
     return next((split for split in SPLITS if split in found), None)
 
 

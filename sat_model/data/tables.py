@@ -10,41 +10,42 @@ from typing import NamedTuple
 from python_calamine import CalamineError, CalamineWorkbook
 
 from ..errors import DataError
-from .rows import SPLITS, Columns, Row, captions_in, find_columns, image_name, photo_cells, read_text, split_named
+from .rows import Columns, Row, captions_in, find_columns, image_name, photo_cells, read_text, split_named
 
 WORKBOOKS = (".xlsx", ".xls", ".ods")
 _SEPARATORS = "\t|;,"
 _LINES_SEARCHED = 50
-_NO_HEADER = Columns(image=0, captions=(1,), split=None)
 
 
-class _Layout(NamedTuple):
+class Layout(NamedTuple):
     separator: str
     first_line: int
     columns: Columns
     header: list[str]
 
 
+NEW_TABLE = Layout(",", 0, Columns(image=0, captions=(1,), split=None), ["image", "caption"])
+
+
+def table_layout(file: Path) -> Layout:
+    return _find_layout(_lines(file), file)
+
+
 def read_table(file: Path) -> Iterator[Row]:
-    lines = io.StringIO(_sheet_as_text(file) if file.suffix.lower() in WORKBOOKS else read_text(file)).readlines()
-    layout = _find_layout(lines, file)
-    separator, _, columns, header = layout
-    width = len(header)
+    lines = _lines(file)
+    separator, _, columns, header = layout = _find_layout(lines, file)
     assert columns.image is not None
     needed = max(columns.image, columns.captions[0], columns.split or 0) + 1
-    too_wide = []
     for number, cells in _records(lines, layout, file):
         where = f"{file}, line {number}"
-        while len(cells) > width and not cells[-1]:
-            cells.pop()
-        if not any(cells) or cells == header:
+        if not any(cells) or cells[: len(header)] == header:
             continue
-        if len(cells) > width:
-            if columns.captions != (width - 1,):
-                raise DataError(f"{where}: {len(cells)} columns, not {width}. Put the caption in quotes.")
-            too_wide.append(number)
-            cells[width - 1 :] = [" ".join(cells[width - 1 :])]  # separators in a bare caption
-        elif separator == "|" and len(cells) == 2 and (match := re.match(r"(\d) +(.*)", cells[1])):
+        if any(cells[len(header) :]):
+            raise DataError(
+                f"{where}: more than {len(header)} columns. Put a caption with {separator!r} in it in quotes, or add "
+                "a header that names every column, such as image,caption_1,caption_2."
+            )
+        if separator == "|" and len(cells) == 2 < len(header) and (match := re.match(r"(\d) +(.*)", cells[1])):
             cells[1:] = match.groups()  # One line of Flickr30k's results.csv lacks its second bar.
         if len(cells) < needed or not cells[columns.image]:
             wanted = "image, caption" + ", split" * (columns.split is not None)
@@ -52,7 +53,10 @@ def read_table(file: Path) -> Iterator[Row]:
         split = None if columns.split is None else split_named(cells[columns.split], where)
         for cell in [cells[column] for column in columns.captions if column < len(cells) and cells[column]] or [""]:
             yield from (Row(image_name(cells[columns.image]), text, split) for text in captions_in(cell, where))
-    _refuse_unnamed_columns(lines, too_wide, layout, file)
+
+
+def _lines(file: Path) -> list[str]:
+    return io.StringIO(_sheet_as_text(file) if file.suffix.lower() in WORKBOOKS else read_text(file)).readlines()
 
 
 def _sheet_as_text(file: Path) -> str:
@@ -73,7 +77,7 @@ def _sheet_as_text(file: Path) -> str:
     return text.getvalue()
 
 
-def _records(lines: list[str], layout: _Layout, file: Path) -> Iterator[tuple[int, list[str]]]:
+def _records(lines: list[str], layout: Layout, file: Path) -> Iterator[tuple[int, list[str]]]:
     """Each record's first line number and cells. A quoted caption may span lines, but not swallow a row."""
     number, separator = layout.first_line, layout.separator
     while number < len(lines):
@@ -89,21 +93,6 @@ def _records(lines: list[str], layout: _Layout, file: Path) -> Iterator[tuple[in
             cells, used = lines[number].split(separator), 1  # Flickr's files have bare quotes.
         yield number + 1, [cell.strip() for cell in cells]
         number += used
-
-
-def _refuse_unnamed_columns(lines: list[str], too_wide: list[int], layout: _Layout, file: Path) -> None:
-    """A comma in a sentence has a space and a word after it. If most extra ones do not, they divide columns."""
-    separator, width = re.escape(layout.separator), len(layout.header)
-    divider = re.compile(
-        rf'\t|{separator}["A-Za-z\u00c0-\u2dff]|"{separator} *"|\D{separator} *[-.\d]+\s*($|{separator})'
-    )
-    captions = ((number, lines[number - 1].split(layout.separator, width - 1)[-1]) for number in too_wide)
-    divided = [number for number, caption in captions if divider.search(caption)]
-    if len(divided) > max(len(too_wide) / 2, len(lines) / 20):
-        raise DataError(
-            f"{file}, line {divided[0]}: more than {width} columns. Add a header that names them all, such as "
-            "image,caption_1,caption_2, or put each caption in quotes."
-        )
 
 
 def _cells(line: str, separator: str) -> list[str]:
@@ -124,20 +113,20 @@ def _candidates(lines: list[str]) -> Iterable[tuple[int, str, list[str]]]:
             yield number, " ", cells
 
 
-def _find_layout(lines: list[str], file: Path) -> _Layout:
+def _find_layout(lines: list[str], file: Path) -> Layout:
     """Go past titles and blank rows to the header, or to the first row that names a photo."""
     for number, separator, cells in _candidates(lines):
         where = f"{file}, line {number + 1}"
         if len(cells) < 2:
             continue
         if photos := photo_cells(cells):
-            if photos[0] != 0 or (len(cells) > 2 and (cells[1].isdecimal() or cells[-1].lower() in SPLITS)):
+            if photos[0] != 0:
                 raise DataError(f"{where}: add a header that names these {len(cells)} columns, such as image,caption.")
-            return _Layout(separator, number, _NO_HEADER, ["image", "caption"])
+            return NEW_TABLE._replace(separator=separator, first_line=number)
         below = next(filter(None, (_cells(line, separator) for line in lines[number + 1 : _LINES_SEARCHED])), [])
         columns = find_columns(tuple(cells), photo_cells(below[: len(cells)]))
         if columns.image is not None and columns.captions:
-            return _Layout(separator, number + 1, columns, cells)
+            return Layout(separator, number + 1, columns, cells)
         # Two columns of unknown names, with the photos first, read as if there were no header.
         heads_a_table = photo_cells(below) and (len(cells) > 2 or photo_cells(below) != (0,))
         if heads_a_table or find_columns(tuple(cells)).image is not None:

@@ -42,6 +42,9 @@ SUFFIXES = frozenset(
     {".jpg", ".jpeg", ".jfif", ".png", ".webp", ".gif", ".tif", ".tiff", ".bmp", ".avif", ".heic", ".heif"}
 )
 
+# Synology, QNAP, Windows and macOS keep thumbnails and deleted files in these, and hide them from their own users.
+_SYSTEM_FOLDERS = "@eadir #recycle #snapshot @recycle @recently-snapshot @transcode $recycle.bin __macosx".split()
+
 PhotoSource = str | os.PathLike[str] | bytes | Image.Image | np.ndarray
 
 
@@ -95,6 +98,10 @@ def display_copy(pixels: Image.Image, side: int = DISPLAY_SIDE) -> bytes:
     return file.getvalue()
 
 
+def is_hidden(name: str) -> bool:
+    return name.startswith(".") or name.lower() in _SYSTEM_FOLDERS
+
+
 def photos_in(folder: Path) -> list[Path]:
     """The photos in a folder and below it, in name order, leaving out hidden files. Links are followed."""
     photos: list[Path] = []
@@ -106,10 +113,10 @@ def photos_in(folder: Path) -> list[Path]:
                 folders.clear()
                 continue
             seen.add(real)
-            folders[:] = sorted(name for name in folders if not name.startswith("."))
+            folders[:] = sorted(name for name in folders if not is_hidden(name))
             links = (path for name in folders if (path := Path(parent, name)).is_symlink())
             trees += (link for link in links if not folder.resolve().is_relative_to(link.resolve()))
-            photos += (Path(parent, name) for name in files if not name.startswith("."))
+            photos += (Path(parent, name) for name in files if not is_hidden(name))
     return sorted(path for path in photos if path.suffix.lower() in SUFFIXES and path.is_file())
 
 

@@ -63,7 +63,7 @@ LAYOUTS = {
     "HTML": {
         "a.csv": each("@.jpg,<p>a&nbsp;<b>@</b> square</p>\n@.jpg,\x1b[32mone\x1b[0m @<br>tile\n@.jpg,nan", HEADER)
     },
-    "capitals": {"A.CSV": each("@.jpg,a @ square\n@.jpg,one @ tile"), ".ipynb_checkpoints/a.csv": HEADER},
+    "capitals": {"A.CSV": each("@.jpg,a @ square\n@.jpg,one @ tile"), ".git/a.csv": HEADER, "#recycle/a.csv": HEADER},
     "kohya's map": {"a.json": json.dumps({name[:-4]: {"caption": BOTH[name], "tags": "x"} for name in BOTH})},
     "text files with two endings": {f"{name}.txt": "\n".join(texts) for name, texts in BOTH.items()},
     ".caption files beside tags": {
@@ -104,7 +104,7 @@ def test_a_workbook(tmp_path):
 @pytest.mark.parametrize(
     ("files", "message"),
     [
-        ({"a.csv": each('@.jpg,"a @ square","one @ tile"')}, "line 1: more than 2 columns. Add a header"),
+        ({"a.csv": each('@.jpg,"a @ square","one @ tile"')}, "line 1: more than 2 columns.*add a header"),
         ({"a.tsv": each("@.jpg\ta @ square\tone @ tile", "image\tcaption\n")}, "line 2: more than 2 columns"),
         ({"a.csv": each("@.jpg,a @ square,640,480")}, "line 1: more than 2 columns"),
         (
@@ -119,6 +119,10 @@ def test_a_workbook(tmp_path):
         ({"a.json": '{"info": 1}'}, r"its fields \(info\) do not give a photo and a caption. Expected COCO"),
         ({"a.json": '{"red.jpg": {"size": 3}}'}, "red.jpg: a caption must be text"),
         ({"a.jsonl": '{"image": "red.jpg", "text": "red"}\n\n{"image": \n'}, "line 3: not valid JSON"),
+        ({"a.json": '{"train": [], "val": [], "extra": []}'}, "the split is 'extra'"),
+        ({"red.txt": "**Subject:**\nA square."}, r"red.txt: each line .* '\*\*Subject:\*\*' is a heading"),
+        ({"red.txt": "## Subject\nA square."}, "is a heading"),
+        ({"red.txt": "A square.\nColours:\n- red"}, "is a heading"),
         ({"red.txt": "0 0.5 0.5 0.2 0.2"}, "hold no words"),
         ({"a.csv": HEADER, "b.csv": HEADER}, "several caption files"),
         ({}, "holds no captions. Expected a table"),
@@ -161,6 +165,21 @@ def test_held_out_photos_never_become_training_data(tmp_path, layout):
     suffix = ".csv" if (tmp_path / "test.csv").exists() else ""
     assert sizes(tmp_path / f"test{suffix}") == [0, 0, 1]
     assert sizes(tmp_path / f"train{suffix}") == [4, 0, 0]
+
+
+@pytest.mark.parametrize(
+    "part",
+    [lambda names: [{"image": name, "caption": "a square"} for name in names], lambda names: dict.fromkeys(names, "a")],
+    ids=["records", "map"],
+)
+def test_the_keys_of_a_json_file_may_be_its_splits(tmp_path, part):
+    document = {"version": 2, "train": part(["red.jpg"]), "Validation": part(["green.jpg", "blue.jpg", "black.jpg"])}
+    assert sizes(write(tmp_path, {"annotation.json": json.dumps(document)})) == [1, 3, 0]
+
+
+def test_a_photo_called_train_is_not_a_split(tmp_path):
+    write(tmp_path, {"a.json": json.dumps({"train": ["a red train"], "bus": ["a bus"]})}, ["train.jpg", "bus.jpg"])
+    assert captions(tmp_path) == {"train.jpg": ("a red train",), "bus.jpg": ("a bus",)}
 
 
 @pytest.mark.parametrize(("name", "other"), [("train", "test_tubes"), ("test", "training_notes")])
@@ -225,6 +244,7 @@ def test_a_table_in_a_folder_names_the_photos_beside_it(tmp_path):
 def test_the_summary_names_captions_that_were_passed_over(tmp_path):
     write(tmp_path, LAYOUTS[".caption files beside tags"])
     assert "read the .caption files, and not the .txt files" in load_dataset(tmp_path).summary()
+    assert "several lines, each read as one caption: 4" in load_dataset(tmp_path).summary()
     assert "read a.csv, and not the .caption files" in load_dataset(write(tmp_path, LAYOUTS["HTML"])).summary()
 
 

@@ -40,7 +40,7 @@ CLEAN = table([("image", "caption"), *ROWS])
 VARIANTS = {
     "clean": CLEAN.encode(),
     "bom": CLEAN.encode("utf-8-sig"),
-    "utf-16": table([("image", "caption"), *ROWS], "\t").encode("utf-16"),
+    "tabs": table([("image", "caption"), *ROWS], "\t").encode(),
     "crlf": table([("image", "caption"), *ROWS], ending="\r\n").encode(),
     "semicolons": table([("image", "caption"), *ROWS], ";").encode(),
     "header case": table([(" Image", "CAPTION "), *ROWS]).encode(),
@@ -48,7 +48,6 @@ VARIANTS = {
     "swapped": table([("caption", "image"), *(row[::-1] for row in ROWS)]).encode(),
     "blank rows": CLEAN.replace("\n", "\n\n,\n").encode(),
     "title": f"My captions, 2nd try\n\n{CLEAN}".encode(),
-    "bare commas": "".join(f"{a},{b}\n" for a, b in [("image", "caption"), *ROWS]).encode(),
 }
 
 
@@ -108,6 +107,8 @@ def test_flickr30k_results_with_its_one_broken_line(folder):
     [
         (b"image,caption\n0.jpg,a dog\n1.jpg\n", "line 3"),
         (b'image,caption\n0.jpg,"a dog\n1.jpg,a cat\n', "line 2: a quote"),
+        (b"image,caption\n0.jpg,a dog, running\n", "line 2: more than 2 columns. Put a caption with ',' in it in"),
+        (CLEAN.encode("utf-16"), "line 1: not UTF-8"),
         (b"image,caption,split\n0.jpg,a dog,holdout\n", "line 2: the split is 'holdout'"),
         (b"image,caption\n0.jpg,caf\xe9\n", "line 2: not UTF-8"),
         (b"image,caption,split\n0.jpg,a dog,train\n0.jpg,a cat,test\n", "two splits"),

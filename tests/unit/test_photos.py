@@ -115,7 +115,8 @@ def test_a_url_is_said_not_to_be_fetched(kind):
 
 
 def test_linked_folders_are_followed_once_and_hidden_ones_not_at_all(tmp_path):
-    for name in ("store/a.jpg", "set/own/b.JPG", "set/.git/c.jpg", "set/d.txt", "outside.jpg"):
+    hidden = [f"set/{folder}/c.jpg" for folder in (".git", "own/@eaDir/b.JPG", "#recycle", "$RECYCLE.BIN", "@Recycle")]
+    for name in ("store/a.jpg", "set/own/b.JPG", "set/d.txt", "outside.jpg", *hidden):
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).touch()
     for link, target in {"set/images": "store", "set/again": "set/own", "store/back": "set", "set/up": "."}.items():
