@@ -1,4 +1,4 @@
-"""What the command writes: it replaces only its own files, and text stays text."""
+"""What the command writes: text stays text."""
 
 import io
 import json
@@ -9,18 +9,14 @@ from dataclasses import replace
 from xml.etree import ElementTree
 
 import pytest
-from matplotlib.figure import Figure
-from PIL import Image
 from tqdm import tqdm
 
 from sat_model import SatError
 from sat_model.machine.terminal import printable
-from tests.support.helpers import CAT, DOG, hot_cell_trace
+from tests.support.helpers import DOG, hot_cell_trace
 from viz_app.cli import COMMANDS, main
 from viz_app.commands import prepare
-from viz_app.commands.outputs import require_place_for_scores
-from viz_app.figures.files import FORMATS, render
-from viz_app.figures.marks import is_figure, marked
+from viz_app.figures.files import render
 from viz_app.scenes import Scene
 
 ESCAPES = "\x1b]0;title\x07\x1b[2J\x9b2J\u202e"
@@ -30,53 +26,6 @@ any_bytes_in_names = pytest.mark.skipif(sys.platform != "linux", reason="other s
 
 def caption(*arguments):
     return main(["caption", "--device", "cpu", *map(str, arguments)])
-
-
-@pytest.mark.parametrize("suffix", [suffix for suffix in FORMATS if suffix != "json"])
-def test_a_figure_is_known_again_and_its_mark_does_it_no_harm(tmp_path, suffix):
-    plain, file = render(Scene([hot_cell_trace(3, 4)]), suffix, "made-up"), tmp_path / f"figure.{suffix}"
-    file.write_bytes(marked(plain, suffix))
-    assert is_figure(file)
-    if suffix in ("png", "gif"):
-        before, after = Image.open(io.BytesIO(plain)), Image.open(file)
-        assert (after.n_frames, after.tobytes()) == (before.n_frames, before.tobytes())
-    if suffix == "svg":
-        assert ElementTree.parse(file).getroot().tag.endswith("svg")
-    if suffix == "pdf":
-        assert file.read_bytes().split()[-3:] == plain.split()[-3:]
-
-
-@pytest.mark.parametrize("name", ["photo.png", "photo.gif", "plot.png", "plot.svg", "plot.pdf", "a.json", "a.html"])
-def test_a_figure_never_replaces_another_file(tmp_path, capsys, name):
-    file = tmp_path / name
-    if name.startswith("plot"):
-        Figure((1, 1)).savefig(file)
-    elif name.startswith("photo"):
-        Image.open(CAT).save(file)
-    else:
-        file.write_text('{"my": "work"}')
-    before = file.read_bytes()
-    assert caption(DOG, "--figure", file) == 1
-    assert f"{name} exists and is not a" in capsys.readouterr().err
-    assert file.read_bytes() == before
-
-
-def test_the_same_figure_can_be_written_again_among_the_photos(tmp_path):
-    shutil.copy(DOG, tmp_path)
-    for _ in range(2):
-        assert caption(tmp_path, "--follow", "dog", "--figure", tmp_path / "figure.png") == 0
-    assert sorted(path.name for path in tmp_path.iterdir()) == ["dog.jpg", "figure.png"]
-
-
-def test_scores_replace_only_scores(tmp_path):
-    file = tmp_path / "scores.json"
-    require_place_for_scores(file)
-    file.write_text('{"format": "sat-scores"}')
-    require_place_for_scores(file)
-    file.write_text('{"images": [], "annotations": []}')
-    for path, cause in {file: "is not a file of scores", tmp_path: "is a folder", file / "x": "not a folder"}.items():
-        with pytest.raises(SatError, match=cause):
-            require_place_for_scores(path)
 
 
 def test_ordinary_text_is_printed_as_it_is():

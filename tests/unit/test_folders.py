@@ -1,20 +1,27 @@
 """`sat caption FOLDER` with a stand-in for the model, which names each photo's colour."""
 
 import csv
-import json
 import os
+import stat
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from threading import Barrier
 
 import numpy as np
 import pytest
+from hypothesis import HealthCheck, example, given, settings
+from hypothesis import strategies as st
 from PIL import Image
 
 import sat_model
 from sat_model import CaptionTrace, ModelInfo, PhotoError
 from sat_model.data.datasets import load_dataset
+from sat_model.storage.files import write_atomically
 from viz_app.cli import main
+from viz_app.commands.folders import Table
 
+linux_only = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's file names, modes or limits")
 PHOTOS = {"=1+1.png": "red", 'a, "b".png': "lime", "deep/猫.png": "blue", "-z.png": "red"}
 
 
@@ -22,12 +29,12 @@ class ColourNamer:
     info = ModelInfo("namer", "soft", 0, "", "0")
 
     def __init__(self):
-        self.seen, self.stop_after, self.first = [], None, "a"
+        self.seen, self.first = [], "a"
+        self.meanwhile = {}  # what happens once so many photos are done
 
-    def caption_all(self, photos, beam, **_):
+    def caption_all(self, photos, **_):
         for photo in photos:
-            if len(self.seen) == self.stop_after:
-                raise KeyboardInterrupt
+            self.meanwhile.pop(len(self.seen), lambda: None)()
             self.seen.append(photo.name)
             try:
                 trace = CaptionTrace.from_maps(photo, ["a", "b"], np.ones((2, 2, 2)))
@@ -35,7 +42,7 @@ class ColourNamer:
                 yield error
                 continue
             colour = ("red", "lime", "blue")[np.argmax(Image.open(photo).getpixel((0, 0)))]
-            yield replace(trace, words=(self.first if beam == 3 else "one", colour))
+            yield replace(trace, words=(self.first, colour))
 
 
 @pytest.fixture
@@ -59,7 +66,7 @@ def caption(*arguments):
 
 def read_back(path, folder):
     examples = [example for split in load_dataset(path).splits.values() for example in split]
-    return {each.photo.resolve().relative_to(folder).as_posix(): each.captions[0] for each in examples}
+    return {each.photo.resolve().relative_to(folder).as_posix(): " | ".join(each.captions) for each in examples}
 
 
 def expected(article="a"):
@@ -76,7 +83,7 @@ def test_training_reads_back_what_was_written_past_a_bad_photo(folder, output, c
     assert caption(folder, *output) == 1
     assert read_back(folder, folder) == expected()
     err = capsys.readouterr().err
-    assert "bad.jpg is not a photo" in err and "Captioned 4 of 5 photos" in err
+    assert "bad.jpg is not a photo" in err and "captioned 4 of 5 photos" in err
 
 
 @pytest.mark.parametrize("place", ["captions.csv", "elsewhere/captions.jsonl"])
@@ -85,41 +92,78 @@ def test_a_table_outside_the_folder_still_finds_its_photos(folder, place):
     assert read_back(folder.parent / place, folder) == expected()
 
 
+def correct(folder, output, name, text):
+    """Give a photo a caption, as a person does in an editor that leaves no line break at the end."""
+    if output == ["--sidecars"]:
+        (folder / name).with_suffix(".txt").write_text(text, encoding="utf-8")
+        return
+    row = f"{name},{text}" if output[1].suffix == ".csv" else f'{{"image": "{name}", "caption": "{text}"}}'
+    others = [line for line in output[1].read_text(encoding="utf-8").splitlines() if name not in line]
+    output[1].write_text("\n".join([*others, row]), encoding="utf-8")
+
+
 def test_an_interrupted_run_keeps_its_work_and_the_next_goes_on(folder, output, model):
-    model.stop_after = 3
+    def interrupt():
+        raise KeyboardInterrupt
+
+    model.meanwhile[3] = interrupt
     assert caption(folder, *output) == 130
     assert len(read_back(folder, folder)) == 3
-    model.stop_after = None
     assert caption(folder, *output) == 0
     assert (read_back(folder, folder), len(model.seen)) == (expected(), 4)
 
 
-def test_other_settings_or_another_photo_get_new_captions(folder, output):
-    caption(folder, *output)
-    assert caption(folder, *output, "--beam", 1) == 0
-    assert read_back(folder, folder) == expected("one")
-    Image.new("RGB", (32, 32), "blue").save(folder / "-z.png")
-    os.utime(folder / "-z.png", (2**32, 2**32))  # The file system's clock may not have moved yet.
-    assert caption(folder, *output, "--beam", 1) == 0
-    assert read_back(folder, folder) == expected("one") | {"-z.png": "one blue"}
-
-
-def test_a_corrected_caption_is_replaced_only_by_force(folder, output, capsys):
-    caption(folder, *output)
-    file = folder / "-z.txt" if output == ["--sidecars"] else output[1]
-    file.write_bytes(corrected := file.read_bytes().replace(b"a red", b"a rose"))
-    assert caption(folder, *output, "--beam", 1) == 1
-    assert file.read_bytes() == corrected
-    assert "--force" in capsys.readouterr().err
+def test_captions_are_kept_and_counted_and_replaced_only_by_force(folder, output, model, capsys):
+    caption(folder / "-z.png", folder / "deep", *output)
+    correct(folder, output, "-z.png", "a rose")
+    model.first = "one"
+    assert caption(folder, *output) == 0
+    assert read_back(folder, folder) == expected("one") | {"-z.png": "a rose", "deep/猫.png": "a blue"}
+    err = capsys.readouterr().err
+    assert "captioned 2 of 4 photos, and kept 2" in err and "--force" not in err
     assert caption(folder, *output, "--force") == 0
+    assert read_back(folder, folder) == expected("one")
+
+
+def test_corrections_made_during_a_run_are_kept(folder, output, model, capsys):
+    corrections = {"-z.png": "a rose", "deep/猫.png": "a cat"}  # One has its caption by then, and one is still to come.
+    model.meanwhile[2] = lambda: [correct(folder, output, *correction) for correction in corrections.items()]
+    assert caption(folder, *output) == 0
+    assert read_back(folder, folder) == expected() | corrections
+    assert "captioned 3 of 4 photos, and kept 1" in capsys.readouterr().err
+
+
+def test_two_runs_that_overlap_give_each_photo_one_caption(folder, output, model):
+    model.meanwhile[2] = lambda: caption(folder / "deep", folder / "=1+1.png", *output)
+    assert caption(*(folder / name for name in PHOTOS if "deep" not in name), *output) == 0
     assert read_back(folder, folder) == expected()
 
 
-def test_one_photo_never_replaces_a_table_of_many(folder):
-    table = ["--out", folder / "captions.csv"]
-    caption(folder, *table)
-    assert [caption(folder / "-z.png", *table, "--beam", beam) for beam in (3, 1)] == [0, 1]
-    assert read_back(folder, folder) == expected()
+def test_runs_that_save_at_the_same_moment_add_each_row_once(folder):
+    photos, together = [folder / name for name in PHOTOS], Barrier(4)
+
+    def run(table):
+        for photo in photos:
+            together.wait(60)
+            table.add(photo, "a square")
+            table.save()
+
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(run, [Table(folder / "captions.csv", photos, force=False) for _ in range(4)]))
+    assert read_back(folder, folder) == dict.fromkeys(PHOTOS, "a square")
+
+
+def test_a_users_own_table_gains_rows_in_its_own_layout(folder):
+    mine = "My photos\r\nnote;Text;file_name;split\r\nmine;a cat;猫.png;test\r\n".encode()
+    (table := folder / "captions.csv").write_bytes(mine)
+    assert caption(folder / "deep", folder / "-z.png", "--out", table) == 0
+    assert table.read_bytes() == mine + b";a red;./-z.png;train\r\n"
+
+
+@pytest.mark.parametrize("content", [b"week,marks\n1,7\n", b"image,caption\nx.png,caf\xe9\n", b"x.png a cat\n"])
+def test_a_file_that_cannot_take_rows_is_left_alone(folder, model, content):
+    (table := folder / "marks.csv").write_bytes(content)
+    assert (caption(folder, "--out", table), table.read_bytes(), model.seen) == (1, content, [])
 
 
 def test_no_cell_is_a_formula(folder, model):
@@ -131,27 +175,85 @@ def test_no_cell_is_a_formula(folder, model):
     assert not [cell for cell in cells if cell.startswith(("=", "+", "-", "@"))]
 
 
-def test_two_photos_never_share_a_sidecar(folder, capsys):
+def test_a_sidecar_that_two_photos_could_own_is_refused(folder, capsys):
+    caption(folder, "--sidecars")
     Image.new("RGB", (32, 32), "blue").save(folder / "-z.jpg")
-    assert caption(folder, "--sidecars") == 1
-    assert "-z.jpg and -z.png would share" in capsys.readouterr().err
-    assert len(list(folder.rglob("*.txt"))) == 3
+    assert caption(folder / "-z.jpg", "--sidecars") == 1
+    assert "could be the caption of -z.jpg or -z.png" in capsys.readouterr().err
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such a name")
-def test_a_name_that_no_table_can_hold_is_reported(folder, capsys):
-    Image.new("RGB", (32, 32)).save(folder / os.fsdecode(b"caf\xe9.png"))
-    assert caption(folder, "--out", folder / "captions.csv") == 1
-    assert "not UTF-8" in capsys.readouterr().err
+NAME_PARTS = [*"aA \n\r\t\\?#%,;|\"'=é猫\u2028\udce9", "e\u0301", "%0A", "?d=", ".jpg", ".txt", "file:", "captions"]
+NAMES = st.builds(
+    "{}{}{}".format,
+    st.sampled_from(["", "", "a/", "\udce9 ?\n/"]),
+    st.lists(st.sampled_from(NAME_PARTS), min_size=1, max_size=3).map("".join).filter(lambda stem: stem[0] != "."),
+    st.sampled_from([".jpg", ".png", ".JPG"]),
+)
+
+
+@linux_only
+@pytest.mark.parametrize("table", ["captions.csv", "captions.jsonl", None])
+@settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(st.lists(NAMES, min_size=1, max_size=6, unique=True))
+@example(["b.jpg", "b.jpg.png", "b.png", "captions.jpg"])
+@example(["a\n.jpg", "file:a%0A.jpg", "a%0A.jpg", "a\\b.jpg", "a/b.jpg", "x?d=a.jpg", "a.jpg", "caf\udce9.jpg"])
+def test_training_reads_back_each_photos_caption_whatever_it_is_called(model, tmp_path_factory, table, names):
+    folder, wanted = tmp_path_factory.mktemp("photos"), {}
+    for name, colour in zip(names, ["red", "lime", "blue"] * 3, strict=False):
+        (folder / name).parent.mkdir(exist_ok=True)
+        Image.new("RGB", (8, 8), colour).save(folder / name, "PNG")
+        wanted[name] = f"a {colour}"
+    model.seen.clear()
+    for _ in range(2):
+        assert caption(folder, *(["--out", folder / table] if table else ["--sidecars"])) == 0
+    assert (read_back(folder, folder), len(model.seen)) == (wanted, len(names))
+
+
+def test_a_figure_is_replaced_only_by_force(folder, model, capsys):
+    figure = folder.parent / "figure.json"
+    command = [folder / "-z.png", "--figure", figure]
+    model.meanwhile[0] = lambda: figure.write_text("made meanwhile")
+    assert (caption(*command), figure.read_text()) == (1, "made meanwhile")
+    assert (caption(*command, "--force"), CaptionTrace.from_json(figure.read_text()).text) == (0, "a red")
+    assert (caption(*command), len(model.seen)) == (1, 2)
+    assert "figure.json already exists" in capsys.readouterr().err
+
+
+@linux_only
+@pytest.mark.parametrize("force", [[], ["--force"]])
+def test_a_table_keeps_its_mode_and_its_link(folder, force):
+    (table := folder.parent / "private.csv").touch(0o600)
+    (link := folder / "captions.csv").symlink_to(table)
+    assert caption(folder, "--out", link, *force) == 0
+    assert (stat.S_IMODE(table.stat().st_mode), link.is_symlink()) == (0o600, True)
     assert read_back(folder, folder) == expected()
 
 
-def test_json_replaces_only_traces_of_the_same_photo(folder, capsys):
-    file, red, namesake = folder / "all.json", folder / "-z.png", folder / "deep" / "-z.png"
-    Image.new("RGB", (32, 32), "blue").save(namesake)
-    caption(folder, "--json")
-    file.write_text(many := capsys.readouterr().out)
-    assert (caption(red, "--figure", file), file.read_text()) == (1, many)
-    assert caption(red, "--figure", file, "--force") == 0
-    assert [caption(photo, "--figure", file) for photo in (red, namesake)] == [0, 1]
-    assert json.loads(file.read_text())["text"] == "a red"
+@linux_only
+@pytest.mark.parametrize("force", [[], ["--force"]])
+def test_a_write_that_runs_out_of_room_names_its_file_and_leaves_no_half_caption(folder, output, force, capsys):
+    import resource
+
+    def contents():
+        return {file: data for file in folder.rglob("*") if file.is_file() and (data := file.read_bytes())}
+
+    caption(folder / "deep", *output)
+    before, limits = contents(), resource.getrlimit(resource.RLIMIT_FSIZE)
+    name, room = ("-z.txt", 3) if len(output) == 1 else (output[1].name, 3 if force else len(before[output[1]]) + 3)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (room, limits[1]))
+    try:
+        status = caption(folder, *output, *force)
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert (status, contents()) == (1, before)
+    assert f"{name}: File too large." in capsys.readouterr().err
+
+
+def test_a_write_clears_what_killed_processes_left_but_not_what_is_being_written(tmp_path):
+    abandoned, current, mine = (tmp_path / f".{name}.partial" for name in ("a" * 32, "b" * 32, "mine"))
+    for file in (abandoned, current, mine):
+        file.touch()
+    for file in (abandoned, mine):
+        os.utime(file, (0, current.stat().st_mtime - 180))
+    write_atomically(tmp_path / "new", b"")
+    assert set(tmp_path.iterdir()) == {current, mine, tmp_path / "new"}

@@ -22,7 +22,7 @@ def add_data_options(parser: argparse.ArgumentParser) -> None:
 
 
 def add_force_option(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--force", action="store_true", help="replace a file even if this command did not write it")
+    parser.add_argument("--force", action="store_true", help="replace files that already exist")
 
 
 def add_beam_option(parser: argparse.ArgumentParser) -> None:

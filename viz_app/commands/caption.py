@@ -13,15 +13,13 @@ from tqdm import tqdm
 import sat_model
 from sat_model import CaptionTrace, PhotoError, SatError
 from sat_model.machine.terminal import printable, to_stderr, well_formed
-from sat_model.storage.files import write_atomically
 
 from ..examples import expand_folders
 from ..figures.files import COMPARISONS, FORMATS, compared, format_of, render
-from ..figures.marks import is_figure, marked
 from ..scenes import Scene, compute_scene
 from . import add_beam_option, add_force_option, add_machine_options
 from .folders import Sidecars, Table
-from .outputs import require_place_for_figure
+from .outputs import require_place, write_output
 
 TABLES = (".csv", ".jsonl")
 # Each of the first options asks for something that those after it cannot be part of.
@@ -36,7 +34,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("photos", nargs="+", type=Path, metavar="PHOTO", help="a photo, or a folder of them")
     parser.add_argument("--model", help="a shipped model's name, or a checkpoint file")
     parser.add_argument("--json", action="store_true", help="print one whole trace per line")
-    parser.add_argument("--out", type=Path, metavar="FILE", help="write a table of the captions (csv, jsonl)")
+    parser.add_argument("--out", type=Path, metavar="FILE", help="add the captions to a table (csv, jsonl)")
     parser.add_argument("--sidecars", action="store_true", help="write each caption in a .txt beside its photo")
     parser.add_argument(
         "--figure",
@@ -61,27 +59,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> int:
     _require_sense(options)
-    paths = _photos(options)
+    paths = list({path.parent.resolve() / path.name: path for path in expand_folders(options.photos)}.values())
     figures = _figure_paths(options, paths) if options.figure else {}
+    stores: list[Table | Sidecars] = [Table(options.out, paths, options.force)] if options.out else []
+    stores += [Sidecars(paths, options.force)] if options.sidecars else []
     model = _load(options.model, options)
-    stores = _stores(options, paths, model)
-    failed = []
-
-    def report(error: SatError) -> None:
-        to_stderr(f"sat: {error}")
-        failed.append(error)
-
     # A photo is captioned for the files that lack it. What is printed or drawn needs every photo.
-    wanted_by: dict[Path, list[Table | Sidecars]] = {path: [] for path in paths}
-    for path in paths:
-        for store in stores:
-            try:
-                wanted_by[path] += [store] * store.lacks(path)
-            except SatError as error:
-                report(error)
-    printing = options.json or not stores
-    waiting = [path for path in paths if wanted_by[path] or printing or figures]
-    earlier, done = len(paths) - len(waiting) - len(failed), 0
+    printing, status = options.json or not stores, 0
+    waiting = [path for path in paths if printing or figures or any(path not in store.kept for store in stores)]
 
     with ExitStack() as stack:
         for store in stores:
@@ -89,21 +74,23 @@ def run(options: argparse.Namespace) -> int:
         progress = tqdm(waiting, unit="photo", disable=len(waiting) < 2, delay=0 if stores else 1)
         for path, result in zip(stack.enter_context(progress), _results(model, waiting, options), strict=True):
             if isinstance(result, PhotoError):
-                report(result)
+                to_stderr(f"sat: {result}")
+                status = 1
                 continue
             scene, traces = result
-            for store in wanted_by[path]:
-                store.add(path, traces[0].text)
+            for store in stores:
+                if path not in store.kept:
+                    store.add(path, traces[0].text)
             for trace in traces if printing else ():
                 tqdm.write(_line(trace, path, options, named=len(paths) > 1), sys.stdout)
             if figures:
-                suffix = format_of(options.figure)
-                figure = render(scene, suffix, model.info.name, options.compare, options.summary)
-                write_atomically(figures[path], marked(figure, suffix))
-            done += 1
-    if stores:
-        to_stderr(f"Captioned {done} of {len(paths)} photos." + f" {earlier} had been done before." * (earlier > 0))
-    return int(bool(failed))
+                figure = render(scene, format_of(options.figure), model.info.name, options.compare, options.summary)
+                write_output(figures[path], figure, options.force)
+    for store in stores:
+        to_stderr(
+            f"{store.name}: captioned {store.added} of {len(paths)} photos, and kept {len(store.kept)} as before."
+        )
+    return status
 
 
 def _require_sense(options: argparse.Namespace) -> None:
@@ -121,14 +108,6 @@ def _require_sense(options: argparse.Namespace) -> None:
 
 def _load(name: str | None, options: argparse.Namespace) -> "sat_model.Captioner":
     return sat_model.load(name, device=options.device, encoder_dir=options.encoder_dir, fast=options.fast)
-
-
-def _stores(options: argparse.Namespace, paths: Sequence[Path], model: "sat_model.Captioner") -> list[Table | Sidecars]:
-    info = model.info
-    settings = f"{info.name}{' edited' * info.edited} {info.weights[:8]}, beam {options.beam}"
-    settings += f", sharpness {options.sharpness:g}" + f", seed {options.seed}" * (options.seed is not None)
-    stores: list[Table | Sidecars] = [Table(options.out, paths, settings, options.force)] if options.out else []
-    return stores + ([Sidecars(paths, settings, options.force)] if options.sidecars else [])
 
 
 def _results(
@@ -171,14 +150,6 @@ def _line(trace: CaptionTrace, path: Path, options: argparse.Namespace, named: b
     return printable(": ".join([*labels, trace.text + " … (cut short)" * trace.truncated]))
 
 
-def _photos(options: argparse.Namespace) -> list[Path]:
-    """Figures that were written among the photos must not be captioned when the command is run again."""
-    found = dict.fromkeys(expand_folders(options.photos))
-    if not (paths := [path for path in found if path in options.photos or not is_figure(path)]):
-        raise SatError(f"{options.photos[0]} holds no photos.")
-    return paths
-
-
 def _figure_paths(options: argparse.Namespace, photos: Sequence[Path]) -> dict[Path, Path]:
     figure = options.figure
     paths = {photos[0]: figure}
@@ -190,6 +161,6 @@ def _figure_paths(options: argparse.Namespace, photos: Sequence[Path]) -> dict[P
         }
     if clash := {path.resolve() for path in paths.values()} & {photo.resolve() for photo in photos}:
         raise SatError(f"The figure would overwrite the photo {clash.pop()}. Choose another name.")
-    for photo, path in paths.items():
-        require_place_for_figure(path, photo, options.force)
+    for path in paths.values():
+        require_place(path, options.force)
     return paths

@@ -1,148 +1,136 @@
 """A folder's captions as files that `sat train` reads: one table, or a text file beside each photo.
 
-People correct such files, and the formats have no room for a mark. So a hidden file beside them lists what was written.
-A file is ours only while it is exactly that, and a later run with the same settings goes on where this one stopped.
+People correct such files, even while the command runs. So without --force they only gain the captions that they lack.
 """
 
 import csv
-import hashlib
 import io
 import json
 import os
 import time
-from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
+from filelock import FileLock
+
 from sat_model import SatError
-from sat_model.machine.terminal import well_formed
-from sat_model.storage.files import write_atomically
+from sat_model.data.finding import as_written, find_photos
+from sat_model.data.layouts import read_file
+from sat_model.data.sidecars import find_sidecars, name_sidecars
+from sat_model.data.tables import NEW_TABLE, table_layout
+from sat_model.photos import SUFFIXES
+from sat_model.storage.files import naming_errors, write_atomically
 
-from .outputs import require_place
+from .outputs import require_place, write_output
 
-RECORD_NAME = ".sat-written"
-RECORD_FORMAT = {"format": "sat-written", "version": 1}
 SAVE_EVERY_SECONDS = 5
-COLUMNS = ("image", "caption")
-_OURS = "as this command left it"
 _FORMULA = ("=", "+", "-", "@")  # A spreadsheet computes a cell that begins with one of these.
 
 
-class Record:
-    """What was written in some folders, and with which settings."""
-
-    def __init__(self) -> None:
-        self._folders: dict[Path, dict[tuple[str, str], str]] = {}
-
-    def settings_of(self, file: Path) -> str | None:
-        """None unless the file is as it was written."""
-        if not file.is_file():
-            return None
-        return self._entries(file.parent).get((file.name, hashlib.sha256(file.read_bytes()).hexdigest()))
-
-    def write(self, file: Path, data: bytes, settings: str) -> None:
-        digest = hashlib.sha256(data).hexdigest()
-        file.parent.mkdir(parents=True, exist_ok=True)
-        with (file.parent / RECORD_NAME).open("a", encoding="ascii") as record:
-            print(json.dumps({**RECORD_FORMAT, "file": file.name, "sha256": digest, "settings": settings}), file=record)
-        write_atomically(file, data)
-
-    def require_place(self, file: Path, force: bool) -> None:
-        require_place(file, lambda file: self.settings_of(file) is not None, _OURS, force)
-
-    def _entries(self, folder: Path) -> dict[tuple[str, str], str]:
-        if folder not in self._folders:
-            self._folders[folder] = entries = {}
-            record = folder / RECORD_NAME
-            for line in record.read_bytes().splitlines() if record.is_file() else ():
-                with suppress(ValueError, LookupError, TypeError):  # A line that was cut short marks nothing.
-                    entry = json.loads(line)
-                    entries[entry["file"], entry["sha256"]] = entry["settings"]
-        return self._folders[folder]
-
-
 class Sidecars:
-    def __init__(self, photos: Sequence[Path], settings: str, force: bool) -> None:
-        self._record, self._settings, self._force = Record(), settings, force
-        self._sharing: dict[Path, list[str]] = defaultdict(list)
-        for photo in photos:
-            self._sharing[photo.with_suffix(".txt")].append(photo.name)
+    name = "The .txt files"
 
-    def lacks(self, photo: Path) -> bool:
-        """Whether the photo is still to be captioned. Raises if its caption has nowhere to go."""
-        file = photo.with_suffix(".txt")
-        if len(self._sharing[file]) > 1:
-            raise SatError(f"{' and '.join(self._sharing[file])} would share {file}. Rename one.")
-        self._record.require_place(file, self._force)
-        return self._force or self._record.settings_of(file) != self._settings or _changed_since(photo, file)
+    def __init__(self, photos: Sequence[Path], force: bool) -> None:
+        # A sidecar's name depends on the other photos in its folder, whether or not they are being captioned.
+        beside = (file for folder in {photo.parent for photo in photos} for file in folder.glob("[!.]*"))
+        everything = sorted({*photos, *(file for file in beside if file.suffix.lower() in SUFFIXES)})
+        existing = find_sidecars(everything)
+        self._files, self._force = name_sidecars(everything) | existing, force
+        captioned = set() if force else {*existing, *find_sidecars(everything, ".caption")}
+        self.kept, self.added = captioned.intersection(photos), 0
 
     def add(self, photo: Path, caption: str) -> None:
-        self._record.write(photo.with_suffix(".txt"), f"{caption}\n".encode(), self._settings)
+        try:
+            write_output(self._files[photo], f"{caption}\n".encode(), self._force)
+            self.added += 1
+        except FileExistsError:  # The user or another run came first.
+            self.kept.add(photo)
 
     def save(self) -> None:
         """Each caption was saved as it came."""
 
 
 class Table:
-    def __init__(self, file: Path, photos: Sequence[Path], settings: str, force: bool) -> None:
-        self._file, self._record, self._settings = file, Record(), settings
-        self._is_csv = file.suffix.lower() == ".csv"
-        self._rows: dict[str, str] = {}
-        self._unsaved, self._due = False, 0.0
-        self._record.require_place(file, force)
-        if force or (earlier := self._record.settings_of(file)) is None:
-            return
-        if earlier == settings:
-            self._rows = self._read()
-        elif lost := self._read().keys() - set(map(self._name, photos)):
-            raise SatError(
-                f"{file} holds captions of {len(lost)} other photos, made with other settings ({earlier}). "
-                "Choose another name, or pass --force to replace it."
-            )
-
-    def lacks(self, photo: Path) -> bool:
-        """Whether the photo is still to be captioned. Raises if its caption has nowhere to go."""
-        name = self._name(photo)
-        if well_formed(name) != name:
-            raise SatError(f"{photo} cannot be named in a table, because its name is not UTF-8. Rename it.")
-        if name in self._rows and _changed_since(photo, self._file):
-            del self._rows[name]
-        return name not in self._rows
+    def __init__(self, file: Path, photos: Sequence[Path], force: bool) -> None:
+        require_place(file, force=True)
+        self.name, self._file, self._replace = str(file), file, force
+        self._names = {photo: _path_from(file.parent, photo) for photo in photos}
+        self._is_csv, self._layout = file.suffix.lower() == ".csv", NEW_TABLE
+        self._unsaved: dict[Path, str] = {}
+        self._content, self._due = b"", 0.0  # the file as it was last read or written
+        self._captioned: set[Path] = set()
+        self._read()
+        self.kept, self.added = set(self._captioned), 0
 
     def add(self, photo: Path, caption: str) -> None:
-        self._rows[self._name(photo)] = "'" * (self._is_csv and caption.startswith(_FORMULA)) + caption
-        self._unsaved = True
+        self._unsaved[photo] = caption
         if time.monotonic() >= self._due:
             self.save()
 
     def save(self) -> None:
-        if self._unsaved:
-            self._record.write(self._file, self._encoded(), self._settings)
-        self._unsaved, self._due = False, time.monotonic() + SAVE_EVERY_SECONDS
+        """Append the rows that the table still lacks. The lock keeps two runs from adding the same photo."""
+        unsaved, self._unsaved = self._unsaved, {}
+        if not unsaved:
+            return
+        self._file.parent.mkdir(parents=True, exist_ok=True)
+        with naming_errors(self._file), FileLock(self._file.with_name(f".{self._file.name}.lock")):
+            self._read()
+            new = {photo: caption for photo, caption in unsaved.items() if photo not in self._captioned}
+            data = self._encoded(new) if new else b""
+            (write_atomically if self._replace else _append)(self._file, data)
+        self._content, self._replace, self._due = self._content + data, False, time.monotonic() + SAVE_EVERY_SECONDS
+        self.kept |= unsaved.keys() - new.keys()
+        self.added += len(new)
 
-    def _name(self, photo: Path) -> str:
-        """The path from the table's folder. After "./" it is the same path, and no spreadsheet's formula."""
-        place = photo.parent.resolve() / photo.name
-        with suppress(ValueError):  # There is no relative path between Windows' drives.
-            place = Path(os.path.relpath(place, self._file.parent.resolve()))
-        name = place.as_posix()
-        return "./" * (name.startswith(_FORMULA) or name[0].isspace()) + name
+    def _read(self) -> None:
+        """Find the photos that have a row, as `sat train` would, if anyone else has changed the file."""
+        content = self._file.read_bytes() if self._file.exists() and not self._replace else b""
+        if content == self._content:
+            return
+        self._content, folder = content, self._file.parent
+        self._layout = table_layout(self._file) if content and self._is_csv else NEW_TABLE
+        if self._layout.separator == " ":
+            raise SatError(f"Rows cannot be added to {self._file}, because only spaces separate its columns.")
+        wanted = {(row.image, row.split) for row in read_file(self._file)} if content else ()
+        found = {_path_from(folder, photo) for photo in find_photos(wanted, folder, [*self._names]).values() if photo}
+        self._captioned = {photo for photo, name in self._names.items() if name in found}
 
-    def _read(self) -> dict[str, str]:
-        text = io.StringIO(self._file.read_bytes().decode("utf-8-sig"), newline="")
-        rows = csv.DictReader(text) if self._is_csv else map(json.loads, text)
-        return {row["image"]: row["caption"] for row in rows}
+    def _encoded(self, captions: dict[Path, str]) -> bytes:
+        """Rows in the table's own columns, separator and line ending."""
+        text, ending = io.StringIO(), "\r\n" if b"\r\n" in self._content else "\n"
+        separator, _, columns, header = self._layout
+        writer = csv.writer(text, delimiter=separator, lineterminator=ending)
+        if self._content and not self._content.endswith(b"\n"):
+            text.write(ending)
+        if self._is_csv and not self._content:
+            text.write("\ufeff")  # Without this mark, Excel misreads all but English names.
+            writer.writerow(header)
+        for photo, caption in captions.items():
+            name = as_written(self._names[photo])
+            name = "./" * (name.startswith(_FORMULA) or name[0].isspace()) + name  # the same path, and no formula
+            if self._is_csv:
+                caption = "'" * caption.startswith(_FORMULA) + caption
+                cells = {columns.image: name, columns.captions[0]: caption, columns.split: "train"}
+                writer.writerow(cells.get(column, "") for column in range(len(header)))
+            else:
+                text.write(json.dumps({"image": name, "caption": caption}) + ending)
+        return text.getvalue().encode()
 
-    def _encoded(self) -> bytes:
-        rows = sorted(self._rows.items())
-        if not self._is_csv:
-            return "".join(json.dumps(dict(zip(COLUMNS, row, strict=True))) + "\n" for row in rows).encode()
-        text = io.StringIO()
-        csv.writer(text).writerows([COLUMNS, *rows])
-        return text.getvalue().encode("utf-8-sig")  # Without the mark, Excel misreads all but English names.
+
+def _path_from(folder: Path, photo: Path) -> str:
+    place = photo.parent.resolve() / photo.name
+    with suppress(ValueError):  # There is no relative path between Windows' drives.
+        place = Path(os.path.relpath(place, folder.resolve()))
+    return place.as_posix()
 
 
-def _changed_since(photo: Path, file: Path) -> bool:
-    """A photo that was moved or unpacked keeps its old time of writing, so the time of its arrival counts too."""
-    return not photo.exists() or max(photo.stat().st_mtime, photo.stat().st_ctime) > file.stat().st_mtime
+def _append(file: Path, data: bytes) -> None:
+    size = file.stat().st_size if file.exists() else 0
+    opened = file.open("ab")
+    try:
+        with opened:
+            opened.write(data)
+    except OSError:  # Half a row would pass for a whole caption.
+        os.truncate(file, size)
+        raise
