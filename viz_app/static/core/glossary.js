@@ -17,12 +17,12 @@ export const TERMS = {
   half: {
     name: "The outline",
     meaning:
-      "The white line goes round half of the attention. The figure counts the fewest cells that hold that half: 50% of them if attention is even, and few if it is focused. The line is smoothed, so it takes in a little more. A nearly flat map has no line.",
+      "The white line goes round half of the attention, and always round its peak. The figure counts the fewest cells that hold that half: 50% of them if attention is even, and few if it is focused. The line is smoothed, so it takes in a little more. A nearly flat map has no line.",
   },
   summary: {
     name: "The summary picture",
     meaning:
-      "It outlines the caption’s nouns, up to six. A word counts as a noun unless it is on a list of small words, colours, numbers and common verbs and adjectives, or ends like one. Neighbours such as “tennis racket” share the mean of their maps. Each line goes round half of that attention, less its small patches. A nearly flat map gets no line.",
+      "It outlines the things that the caption names, up to six. A word counts as a noun unless it is on a list of small words, colours, numbers and common verbs and adjectives, or ends like one. A name of several words, such as “hot dog”, has the mean of their maps. Each line goes round half of that attention. A nearly flat map gets no line.",
   },
   edited: {
     name: "An edited model",
@@ -33,6 +33,11 @@ export const TERMS = {
     name: "β, the gate",
     meaning:
       "How much of what the model saw is let through for this word, from 0 (nothing) to 1 (all). The model sets it before each word.",
+  },
+  share: {
+    name: "On the image",
+    meaning:
+      "The share of this word’s attention that went to the image. The rest went to text. The map shows that part alone, rescaled, so a word with a small share barely looked.",
   },
   lambda: {
     name: "λ, lambda",

@@ -81,6 +81,15 @@ export const coverageOf = remembered((trace) => {
 });
 
 /**
+ * The share of the attention, up to `step`, that would have to move for every cell to get the same.
+ * @type {(trace: Trace, step: number) => number}
+ */
+export function unevenness(trace, step) {
+  const coverage = coverageOf(trace)[step];
+  return totalVariation(coverage, Array(coverage.length).fill(1));
+}
+
+/**
  * Σ_i (Σ_t α_ti − C/L)² over the words up to `step`.
  * @type {(trace: Trace, step: number) => number}
  */

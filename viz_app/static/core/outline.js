@@ -2,7 +2,7 @@
 
 import { gridOf, peakOf } from "./maps.js";
 import { ascending, clamp, range, remembered, sum } from "./numbers.js";
-import { blurred, PIXELS_PER_CELL } from "./smoothing.js";
+import { BLUR_IN_CELLS, blurred } from "./smoothing.js";
 
 /** @typedef {[x: number, y: number][]} Loop points, as shares of the photo's width and height */
 
@@ -27,17 +27,35 @@ export const halfRegion = remembered((map) => {
 export const isNearlyFlat = (map) => halfRegion(map).share >= NEARLY_FLAT;
 
 /**
- * The contour of the blurred map that holds half of the attention as it was before blurring.
+ * The blurred map, with a hill of the peak's full height on the peak's cell. A blur alone can rank a lone peak below
+ * a broad patch, and the line would then miss it.
+ * @type {(map: number[]) => Float32Array}
+ */
+function outlineField(map) {
+  const [field, peak, { columns }] = [blurred(map, OUTLINE_BLUR), peakOf(map), gridOf(map)];
+  const [row, column] = [Math.floor(map.indexOf(peak) / columns), map.indexOf(peak) % columns];
+  const width = gridOf(field).columns;
+  const perCell = width / columns;
+  for (let pixel = 0; pixel < field.length; pixel++) {
+    const down = (Math.floor(pixel / width) + 0.5) / perCell - row - 0.5;
+    const across = ((pixel % width) + 0.5) / perCell - column - 0.5;
+    field[pixel] = Math.max(field[pixel], peak * Math.exp(-(down ** 2 + across ** 2) / (2 * BLUR_IN_CELLS ** 2)));
+  }
+  return field;
+}
+
+/**
+ * The contour of that field which holds half of the attention, as it was before blurring.
  * @type {(map: number[]) => Loop[]}
  */
 export const halfOutline = remembered((map) => {
-  const field = blurred(map, OUTLINE_BLUR);
+  const field = outlineField(map);
   const [{ columns }, width] = [gridOf(map), gridOf(field).columns];
+  const perCell = width / columns;
   const attention = field.map(
-    (_, pixel) =>
-      map[Math.floor(pixel / width / PIXELS_PER_CELL) * columns + Math.floor((pixel % width) / PIXELS_PER_CELL)],
+    (_, pixel) => map[Math.floor(pixel / width / perCell) * columns + Math.floor((pixel % width) / perCell)],
   );
-  const half = (sum(map) * PIXELS_PER_CELL ** 2) / 2;
+  const half = (sum(map) * perCell ** 2) / 2;
   let [low, high] = [0, peakOf(map)];
   for (let turn = 0; turn < 16; turn++) {
     const level = (low + high) / 2;

@@ -1,11 +1,18 @@
 // Numbers and traces in words.
 
-import { gridOf, mapsOf, peakOf, shapeOf } from "./maps.js";
+import PHRASES from "../phrases.json" with { type: "json" };
+import { gridOf, mapsOf, peakOf, shapeOf, unevenness } from "./maps.js";
 import { halfRegion } from "./outline.js";
 import { isHard, isNone } from "./traces.js";
 
 /** @import { State } from "./state.js" */
 /** @import { Grid, Lineup, PageData, Trace } from "./types.js" */
+
+/**
+ * Words that Python's figures print too.
+ * @type {(key: keyof typeof PHRASES, values?: Record<string, unknown>) => string}
+ */
+export const phrase = (key, values = {}) => PHRASES[key].replace(/\{(\w+)\}/g, (_, name) => String(values[name]));
 
 /** @type {(share: number) => string} */
 export function percent(share) {
@@ -30,6 +37,26 @@ export const halfSize = (map) => `${Math.max(1, Math.round(100 * halfRegion(map)
 
 /** @type {(map: number[]) => string} */
 export const describeHalf = (map) => `Half of its attention is in ${halfSize(map)} of the cells`;
+
+export const NO_ATTENTION = "This model has no attention: every word reads the same average of the cells.";
+
+/** @type {(trace: Trace, step: number) => string} */
+export const describeMap = (trace, step) =>
+  isNone(trace) ? NO_ATTENTION : `Half of its attention is in ${halfSize(mapsOf(trace)[step])} of the cells.`;
+
+/**
+ * The same in a few words, to go under a small picture.
+ * @type {(trace: Trace, step: number) => string}
+ */
+export const extentOf = (trace, step) =>
+  isNone(trace) ? phrase("none") : phrase("half", { share: halfSize(mapsOf(trace)[step]) });
+
+/** @type {(trace: Trace, step: number) => string} */
+export const unevenPercent = (trace, step) => `${Math.round(100 * unevenness(trace, step))}%`;
+
+/** @type {(state: State, trace: Trace) => boolean} */
+export const isGiven = ({ scene }, { text, decoding }) =>
+  decoding?.sentence != null && !scene.own.some((own) => own.text === text && own.decoding?.sentence == null);
 
 /**
  * The odds that a hard model gave the cell that it read.
@@ -56,13 +83,13 @@ export function describeTrace(trace, lineup) {
   const [steering, sharpness] = [decoding?.steering[0], decoding?.sharpness ?? 1];
   return [
     modelTitle(lineup, model.name),
-    isHard(trace) && (decoding.seed === null ? "reads its most attended cell" : `samples with seed ${decoding.seed}`),
-    sharpness !== 1 && `sharpness ${sharpness}`,
-    trace.normalised && "its maps were rescaled to sum to 1",
-    decoding?.sentence != null && "following a given sentence",
-    steering && `from word ${steering.step + 1} it may not look at the hatched cells`,
-    trace.hidden?.length && "it cannot see the covered cells",
-    truncated && `cut short at ${decoding?.max_words ?? trace.words.length} words`,
+    isHard(trace) && (decoding.seed === null ? phrase("likeliestCell") : phrase("seed", decoding)),
+    sharpness !== 1 && phrase("sharpness", { sharpness }),
+    trace.note,
+    decoding?.sentence != null && phrase("following"),
+    steering && phrase("steered", { word: steering.step + 1 }),
+    trace.hidden?.length && phrase("hidden"),
+    truncated && phrase("truncated", { words: decoding?.max_words ?? trace.words.length }),
   ]
     .filter(Boolean)
     .join(" · ");

@@ -4,7 +4,9 @@ import NOT_THINGS from "./not-things.json" with { type: "json" };
 
 /** @import { Trace } from "./types.js" */
 
-const [OTHER_WORDS, NOUNS] = [new Set(NOT_THINGS.words), new Set(NOT_THINGS.nouns)];
+const OTHER_WORDS = new Set(NOT_THINGS.words);
+const NOUNS = new Set(NOT_THINGS.nouns);
+const COMPOUNDS = new Set(NOT_THINGS.compounds);
 
 /**
  * Another model's words may have capitals, spaces and punctuation.
@@ -19,6 +21,31 @@ const bare = (word) => word.toLowerCase().replace(/^[\s"“(▁]+|[\s"”).,;:!?
 export function isThing(word) {
   const plain = bare(word);
   return /^\p{L}/u.test(plain) && !OTHER_WORDS.has(plain) && (NOUNS.has(plain) || !/...(ing|ed|ly)$/.test(plain));
+}
+
+/**
+ * The steps of each thing's whole name: a run of nouns, with the listed compounds ("hot dog") and any "of" between
+ * two of them ("cup of coffee"). Punctuation ends a name, and so does a noun that is `apart` from the next.
+ * @type {(trace: Pick<Trace, "words" | "unknown">, apart: (step: number) => boolean) => number[][]}
+ */
+export function namesIn({ words, unknown }, apart) {
+  /** @type {(step: number) => boolean} */
+  const leadsOn = (step) => step >= 0 && step + 1 < words.length && !/\p{P}\s*$/u.test(words[step]);
+  /** @type {(step: number) => boolean} */
+  const startsCompound = (step) =>
+    leadsOn(step) && COMPOUNDS.has(`${bare(words[step])} ${bare(words[step + 1]).replace(/s$/, "")}`);
+  const nouns = words.map(
+    (word, step) => !unknown?.[step] && (isThing(word) || startsCompound(step) || startsCompound(step - 1)),
+  );
+  /** @type {number[][]} */
+  const names = [];
+  for (const [step, word] of words.entries()) {
+    const continues = names.at(-1)?.at(-1) === step - 1 && leadsOn(step - 1);
+    const parted = continues && isThing(word) && isThing(words[step - 1]) && apart(step - 1);
+    if (continues && !parted && (nouns[step] || (bare(word) === "of" && nouns[step + 1]))) names.at(-1)?.push(step);
+    else if (nouns[step]) names.push([step]);
+  }
+  return names;
 }
 
 /** @type {Record<string, string>} */

@@ -3,15 +3,15 @@
 import { gridOf, histogramOf, mapsOf, traceGrid } from "../core/maps.js";
 import { halfOutline, halfRegion, isNearlyFlat } from "../core/outline.js";
 import { smoothed } from "../core/smoothing.js";
+import { isNone } from "../core/traces.js";
 import { markBarred } from "./barred.js";
-import { mutePhoto, paintValues, restorePhoto } from "./canvas.js";
+import { marksOn, mutePhoto, paintValues, restorePhoto } from "./canvas.js";
 import { borderOf, cellBox, markCell, markDots, markPath, strokeOutlined } from "./marks.js";
 import { attentionPalette } from "./palettes.js";
 
 /** @import { Context } from "../core/contracts.js" */
-/** @import { Loop } from "../core/outline.js" */
 /** @import { Look } from "../core/state.js" */
-/** @import { Draw, Trace } from "../core/types.js" */
+/** @import { Draw, Grid, Trace } from "../core/types.js" */
 
 /** Above this many, sampled glimpses are counted into a map. */
 export const MOST_DOTS = 50;
@@ -27,10 +27,14 @@ export function paintLevels(context, map, top, { smooth, colours, opacity }) {
   paintValues(context, values, gridOf(values).columns, top, attentionPalette(colours, opacity), smooth);
 }
 
-/** @type {(context: Context, loops: Loop[]) => Path2D} */
-export function pathOf({ canvas: { width, height } }, loops) {
-  const path = new Path2D();
-  for (const loop of loops) {
+/**
+ * The line round half of a map's attention.
+ * @type {(context: Context, map: number[], look: Look) => Path2D}
+ */
+export function outlinePath(context, map, { smooth }) {
+  if (!smooth) return borderOf(context, halfRegion(map).cells, gridOf(map));
+  const [path, { width, height }] = [new Path2D(), context.canvas];
+  for (const loop of halfOutline(map)) {
     path.moveTo(loop[0][0] * width, loop[0][1] * height);
     for (let point = 2; point < loop.length; point += 2) path.lineTo(loop[point][0] * width, loop[point][1] * height);
     path.closePath();
@@ -38,14 +42,12 @@ export function pathOf({ canvas: { width, height } }, loops) {
   return path;
 }
 
-/**
- * The line round half of a map's attention.
- * @type {(context: Context, map: number[], look: Look) => void}
- */
-export function paintOutline(context, map, { smooth }) {
+/** @type {(context: Context, map: number[], look: Look) => void} */
+export function paintOutline(context, map, look) {
   if (isNearlyFlat(map)) return;
-  const path = smooth ? pathOf(context, halfOutline(map)) : borderOf(context, halfRegion(map).cells, gridOf(map));
-  strokeOutlined(context, path, "#fff", 0.85, "bevel"); // A curve has hundreds of joins, and round ones are slow.
+  // A curve has hundreds of joins, and round ones are slow.
+  strokeOutlined(context, outlinePath(context, map, look), "#fff", 0.85, "bevel");
+  marksOn(context).add("outline");
 }
 
 /** @type {(context: Context, map: number[], top: number, look: Look) => void} */
@@ -54,11 +56,21 @@ export function paintAttention(context, map, top, look) {
   paintOutline(context, map, look);
 }
 
-/** @type {(context: Context, trace: Trace, step: number, top: number, look: Look) => void} */
+/**
+ * A model without attention looks nowhere, so it has no outline even when it is kept to a region.
+ * @type {(context: Context, trace: Trace, step: number, top: number, look: Look) => void}
+ */
 export function paintStep(context, trace, step, top, look) {
   const map = mapsOf(trace)[step];
-  paintAttention(context, map, top, look);
-  if (trace.location) markCell(context, trace.location[step], gridOf(map));
+  paintLevels(context, map, top, look);
+  if (!isNone(trace)) paintOutline(context, map, look);
+  if (trace.location) markGlimpse(context, trace.location[step], gridOf(map));
+}
+
+/** @type {(context: Context, cell: number, grid: Grid) => void} */
+function markGlimpse(context, cell, grid) {
+  markCell(context, cell, grid);
+  marksOn(context).add("glimpse");
 }
 
 /**
@@ -87,7 +99,7 @@ export function paintGlimpse(context, trace, step, look, path = false) {
   }
   if (path) markPath(context, location.slice(0, step + 1), grid);
   restorePhoto(context, cellBox(context, location[step], grid));
-  markCell(context, location[step], grid);
+  markGlimpse(context, location[step], grid);
 }
 
 /**

@@ -3,7 +3,7 @@
 import { mapsOf, traceGrid } from "../core/maps.js";
 import { range } from "../core/numbers.js";
 import { allowedCells } from "../core/traces.js";
-import { borderOf, cellBox, strokeOutlined } from "./marks.js";
+import { areaOf, borderOf, strokeOutlined } from "./marks.js";
 import { REGION } from "./palettes.js";
 
 /** @import { Context } from "../core/contracts.js" */
@@ -11,13 +11,6 @@ import { REGION } from "./palettes.js";
 
 const COVER = "#14141c";
 const STRIPES = 40; // along the photo's longer side
-
-/** @type {(context: Context, cells: number[], grid: Grid) => Path2D} */
-function areaOf(context, cells, grid) {
-  const area = new Path2D();
-  for (const cell of cells) area.rect(...cellBox(context, cell, grid));
-  return area;
-}
 
 /**
  * Attention may not go there, but the photo shows through, because the encoder still saw it.

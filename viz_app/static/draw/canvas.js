@@ -14,6 +14,12 @@ export function newCanvas(width, height) {
 /** @type {(canvas: HTMLCanvasElement) => Context} */
 export const contextOf = (canvas) => /** @type {Context} */ (canvas.getContext("2d"));
 
+/**
+ * The kinds of mark that have been drawn on a canvas. A file's legend explains these, and so no others.
+ * @type {(context: Context) => Set<"outline" | "things" | "glimpse" | "coverage">}
+ */
+export const marksOn = remembered(() => new Set());
+
 const scratchCanvases = new Map();
 
 /**
@@ -78,31 +84,32 @@ export function paintPhoto(canvas, scene, longSide) {
   return context;
 }
 
-/** @type {(photo: HTMLCanvasElement) => HTMLCanvasElement} */
-const mutedCopy = remembered((photo) => {
-  // Blending, where reading the pixels would be refused or blurred by a browser that guards against fingerprinting.
-  const context = contextOf(newCanvas(photo.width, photo.height));
-  const [dark, light] = MUTED;
-  context.drawImage(photo, 0, 0);
-  for (const [operation, grey] of /** @type {const} */ ([
-    ["color", 128],
-    ["multiply", light - dark],
-    ["lighter", dark],
-  ])) {
-    context.globalCompositeOperation = operation;
-    context.fillStyle = `rgb(${grey} ${grey} ${grey})`;
-    context.fillRect(0, 0, photo.width, photo.height);
-  }
-  return context.canvas;
-});
+/** @type {(greys: number[]) => (photo: HTMLCanvasElement) => HTMLCanvasElement} */
+const greyCopies = remembered(([dark, light]) =>
+  remembered((photo) => {
+    // Blending, where reading the pixels would be refused or blurred by a browser that guards against fingerprinting.
+    const context = contextOf(newCanvas(photo.width, photo.height));
+    context.drawImage(photo, 0, 0);
+    for (const [operation, grey] of /** @type {const} */ ([
+      ["color", 128],
+      ["multiply", light - dark],
+      ["lighter", dark],
+    ])) {
+      context.globalCompositeOperation = operation;
+      context.fillStyle = `rgb(${grey} ${grey} ${grey})`;
+      context.fillRect(0, 0, photo.width, photo.height);
+    }
+    return context.canvas;
+  }),
+);
 
 /**
- * Turns the photo that `paintPhoto` drew a dim grey.
- * @param {Context} context
+ * Turns the photo that `paintPhoto` drew grey, between a darkest and a lightest grey.
+ * @type {(context: Context, greys?: number[]) => void}
  */
-export function mutePhoto(context) {
+export function mutePhoto(context, greys = MUTED) {
   const photo = photos.get(context.canvas);
-  if (photo) context.drawImage(mutedCopy(photo), 0, 0);
+  if (photo) context.drawImage(greyCopies(greys)(photo), 0, 0);
 }
 
 /**

@@ -2,12 +2,11 @@
 
 import { mapsOf, peakOf } from "../core/maps.js";
 import { clamp, sum } from "../core/numbers.js";
-import { summaryMap } from "../core/summary.js";
 import { isExternal, isHard } from "../core/traces.js";
-import { describeTrace, glimpseOdds, halfSize, percent } from "../core/wording.js";
+import { describeTrace, extentOf, glimpseOdds, percent, phrase, unevenPercent } from "../core/wording.js";
 import { paintGlimpse, paintSteeredStep } from "./attention.js";
 import { aspectOf } from "./canvas.js";
-import { paintSummed, unreadShare } from "./coverage.js";
+import { paintCoverage } from "./coverage.js";
 import { drawLegend, drawPhoto, FAINT_INK, newSheet, wrapText, writeLine } from "./sheet.js";
 import { paintSummary } from "./summary.js";
 
@@ -33,12 +32,18 @@ function tilesOf(trace, { rows, top, glimpses, coverage, perWord }, look) {
   /** @type {Tile[]} */
   const tiles = mapsOf(trace).map((map, step) => {
     const glimpse = glimpses && isHard(trace);
-    const extent = glimpse ? `odds ${glimpseOdds(trace, step)}` : `half in ${halfSize(map)} of cells`;
+    const extent = glimpse ? phrase("odds", { share: glimpseOdds(trace, step) }) : extentOf(trace, step);
     const unknown = trace.unknown?.[step]; // The model's probability is then that of any rare word.
     const bare = rows.length > 1 || unknown || isExternal(trace);
     return {
       title: trace.words[step] + (unknown ? " (unknown)" : ""),
-      note: bare ? extent : `${extent} · p ${percent(Math.exp(trace.log_prob[step]))}`,
+      note: [
+        extent,
+        trace.share && phrase("onImage", { share: percent(trace.share[step]) }),
+        !bare && `p ${percent(Math.exp(trace.log_prob[step]))}`,
+      ]
+        .filter(Boolean)
+        .join(" · "),
       over: (context) =>
         glimpse
           ? paintGlimpse(context, trace, step, look)
@@ -47,9 +52,9 @@ function tilesOf(trace, { rows, top, glimpses, coverage, perWord }, look) {
   });
   if (coverage)
     tiles.unshift({
-      title: "all words",
-      note: `${Math.round(100 * unreadShare(trace))}% unread`,
-      over: (context) => paintSummed(context, trace),
+      title: phrase("allWords"),
+      note: phrase("uneven", { share: unevenPercent(trace, trace.words.length - 1) }),
+      over: (context) => paintCoverage(context, trace, trace.words.length - 1, look),
     });
   return rows.length > 1 ? tiles : [{ title: "the photo", note: "", over: () => {} }, ...tiles];
 }
@@ -110,7 +115,7 @@ export function drawWordGrid(saved, state) {
 }
 
 /** @type {(saved: Saved, state: State) => HTMLCanvasElement} */
-export function drawSummarySheet({ rows: [trace], top, perWord }, state) {
+export function drawSummarySheet({ rows: [trace] }, state) {
   const { scene } = state;
   const width = 1200;
   const height = Math.round(width * Math.min(1, 1 / aspectOf(scene)));
@@ -127,11 +132,9 @@ export function drawSummarySheet({ rows: [trace], top, perWord }, state) {
   const context = newSheet(width + 2 * MARGIN, upper + height + 2 * WORD_LINE + MARGIN);
   for (const [index, { text, lettering }] of lines.entries())
     writeLine(context, text, MARGIN, MARGIN + (index + 0.5) * WORD_LINE, lettering, width);
-  drawPhoto(context, scene, [MARGIN, upper, width, height], (photo) =>
-    paintSummary(photo, trace, perWord ? peakOf(summaryMap(trace)) : top, state),
-  );
+  drawPhoto(context, scene, [MARGIN, upper, width, height], (photo) => paintSummary(photo, trace, state));
   const foot = upper + height + 0.8 * WORD_LINE;
-  drawLegend(context, MARGIN, foot, 20, perWord ? null : top, state, "Each line holds half of that word’s attention.");
+  drawLegend(context, MARGIN, foot, 20, undefined, state);
   writeLine(context, trace.credit ?? "", MARGIN, foot + WORD_LINE, { size: 18, colour: FAINT_INK }, width);
   return context.canvas;
 }

@@ -64,6 +64,13 @@ export function markDots(context, draws, grid) {
   }
 }
 
+/** @type {(context: Context, cells: number[], grid: Grid) => Path2D} */
+export function areaOf(context, cells, grid) {
+  const area = new Path2D();
+  for (const cell of cells) area.rect(...cellBox(context, cell, grid));
+  return area;
+}
+
 /**
  * The line between some cells and the rest.
  * @type {(context: Context, cells: number[], grid: Grid) => Path2D}
@@ -90,6 +97,6 @@ export function borderOf(context, cells, grid) {
 /** @type {(context: Context, cells: number[], grid: Grid) => void} */
 export function markRegion(context, cells, grid) {
   context.fillStyle = `${REGION}22`;
-  for (const cell of cells) context.fillRect(...cellBox(context, cell, grid));
+  context.fill(areaOf(context, cells, grid));
   strokeOutlined(context, borderOf(context, cells, grid), REGION, 0.8);
 }

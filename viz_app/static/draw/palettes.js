@@ -13,7 +13,7 @@ export const SERIES_COLOURS = ["#0072b2", "#e69f00", "#009e73", "#cc79a7", "#d55
 /** The muted photo's darkest and lightest greys. Heat is brighter and has colour, so the two cannot be confused. */
 export const MUTED = [30, 150];
 
-/** Of the things in the summary picture. All are light, so that they show on the veil and under dark text. */
+/** Of the things in the summary picture. All are light, so that they show under dark text. */
 export const THING_COLOURS = ["#ffd23f", "#56d4ff", "#ff8fc7", "#5fe3a1", "#ff9d4d", "#ffffff"];
 
 // A colour, because under a plain shadow a white cat stays the brightest thing in the photo.
@@ -64,6 +64,24 @@ export function attentionPalette(colours, opacity) {
   }
   return palettes.get(key);
 }
+
+// Coverage runs from blue, through the pale photo itself at an even share, to red.
+export const PALE = [105, 240];
+const TOO_LITTLE = [
+  [67, 147, 195],
+  [33, 102, 172],
+  [5, 48, 97],
+];
+const TOO_MUCH = [
+  [244, 130, 80],
+  [214, 60, 50],
+  [130, 0, 31],
+];
+export const COVERAGE_PALETTE = makePalette((level) => {
+  const away = Math.abs(2 * level - 1);
+  return [...between(level < 0.5 ? TOO_LITTLE : TOO_MUCH, away), 255 * 0.85 * away ** GAMMA];
+});
+export const COVERAGE_GROUND = "#d0d0d0";
 
 /**
  * What a legend's colours lie on, in place of the photo.

@@ -1,9 +1,9 @@
 // Text and legends on a white sheet: what the slide and the per-word grid share.
 
 import { range } from "../core/numbers.js";
-import { scaleEnd } from "../core/wording.js";
-import { aspectOf, contextOf, newCanvas, paintPhoto, paintValues } from "./canvas.js";
-import { attentionPalette, legendGround } from "./palettes.js";
+import { phrase, scaleEnd } from "../core/wording.js";
+import { aspectOf, contextOf, marksOn, newCanvas, paintPhoto, paintValues } from "./canvas.js";
+import { attentionPalette, COVERAGE_GROUND, COVERAGE_PALETTE, legendGround } from "./palettes.js";
 
 /** @import { Context } from "../core/contracts.js" */
 /** @import { Look } from "../core/state.js" */
@@ -12,7 +12,6 @@ import { attentionPalette, legendGround } from "./palettes.js";
 export const INK = "#1b1a2e";
 export const FAINT_INK = "#5c5b72";
 export const ACCENT = "#4338ca";
-const OUTLINE = "The white line holds half of the attention.";
 
 /** @typedef {{size: number, bold?: boolean, colour?: string, align?: CanvasTextAlign}} Lettering */
 
@@ -59,27 +58,37 @@ export function wrapText(context, text, width, lettering) {
 }
 
 /**
- * The scale and the outline's meaning, in one line. `top` is null when each map has its own.
- * @type {(context: Context, x: number, y: number, size: number, top: number | null, look: Look, outline?: string) => void}
+ * The scales, and the meaning of the marks that are on the sheet by now, in one line. `top` is null when each map
+ * has its own scale, and undefined when there is no map.
+ * @type {(context: Context, x: number, y: number, size: number, top: number | null | undefined, look: Look) => void}
  */
-export function drawLegend(context, x, y, size, top, { colours, opacity }, outline = OUTLINE) {
+export function drawLegend(context, x, y, size, top, { colours, opacity }) {
   const lettering = { size, colour: FAINT_INK };
-  if (colours === "photo") return writeLine(context, outline, x, y, lettering);
-  const ramp = contextOf(newCanvas(256, 1));
-  ramp.fillStyle = legendGround(colours);
-  ramp.fillRect(0, 0, 256, 1);
-  paintValues(ramp, range(256), 256, 255, attentionPalette(colours, opacity));
-  writeLine(context, "0", x, y, lettering);
-  context.drawImage(ramp.canvas, x + size, y - size / 2, 7 * size, size);
-  Object.assign(context, { strokeStyle: FAINT_INK, lineWidth: 1 }); // The veil's scale ends in the sheet's own white.
-  context.strokeRect(x + size, y - size / 2, 7 * size, size);
-  writeLine(
-    context,
-    `${top === null ? "each map’s own peak" : `${scaleEnd(top)} × uniform`}. ${outline}`,
-    x + 8.4 * size,
-    y,
-    lettering,
-  );
+  let left = x;
+  /** @param {string} text */
+  function write(text) {
+    writeLine(context, text, left, y, lettering);
+    left += textWidth(context, text, lettering) + 0.4 * size;
+  }
+  /** @type {(low: string, palette: Uint32Array, ground: string, high: string) => void} */
+  function scale(low, palette, ground, high) {
+    const ramp = contextOf(newCanvas(256, 1));
+    ramp.fillStyle = ground;
+    ramp.fillRect(0, 0, 256, 1);
+    paintValues(ramp, range(256), 256, 255, palette);
+    write(low);
+    context.drawImage(ramp.canvas, left, y - size / 2, 6 * size, size);
+    Object.assign(context, { strokeStyle: FAINT_INK, lineWidth: 1 }); // The veil's scale ends in the sheet's own white.
+    context.strokeRect(left, y - size / 2, 6 * size, size);
+    left += 6.4 * size;
+    write(high);
+  }
+  if (marksOn(context).has("coverage")) scale("¼", COVERAGE_PALETTE, COVERAGE_GROUND, `4 ${phrase("coverage")}.`);
+  if (top !== undefined && colours !== "photo") {
+    const end = top === null ? phrase("ownPeak") : `${scaleEnd(top)} ${phrase("uniform")}`;
+    scale("0", attentionPalette(colours, opacity), legendGround(colours), `${end}.`);
+  }
+  for (const mark of marksOn(context)) if (mark !== "coverage") write(phrase(mark));
 }
 
 /**
@@ -91,5 +100,6 @@ export function drawPhoto(context, scene, [x, y, width, height], over) {
   const fitted = Math.min(width, height * aspect);
   const photo = paintPhoto(newCanvas(1, 1), scene, Math.max(1, Math.round(Math.max(fitted, fitted / aspect))));
   over(photo);
+  for (const mark of marksOn(photo)) marksOn(context).add(mark);
   context.drawImage(photo.canvas, Math.round(x + (width - photo.canvas.width) / 2), Math.round(y));
 }

@@ -1,8 +1,8 @@
 // A view's `Slide`, drawn at 1920 × 1080.
 
 import { clamp, range, sum } from "../core/numbers.js";
-import { percent } from "../core/wording.js";
-import { aspectOf } from "./canvas.js";
+import { isGiven, percent, phrase } from "../core/wording.js";
+import { aspectOf, marksOn } from "./canvas.js";
 import { ACCENT, drawLegend, drawPhoto, FAINT_INK, INK, newSheet, textWidth, wrapText, writeLine } from "./sheet.js";
 
 /** @import { Context, Slide, SlidePanel } from "../core/contracts.js" */
@@ -25,9 +25,9 @@ export async function drawSlide({ title, caption, panels, top, note }, state, cr
 
   const foot = HEIGHT - 44;
   const faint = { size: 24, colour: FAINT_INK };
-  if (top !== undefined) drawLegend(context, MARGIN, foot, 24, top, state);
-  writeLine(context, credit, WIDTH - MARGIN, foot, { ...faint, size: 20, align: "right" }, 720);
-  const notes = note ? wrapText(context, note, FULL, BODY) : [];
+  writeLine(context, credit, WIDTH - MARGIN, foot, { ...faint, size: 20, align: "right" }, 560);
+  const given = caption && isGiven(state, caption.trace) && phrase("given");
+  const notes = [given, note].flatMap((text) => (text ? wrapText(context, text, FULL, BODY) : []));
   const lower = foot - 36 - notes.length * LINE;
   for (const [index, line] of notes.entries()) writeLine(context, line, MARGIN, lower + (index + 0.7) * LINE, BODY);
 
@@ -42,6 +42,7 @@ export async function drawSlide({ title, caption, panels, top, note }, state, cr
       height - 12,
     );
   }
+  drawLegend(context, MARGIN, foot, 24, top, state);
   return context.canvas;
 }
 
@@ -123,6 +124,7 @@ async function drawRow(context, panels, scene, y, height) {
     if (draw) {
       const own = newSheet(Math.round(width), Math.round(picture));
       await draw(own, own.canvas.width, own.canvas.height);
+      for (const mark of marksOn(own)) marksOn(context).add(mark);
       context.drawImage(own.canvas, Math.round(x), Math.round(top + heading));
     }
     const start = top + heading + 12 + (pictured.includes(panel) ? picture : 0);

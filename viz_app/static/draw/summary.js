@@ -3,10 +3,11 @@
 import { gridOf } from "../core/maps.js";
 import { clamp, sum } from "../core/numbers.js";
 import { halfOutline, halfRegion } from "../core/outline.js";
-import { summaryMap, thingsOf } from "../core/summary.js";
-import { paintLevels, pathOf } from "./attention.js";
+import { thingsOf } from "../core/summary.js";
+import { outlinePath } from "./attention.js";
 import { markBarred } from "./barred.js";
-import { borderOf, strokeOutlined } from "./marks.js";
+import { marksOn } from "./canvas.js";
+import { areaOf, strokeOutlined } from "./marks.js";
 import { THING_COLOURS } from "./palettes.js";
 
 /** @import { Context } from "../core/contracts.js" */
@@ -15,22 +16,16 @@ import { THING_COLOURS } from "./palettes.js";
 /** @import { Trace } from "../core/types.js" */
 /** @typedef {[x: number, y: number, width: number, height: number]} Box */
 
-const SMALL_PATCH = 0.25; // of a thing's largest
+const TINT = "38"; // the opacity of the colour inside a line, in hexadecimal
 
 /** @type {(loop: Loop) => number} */
-const areaOf = (loop) =>
+const sizeOf = (loop) =>
   Math.abs(
     sum(loop.map(([x, y], point) => x * loop[(point || loop.length) - 1][1] - y * loop[(point || loop.length) - 1][0])),
   ) / 2;
 
-/**
- * The largest first.
- * @type {(map: number[]) => Loop[]}
- */
-function mainPatches(map) {
-  const loops = halfOutline(map).toSorted((a, b) => areaOf(b) - areaOf(a));
-  return loops.filter((loop) => areaOf(loop) >= SMALL_PATCH * areaOf(loops[0]));
-}
+/** @type {(map: number[]) => Loop} */
+const largestLoop = (map) => halfOutline(map).reduce((best, loop) => (sizeOf(loop) > sizeOf(best) ? loop : best));
 
 /** @type {(a: Box, b: Box) => number} */
 const overlap = (a, b) =>
@@ -58,26 +53,29 @@ function placeLabel(canvas, loop, width, height, taken) {
 }
 
 /**
- * With nothing to outline, the photo stays as it is.
- * @type {(context: Context, trace: Trace, top: number, look: Look) => void}
+ * The photo keeps its own colours, whatever colours the maps have.
+ * @type {(context: Context, trace: Trace, look: Look) => void}
  */
-export function paintSummary(context, trace, top, look) {
-  const { canvas } = context;
-  const things = thingsOf(trace).map((thing) => ({ ...thing, patches: mainPatches(thing.map) }));
-  if (things.length) paintLevels(context, summaryMap(trace), top, look);
+export function paintSummary(context, trace, look) {
+  const [{ canvas }, things] = [context, thingsOf(trace)];
   markBarred(context, trace, trace.words.length - 1);
-  for (const [index, { map, patches }] of things.entries()) {
-    const path = look.smooth ? pathOf(context, patches) : borderOf(context, halfRegion(map).cells, gridOf(map));
-    strokeOutlined(context, path, THING_COLOURS[index], 0.95, "bevel");
+  const lines = things.map(({ map }) => outlinePath(context, map, look));
+  for (const [index, { map }] of things.entries()) {
+    context.fillStyle = THING_COLOURS[index] + TINT;
+    context.fill(look.smooth ? lines[index] : areaOf(context, halfRegion(map).cells, gridOf(map)), "evenodd");
+  }
+  for (const [index, line] of lines.entries()) {
+    strokeOutlined(context, line, THING_COLOURS[index], 0.8, "bevel");
+    marksOn(context).add("things");
   }
 
-  const size = Math.min(Math.max(canvas.width, canvas.height) / 23, Math.min(canvas.width, canvas.height) / 4);
+  const size = Math.min(Math.max(canvas.width, canvas.height) / 27, Math.min(canvas.width, canvas.height) / 4);
   Object.assign(context, { font: `650 ${size}px system-ui, sans-serif`, textAlign: "center", textBaseline: "middle" });
   /** @type {Box[]} */
   const taken = [];
-  for (const [index, { name, patches }] of things.entries()) {
+  for (const [index, { name, map }] of things.entries()) {
     const width = Math.min(context.measureText(name).width + size * 0.8, canvas.width - 4);
-    const box = placeLabel(canvas, patches[0], width, size * 1.35, taken);
+    const box = placeLabel(canvas, largestLoop(map), width, size * 1.35, taken);
     taken.push(box);
     context.fillStyle = THING_COLOURS[index];
     context.beginPath();

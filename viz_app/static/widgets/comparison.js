@@ -1,19 +1,40 @@
 // What the views that compare captions share.
 
 import { traceOf } from "../core/traces.js";
-import { describeStep } from "../core/wording.js";
+import { describeStep, isGiven, phrase } from "../core/wording.js";
 import { paintSteeredStep } from "../draw/attention.js";
-import { el } from "./dom.js";
+import { bound, button, control, el } from "./dom.js";
 import { photoPanel } from "./panels.js";
 import { caption, transport } from "./player.js";
 
-/** @import { App, Scope } from "../core/contracts.js" */
+/** @import { App, Content, Scope } from "../core/contracts.js" */
 /** @import { State } from "../core/state.js" */
 /** @import { Trace } from "../core/types.js" */
 
-/** @type {(app: App, scope: Scope, traceAt: (state: State) => Trace, options?: Parameters<typeof caption>[3]) => HTMLElement} */
-export const comparisonPlayer = (app, scope, traceAt, options) =>
-  el("div.player", caption(app, scope, traceAt, options), transport(app, scope, traceAt));
+export const ONE_SENTENCE = "Every model follows this one sentence.";
+
+/**
+ * Says that the caption is not a model's own. No mode hides it, or a false sentence would pass for one.
+ * @type {(app: App, scope: Scope, traceAt: (state: State) => Trace) => HTMLElement}
+ */
+export const givenNote = (app, scope, traceAt) =>
+  bound(
+    scope,
+    el("p.given"),
+    (state) => [isGiven(state, traceAt(state)), state.followed],
+    (given, followed) => [
+      given && phrase("given"),
+      followed &&
+        control(
+          "sentence",
+          button("Use the model’s", () => app.set({ followed: null })),
+        ),
+    ],
+  );
+
+/** @type {(app: App, scope: Scope, traceAt: (state: State) => Trace, ...more: Content[]) => HTMLElement} */
+export const comparisonPlayer = (app, scope, traceAt, ...more) =>
+  el("div.player", caption(app, scope, traceAt), givenNote(app, scope, traceAt), transport(app, scope, traceAt, more));
 
 /** @type {(state: State, trace: Trace) => string[]} */
 export function ownCaptionLines(state, { model }) {

@@ -6,12 +6,12 @@ import { thingsOf } from "../core/summary.js";
 import { shownOverview, shownStep } from "../core/traces.js";
 import { creditOf, describeStep } from "../core/wording.js";
 import { paintSteeredStep } from "../draw/attention.js";
-import { paintPhoto } from "../draw/canvas.js";
+import { aspectOf, paintPhoto } from "../draw/canvas.js";
 import { keptPictures } from "../draw/kept.js";
 import { markCell } from "../draw/marks.js";
 import { REGION } from "../draw/palettes.js";
 import { paintSummary } from "../draw/summary.js";
-import { bound, el } from "./dom.js";
+import { bound, el, listen } from "./dom.js";
 
 /** @import { App, Content, Context, Scope } from "../core/contracts.js" */
 /** @import { State } from "../core/state.js" */
@@ -54,16 +54,16 @@ export function photoPanel(app, scope, { name, size, label }, select, draw) {
 
 /**
  * The map of the word being shown. Pointing at it picks a cell, which lights up the words that looked there.
- * @type {(app: App, scope: Scope, panel: {name: string, size: number, traceAt: (state: State) => Trace, top: (state: State) => number}) => HTMLCanvasElement}
+ * @type {(app: App, scope: Scope, panel: {name: string, size: number, traceAt: (state: State) => Trace, top: (state: State) => number, overviewAt?: typeof shownOverview}) => HTMLCanvasElement}
  */
-export function attentionPanel(app, scope, { name, size, traceAt, top }) {
+export function attentionPanel(app, scope, { name, size, traceAt, top, overviewAt = shownOverview }) {
   /** @type {(state: State) => [Trace, number, number, number | null, State["overview"]]} */
   const select = (state) => [
     traceAt(state),
     shownStep(state, traceAt(state)),
     top(state),
     state.cell,
-    shownOverview(state),
+    overviewAt(state),
   ];
   const pictures = keptPictures();
   /** @type {(context: Context, trace: Trace, step: number, scaleTop: number) => void} */
@@ -80,15 +80,14 @@ export function attentionPanel(app, scope, { name, size, traceAt, top }) {
   );
   scope.onEnd(pictures.clear);
   const canvas = photoPanel(app, scope, { name, size }, select, (context, trace, step, scaleTop, cell, overview) => {
-    if (overview === "summary")
-      pictures.paint(context, `all ${scaleTop}`, () => paintSummary(context, trace, scaleTop, app.state));
+    if (overview === "summary") pictures.paint(context, "summary", () => paintSummary(context, trace, app.state));
     else if (!overview) paint(context, trace, step, scaleTop);
     if (cell !== null) markCell(context, cell, traceGrid(trace), REGION);
     const outlined = overview === "summary" ? thingsOf(trace).map(({ name }) => `“${name}”`) : [];
     const whole = outlined.length ? `The photo, with outlines for ${outlined.join(", ")}` : "The photo";
     context.canvas.setAttribute("aria-label", overview ? whole : describeStep(trace, step));
   });
-  return pointable(app, canvas);
+  return pointable(app, scope, canvas);
 }
 
 /** @type {(canvas: Element, point: {clientX: number, clientY: number}, grid: Grid) => number} */
@@ -105,18 +104,37 @@ export function cellAt(canvas, { clientX, clientY }, grid) {
  */
 const sharesGrid = ({ scene }) => new Set(scene.own.map((trace) => JSON.stringify(traceGrid(trace)))).size === 1;
 
-/** @type {(app: App, canvas: HTMLCanvasElement) => HTMLCanvasElement} */
-function pointable(app, canvas) {
+/** @type {(app: App, scope: Scope, canvas: HTMLCanvasElement) => HTMLCanvasElement} */
+function pointable(app, scope, canvas) {
   /** @type {(event: PointerEvent) => void} */
   const point = (event) => {
     if (sharesGrid(app.state)) app.set({ cell: cellAt(canvas, event, traceGrid(app.state.scene.own[0])) });
   };
-  canvas.addEventListener("pointermove", point);
-  canvas.addEventListener("pointerdown", point);
-  // A finger cannot hover, so its cell stays after it lifts.
+  // A finger cannot hover, so a tap's cell stays until the next touch. A stroke that scrolls has no pointerup.
+  canvas.addEventListener("pointermove", (event) => event.pointerType === "touch" || point(event));
+  canvas.addEventListener("pointerup", point);
   canvas.addEventListener("pointerleave", (event) => event.pointerType === "touch" || app.set({ cell: null }));
+  listen(scope, document, "touchstart", () => app.state.cell === null || app.set({ cell: null }));
   return canvas;
 }
+
+/**
+ * Tells an element's style the photo's shape, as --aspect.
+ * @type {(scope: Scope, element: HTMLElement) => HTMLElement}
+ */
+export function shaped(scope, element) {
+  scope.watch(
+    (state) => [aspectOf(state.scene)],
+    (aspect) => element.style.setProperty("--aspect", String(aspect)),
+  );
+  return element;
+}
+
+/**
+ * A picture that shrinks to the height which its row has left.
+ * @type {(scope: Scope, canvas: HTMLCanvasElement) => HTMLElement}
+ */
+export const fitted = (scope, canvas) => shaped(scope, el("div.fitted", canvas));
 
 /** @type {(app: App, scope: Scope) => HTMLElement} */
 export const credit = (app, scope) =>

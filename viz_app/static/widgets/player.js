@@ -2,11 +2,12 @@
 
 import { mapsOf } from "../core/maps.js";
 import { clamp } from "../core/numbers.js";
-import { shownOverview, shownStep } from "../core/traces.js";
+import { shownOverview, shownStep, showsSummary } from "../core/traces.js";
+import { subjectStep } from "../core/words.js";
 import { paintSteeredStep } from "../draw/attention.js";
 import { paintPhoto } from "../draw/canvas.js";
-import { el, fill, scrollSidewaysTo, svg } from "./dom.js";
-import { lookOf, THUMBNAIL } from "./panels.js";
+import { button, el, fill, scrollSidewaysTo, svg } from "./dom.js";
+import { lookOf, shaped, THUMBNAIL } from "./panels.js";
 
 /** @import { App, Content, Scope } from "../core/contracts.js" */
 /** @import { State } from "../core/state.js" */
@@ -15,6 +16,7 @@ import { lookOf, THUMBNAIL } from "./panels.js";
 /** @typedef {(element: HTMLElement, trace: Trace, step: number) => void} Decorate */
 
 const TREMOR_PIXELS = 8;
+const LONG_CAPTION = 40; // words. A longer one is set smaller, and scrolls.
 
 /**
  * The word whose map is on screen, or −1.
@@ -26,7 +28,7 @@ const litStep = (state, trace) => (shownOverview(state) ? -1 : shownStep(state, 
 export const pin = (app, step) => app.set({ step, preview: null, playing: false, cell: null });
 
 /** @type {(app: App, step: number, onclick?: () => unknown, hover?: boolean) => import("./dom.js").Attributes} */
-function choosesWord(app, step, onclick = () => pin(app, step), hover = true) {
+export function choosesWord(app, step, onclick = () => pin(app, step), hover = true) {
   if (!hover) return { type: "button", onclick };
   // Only moving onto a word shows it. A pointer that rests there, or that the page moves under, leaves the keys alone.
   /** @type {PointerEvent | null} */
@@ -80,6 +82,7 @@ export function caption(app, scope, traceAt, options = {}) {
         decorate?.(element, trace, step);
         return element;
       });
+      line.classList.toggle("sat-long", words.length > LONG_CAPTION);
       fill(line, words, trace.truncated && el("span.note", "… cut short"));
     },
   );
@@ -96,6 +99,8 @@ export function caption(app, scope, traceAt, options = {}) {
           here ? clamp((here[step] - 1) / (Math.max(3, ...here) - 1), 0, 1).toFixed(2) : "0",
         );
       });
+      if (words.length > LONG_CAPTION && app.state.preview === null)
+        requestAnimationFrame(() => words[lit]?.scrollIntoView({ block: "nearest" }));
     },
   );
   return line;
@@ -142,28 +147,54 @@ export function transport(app, scope, traceAt, ...more) {
 }
 
 /**
+ * Goes back to the whole caption's picture, in a view that `summarises`.
+ * @type {(app: App, scope: Scope, label: string, traceAt: (state: State) => Trace) => HTMLElement}
+ */
+export function overviewButton(app, scope, label, traceAt) {
+  const element = button(label, () =>
+    app.set({ overview: "summary", playing: false, step: subjectStep(traceAt(app.state)) }),
+  );
+  scope.watch(
+    (state) => [showsSummary(state)],
+    (shown) => element.setAttribute("aria-pressed", String(shown)),
+  );
+  return element;
+}
+
+/**
  * `top(state, map)` is the top of the scale for one map.
  * @type {(app: App, scope: Scope, traceAt: (state: State) => Trace, top: (state: State, map: number[]) => number) => HTMLElement}
  */
 export function filmstrip(app, scope, traceAt, top) {
-  const strip = el("div.filmstrip", { role: "group", tabindex: 0, "aria-label": "One map per word" });
+  const strip = shaped(scope, el("div.filmstrip", { role: "group", tabindex: 0, "aria-label": "One map per word" }));
+  // Another model may have a thousand words, so a frame is drawn only when it scrolls into sight.
+  const unpainted = new IntersectionObserver(
+    (entries) => {
+      const trace = traceAt(app.state);
+      for (const { target } of entries.filter(({ isIntersecting, target }) => isIntersecting && target.isConnected)) {
+        const step = [...strip.children].indexOf(target);
+        const context = paintPhoto(/** @type {HTMLCanvasElement} */ (target.firstChild), app.state.scene, THUMBNAIL);
+        paintSteeredStep(context, trace, step, top(app.state, mapsOf(trace)[step]), app.state);
+        unpainted.unobserve(target);
+      }
+    },
+    { root: strip },
+  );
+  scope.onEnd(() => unpainted.disconnect());
   scope.watch(
     (state) => [traceAt(state), state.scale, ...lookOf(state)],
-    (trace) => {
-      fill(
-        strip,
-        trace.words.map((word, step) => {
-          const canvas = el("canvas.photo", { "aria-hidden": "true" });
-          paintSteeredStep(
-            paintPhoto(canvas, app.state.scene, THUMBNAIL),
-            trace,
-            step,
-            top(app.state, mapsOf(trace)[step]),
-            app.state,
-          );
-          return el("button.frame", { ...choosesWord(app, step), tabindex: -1 }, canvas, el("span.clip", word));
-        }),
+    ({ words }) => {
+      const frames = words.map((word, step) =>
+        el(
+          "button.frame",
+          { ...choosesWord(app, step), tabindex: -1 },
+          el("canvas.photo", { "aria-hidden": "true" }),
+          el("span.clip", word),
+        ),
       );
+      fill(strip, frames);
+      unpainted.disconnect();
+      for (const frame of frames) unpainted.observe(frame);
     },
   );
   scope.watch(

@@ -1,18 +1,29 @@
 // Legends, bars and numbers that several views share.
 
 import { TERMS } from "../core/glossary.js";
+import { lessonSteps } from "../core/lesson.js";
 import { entropyOf, mapsOf, peakOf } from "../core/maps.js";
 import { range } from "../core/numbers.js";
-import { likeliestWords, shownStep, traceOf } from "../core/traces.js";
-import { halfSize, percent, scaleEnd, times } from "../core/wording.js";
+import { isNone, likeliestWords, ownTrace, shownStep, traceOf } from "../core/traces.js";
+import { halfSize, NO_ATTENTION, percent, scaleEnd, times } from "../core/wording.js";
 import { contextOf, paintValues } from "../draw/canvas.js";
 import { attentionPalette, legendGround } from "../draw/palettes.js";
 import { bound, control, el } from "./dom.js";
 import { explained, figure } from "./terms.js";
 
-/** @import { Content, Scope, Term } from "../core/contracts.js" */
+/** @import { App, Content, Scope, Term } from "../core/contracts.js" */
 /** @import { State } from "../core/state.js" */
 /** @import { Ranking, Trace } from "../core/types.js" */
+
+/**
+ * A lesson's step opens those details that it lists. In front of a class, the numbers show only then.
+ * @type {(app: App, name: string) => boolean}
+ */
+export function showsDetail(app, name) {
+  const { unfolded, lesson, presenting } = app.state;
+  if (lesson !== null && lessonSteps(app)[lesson]?.controls?.includes(name)) return true;
+  return unfolded && (name === "display" || (lesson === null && !presenting));
+}
 
 /** @type {(palette: Uint32Array, ground?: string) => HTMLElement} */
 export function ramp(palette, ground = "#fff") {
@@ -22,13 +33,16 @@ export function ramp(palette, ground = "#fff") {
   return canvas;
 }
 
-/** @type {(scope: Scope, top: (state: State) => number) => HTMLElement} */
-export function legend(scope, top) {
+/**
+ * The scale, and the outline unless `traceAt` has no attention.
+ * @type {(scope: Scope, top: (state: State) => number, traceAt?: (state: State) => Trace) => HTMLElement}
+ */
+export function legend(scope, top, traceAt = ownTrace) {
   return bound(
     scope,
     el("div.legend"),
-    (state) => [top(state), state.colours, state.opacity],
-    (value, colours, opacity) => [
+    (state) => [top(state), state.colours, state.opacity, !isNone(traceAt(state))],
+    (value, colours, opacity, outlined) => [
       colours !== "photo" &&
         el(
           "span.scale",
@@ -37,7 +51,7 @@ export function legend(scope, top) {
           `${scaleEnd(value)} `,
           explained(TERMS.uniform),
         ),
-      el("span.scale", el("span.ring"), explained(TERMS.half, "half of the attention")),
+      outlined && el("span.scale", el("span.ring"), explained(TERMS.half, "half of the attention")),
     ],
   );
 }
@@ -107,10 +121,12 @@ export function stepFigures(scope, traceAt, gated = true) {
  * How focused a map is, in words.
  * @type {(scope: Scope, traceAt: (state: State) => Trace) => HTMLElement}
  */
-export function halfReadout(scope, traceAt) {
-  const size = bound(scope, el("b"), shownWord(traceAt), (trace, step) => halfSize(mapsOf(trace)[step]));
-  return el("p.half", "Half of its attention is in ", el("span.whole", size, " of the cells"));
-}
+export const halfReadout = (scope, traceAt) =>
+  bound(scope, el("p.half"), shownWord(traceAt), (trace, step) =>
+    isNone(trace)
+      ? NO_ATTENTION
+      : ["Half of its attention is in ", el("span.whole", el("b", halfSize(mapsOf(trace)[step])), " of the cells")],
+  );
 
 /**
  * Comparisons show each model's own caption beside the sentence that all follow.

@@ -2,7 +2,7 @@
 
 import { mapsOf, peakOf, sharedTop, traceGrid } from "../core/maps.js";
 import { isExternal, isNone, likeliestWords, shownStep } from "../core/traces.js";
-import { cellName, describeHalf, describeTrace } from "../core/wording.js";
+import { cellName, describeMap, describeTrace } from "../core/wording.js";
 import { paintSteeredStep } from "../draw/attention.js";
 import { MARKER } from "../draw/palettes.js";
 import { displayControls, modelControls } from "./controls.js";
@@ -21,25 +21,22 @@ import { alternatives, halfReadout, legend, shownWord, stepFigures, swatch } fro
  */
 export const topFor = (state, peers, map) => (state.scale === "word" ? peakOf(map) : sharedTop(peers));
 
-const EVEN = "This model has no attention: every word reads the same average of the cells.";
-
 /**
  * What the shown word's map amounts to.
  * @type {(scope: Scope, traceAt: (state: State) => Trace) => HTMLElement}
  */
 export function wordFinding(scope, traceAt) {
-  const half = halfReadout(scope, traceAt);
-  const reading = bound(scope, el("p.reading"), shownWord(traceAt), (trace, step) => {
-    half.hidden = isNone(trace);
-    if (isNone(trace)) return el("span.even", EVEN);
-    return (
+  const reading = bound(
+    scope,
+    el("p.reading"),
+    shownWord(traceAt),
+    (trace, step) =>
       trace.location && [
         swatch(MARKER, "It read only "),
         `${cellName(trace.location[step], traceGrid(trace))}. The map shows each cell’s odds.`,
-      ]
-    );
-  });
-  return el("div.finding", half, reading);
+      ],
+  );
+  return el("div.finding", halfReadout(scope, traceAt), reading);
 }
 
 /**
@@ -62,7 +59,7 @@ export function singleModelView(app, scope, { traceAt, peers, above, below, unde
       app,
       scope,
       attentionPanel(app, scope, { name: "main", size: LARGE, traceAt, top }),
-      legend(scope, top),
+      legend(scope, top, traceAt),
       above,
       modelControls(app, scope),
       caption(app, scope, traceAt, { decorate }),
@@ -81,9 +78,8 @@ export function singleModelView(app, scope, { traceAt, peers, above, below, unde
 /** @type {(state: State, trace: Trace, peers: Trace[], under?: string[]) => Slide} */
 export function singleModelSlide(state, trace, peers, under) {
   const step = shownStep(state, trace);
-  const map = mapsOf(trace)[step];
-  const top = topFor(state, peers, map);
-  const finding = isNone(trace) ? EVEN : `${describeHalf(map)}.`;
+  const top = topFor(state, peers, mapsOf(trace)[step]);
+  const finding = describeMap(trace, step);
   const about = describeTrace(trace, state.scene.lineup);
   /** @returns {SlidePanel} */
   function numbers() {

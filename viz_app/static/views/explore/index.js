@@ -1,21 +1,19 @@
 // The first screen: one model's own caption, word by word and then as one picture. The numbers are under Details.
 
 import { TERMS } from "../../core/glossary.js";
-import { lessonSteps } from "../../core/lesson.js";
 import { mapsOf, sharedTop, traceGrid } from "../../core/maps.js";
-import { summaryMap } from "../../core/summary.js";
-import { isExternal, isNone, ownTrace, shownOverview, shownStep, showsSummary } from "../../core/traces.js";
-import { describeTrace } from "../../core/wording.js";
+import { isExternal, isNone, ownTrace, shownOverview, shownStep } from "../../core/traces.js";
+import { describeTrace, percent } from "../../core/wording.js";
 import { choice, colourChoice, detailsButton, drawingSettings, field, modelControls } from "../../widgets/controls.js";
 import { bound, control, el, rebuilt } from "../../widgets/dom.js";
-import { attentionPanel, LARGE, stage } from "../../widgets/panels.js";
-import { caption, filmstrip, transport } from "../../widgets/player.js";
-import { alternatives, legend, stepFigures } from "../../widgets/readouts.js";
+import { attentionPanel, LARGE, shaped, stage } from "../../widgets/panels.js";
+import { caption, filmstrip, overviewButton, transport } from "../../widgets/player.js";
+import { alternatives, legend, showsDetail, stepFigures } from "../../widgets/readouts.js";
 import { singleModelSlide, topFor, wordFinding } from "../../widgets/single.js";
 import { explained } from "../../widgets/terms.js";
-import { colourThing, summaryButton, summaryFinding, summarySlide } from "./summary.js";
+import { colourThing, summaryFinding, summarySlide, thingMaps } from "./summary.js";
 
-/** @import { App, Content, Scope, View } from "../../core/contracts.js" */
+/** @import { App, Content, Scope, Term, View } from "../../core/contracts.js" */
 /** @import { State } from "../../core/state.js" */
 /** @import { Trace } from "../../core/types.js" */
 
@@ -28,27 +26,18 @@ const KEYS = {
   photo: "",
 };
 
-/** @type {(trace: Trace) => string[] | undefined} */
-const gates = (trace) => trace.beta?.map((beta) => beta.toFixed(2));
+/**
+ * What stands under each word: β, or another model's share of attention on the image.
+ * @type {(trace: Trace) => string[] | undefined}
+ */
+const underWords = (trace) => trace.share?.map(percent) ?? trace.beta?.map((beta) => beta.toFixed(2));
 
-/** @type {(state: State) => number[]} */
-function shownMap(state) {
-  const trace = ownTrace(state);
-  return showsSummary(state) ? summaryMap(trace) : mapsOf(trace)[shownStep(state, trace)];
-}
+/** @type {(trace: Trace) => Term} */
+const underTerm = (trace) => (trace.share ? TERMS.share : TERMS.beta);
 
 /** @type {(state: State, map?: number[]) => number} */
-const top = (state, map = shownMap(state)) => topFor(state, state.scene.own, map);
-
-/**
- * A lesson's step opens those details that it lists. In front of a class, the numbers show only then.
- * @type {(app: App, name: string) => boolean}
- */
-function showsDetail(app, name) {
-  const { unfolded, lesson, presenting } = app.state;
-  if (lesson !== null && lessonSteps(app)[lesson]?.controls?.includes(name)) return true;
-  return unfolded && (name === "display" || (lesson === null && !presenting));
-}
+const top = (state, map = mapsOf(ownTrace(state))[shownStep(state, ownTrace(state))]) =>
+  topFor(state, state.scene.own, map);
 
 /** @type {View} */
 export const exploreView = {
@@ -60,10 +49,10 @@ export const exploreView = {
   saved: (state) => ({ rows: [ownTrace(state)], top: sharedTop(state.scene.own) }),
   slide(state) {
     if (shownOverview(state)) return summarySlide(state);
-    const under = gates(ownTrace(state));
+    const under = underWords(ownTrace(state));
     return {
       ...singleModelSlide(state, ownTrace(state), state.scene.own, under),
-      note: under && "Under each word is β, the gate: how much of what the model saw it lets through.",
+      note: under && `Under each word: ${underTerm(ownTrace(state)).name}. ${underTerm(ownTrace(state)).meaning}`,
     };
   },
   build(app, scope) {
@@ -76,10 +65,16 @@ export const exploreView = {
         (state) => [showsDetail(app, name), isExternal(ownTrace(state))],
         (inner, shown, external) => shown && build(inner, external),
       );
+    // A small share on the image changes what a map means, so it is never folded away.
+    /** @type {(state: State) => [Term | false]} */
+    const shownUnder = (state) => {
+      const trace = ownTrace(state);
+      return [Boolean(trace.share || (trace.beta && showsDetail(app, "figures"))) && underTerm(trace)];
+    };
     const words = caption(app, scope, ownTrace, {
       decorate(element, trace, step) {
         colourThing(element, trace, step);
-        if (!isExternal(trace)) element.dataset.under = gates(trace)?.[step];
+        if (trace.share || trace.beta) element.dataset.under = underWords(trace)?.[step];
       },
     });
     const element = stage(
@@ -87,32 +82,37 @@ export const exploreView = {
       scope,
       attentionPanel(app, scope, { name: "main", size: LARGE, traceAt: ownTrace, top }),
       pictureKey(app, scope),
-      modelControls(app, scope),
-      transport(app, scope, ownTrace, summaryButton(app, scope)),
       words,
       el("div.findings", summaryFinding(scope), wordFinding(scope, ownTrace)),
+      rebuilt(
+        app,
+        scope,
+        el("div.middle"),
+        () => [showsDetail(app, "words"), showsDetail(app, "figures"), isExternal(ownTrace(app.state))],
+        (inner, likeliest, figures, external) =>
+          likeliest || figures
+            ? el(
+                "div.word-details",
+                likeliest && !external && alternatives(inner, ownTrace),
+                figures && stepFigures(inner, ownTrace, !external),
+              )
+            : thingMaps(app, inner, top),
+      ),
+      transport(app, scope, ownTrace, overviewButton(app, scope, "Summary", ownTrace)),
+      modelControls(app, scope),
       el(
         "div.row.small.about",
         control("display", detailsButton(app, scope)),
         about(scope),
-        detail(
-          "figures",
-          (_, external) =>
-            !external && control("figures", el("span.note.under-words", "Under each word: ", explained(TERMS.beta))),
-        ),
-      ),
-      el(
-        "div.word-details",
-        detail("words", (inner, external) => !external && alternatives(inner, ownTrace)),
-        detail("figures", (inner, external) => stepFigures(inner, ownTrace, !external)),
+        bound(scope, el("span.note.under-words"), shownUnder, (term) => term && ["Under each word: ", explained(term)]),
       ),
     );
-    element.classList.add("sat-explore");
+    shaped(scope, element).classList.add("sat-explore");
     scope.watch(
-      (state) => [shownOverview(state), showsDetail(app, "figures")],
-      (overview, figures) => {
+      (state) => [shownOverview(state), ...shownUnder(state)],
+      (overview, under) => {
         element.dataset.shows = overview ?? "word";
-        words.classList.toggle("sat-bare", !figures);
+        words.classList.toggle("sat-bare", !under);
       },
     );
     return [
@@ -132,8 +132,11 @@ const pictureKey = (app, scope) =>
     app,
     scope,
     el("div"),
-    (state) => [showsDetail(app, "figures"), isNone(ownTrace(state)) ? "" : KEYS[state.colours]],
-    (inner, detailed, key) => (detailed ? legend(inner, top) : el("span.note", key)),
+    (state) => [showsDetail(app, "figures"), isNone(ownTrace(state)), state.colours, shownOverview(state)],
+    (inner, detailed, none, colours, overview) => {
+      if (overview) return el("span.note", "Choose any word to see its own map");
+      return detailed ? legend(inner, top) : el("span.note", !none && KEYS[colours]);
+    },
   );
 
 /**

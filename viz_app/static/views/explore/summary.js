@@ -1,27 +1,29 @@
-// The picture that Explore rests on: what is said beside it, its button and its slide.
+// The picture that Explore rests on: what is said beside it, a map for each thing, and its slide.
 
 import { TERMS } from "../../core/glossary.js";
 import { isNearlyFlat } from "../../core/outline.js";
-import { nounsOf, summaryMap, thingsOf } from "../../core/summary.js";
-import { isHard, isNone, ownTrace, showsSummary } from "../../core/traces.js";
-import { describeTrace } from "../../core/wording.js";
-import { subjectStep } from "../../core/words.js";
+import { nounsOf, thingsOf } from "../../core/summary.js";
+import { isHard, isNone, ownTrace } from "../../core/traces.js";
+import { describeTrace, NO_ATTENTION } from "../../core/wording.js";
+import { paintAttention } from "../../draw/attention.js";
 import { THING_COLOURS } from "../../draw/palettes.js";
 import { paintSummary } from "../../draw/summary.js";
-import { bound, button, el } from "../../widgets/dom.js";
-import { topFor } from "../../widgets/single.js";
+import { bound, el, rebuilt } from "../../widgets/dom.js";
+import { fitted, photoPanel, SMALL } from "../../widgets/panels.js";
+import { choosesWord } from "../../widgets/player.js";
 import { withTerms } from "../../widgets/terms.js";
 
 /** @import { App, Scope, Slide } from "../../core/contracts.js" */
 /** @import { State } from "../../core/state.js" */
+/** @import { Thing } from "../../core/summary.js" */
 /** @import { Trace } from "../../core/types.js" */
 
+const MOST_MAPS = 4;
 const ANY_OF = new Intl.ListFormat("en-GB", { type: "disjunction" });
 
 /** @type {(trace: Trace) => string} */
 function describeSummary(trace) {
-  if (isNone(trace))
-    return "This model has no attention, so there is nothing to outline: every word reads the same average of the cells.";
+  if (isNone(trace)) return NO_ATTENTION;
   if (nounsOf(trace).length === 0) return "No nouns were found in this caption, so nothing is outlined.";
   const flat = nounsOf(trace).filter(({ map }) => isNearlyFlat(map));
   return [
@@ -40,12 +42,9 @@ function describeSummary(trace) {
 export const summaryFinding = (scope) =>
   bound(
     scope,
-    el("div.finding"),
+    el("p"),
     (state) => [ownTrace(state)],
-    (trace) => [
-      el("p", withTerms(describeSummary(trace), { nouns: TERMS.summary })),
-      el("p.note", "Choose any word to see its own map."),
-    ],
+    (trace) => withTerms(describeSummary(trace), { nouns: TERMS.summary }),
   );
 
 /**
@@ -58,26 +57,43 @@ export function colourThing(element, trace, step) {
   element.style.setProperty("--thing", THING_COLOURS[index] ?? "");
 }
 
-/** @type {(app: App, scope: Scope) => HTMLElement} */
-export function summaryButton(app, scope) {
-  const element = button("Summary", () =>
-    app.set({ overview: "summary", playing: false, step: subjectStep(ownTrace(app.state)) }),
+/**
+ * A small map for each of the first things named, which shows at a glance that the attention moves.
+ * @type {(app: App, scope: Scope, top: (state: State, map: number[]) => number) => HTMLElement}
+ */
+export function thingMaps(app, scope, top) {
+  /** @type {(inner: Scope, trace: Trace, thing: Thing) => HTMLElement} */
+  function thingMap(inner, trace, { name, steps, map }) {
+    const canvas = photoPanel(
+      app,
+      inner,
+      { name: "thing", size: SMALL, label: "The map for" },
+      (state) => [top(state, map)],
+      (context, scaleTop) => paintAttention(context, map, scaleTop, app.state),
+    );
+    const [label, last] = [el("span.word.clip", name), steps[steps.length - 1]];
+    colourThing(label, trace, last);
+    return el("button", choosesWord(app, last, undefined, false), fitted(inner, canvas), label);
+  }
+  return rebuilt(
+    app,
+    scope,
+    el("div.thing-maps"),
+    (state) => [ownTrace(state)],
+    (inner, trace) =>
+      nounsOf(trace)
+        .slice(0, MOST_MAPS)
+        .map((thing) => thingMap(inner, trace, thing)),
   );
-  scope.watch(
-    (state) => [showsSummary(state)],
-    (shown) => element.setAttribute("aria-pressed", String(shown)),
-  );
-  return element;
 }
 
 /** @type {(state: State) => Slide} */
 export function summarySlide(state) {
   const trace = ownTrace(state);
-  const top = topFor(state, state.scene.own, summaryMap(trace));
   return {
     title: `“${trace.text}”`,
     subject: `${trace.model.name}-summary`,
-    panels: [{ overPhoto: (context) => paintSummary(context, trace, top, state) }],
+    panels: [{ overPhoto: (context) => paintSummary(context, trace, state) }],
     note: `${describeSummary(trace)} Model: ${describeTrace(trace, state.scene.lineup)}.`,
   };
 }

@@ -1,33 +1,33 @@
-// One panel per value of λ, on one sentence: the whole caption's attention, and then each word's.
+// One panel per value of λ, on one sentence: what the penalty sees so far, over the word's own map.
 
 import { TERMS } from "../../core/glossary.js";
-import { excessPenalty, mapsOf, sharedTop } from "../../core/maps.js";
+import { excessPenalty, sharedTop } from "../../core/maps.js";
 import { textSetting } from "../../core/settings.js";
-import { sharedTraces, shownStep, traceOf, tracesNamed } from "../../core/traces.js";
-import { describeHalf, halfSize, modelTitle } from "../../core/wording.js";
-import { subjectStep } from "../../core/words.js";
+import { sharedTraces, shownOverview, shownStep, traceOf, tracesNamed } from "../../core/traces.js";
+import { extentOf, modelTitle, unevenPercent } from "../../core/wording.js";
 import { paintStep } from "../../draw/attention.js";
-import { paintSummed, SUMMED_PALETTE, unreadShare } from "../../draw/coverage.js";
-import { comparisonPlayer, followFirstPanel, ownCaptionLines } from "../../widgets/comparison.js";
-import { choice, displayControls, field, sentenceNote, setting } from "../../widgets/controls.js";
-import { bound, card, control, el, formula, rebuilt } from "../../widgets/dom.js";
-import { attentionPanel, credit, MEDIUM, photoPanel } from "../../widgets/panels.js";
-import { pin } from "../../widgets/player.js";
-import { legend, ownCaption, ramp, shownWord } from "../../widgets/readouts.js";
+import { paintCoverage } from "../../draw/coverage.js";
+import { COVERAGE_GROUND, COVERAGE_PALETTE } from "../../draw/palettes.js";
+import { comparisonPlayer, followFirstPanel, ONE_SENTENCE, ownCaptionLines } from "../../widgets/comparison.js";
+import { choice, displayControls, field } from "../../widgets/controls.js";
+import { bound, control, el, formula, rebuilt } from "../../widgets/dom.js";
+import { attentionPanel, credit, fitted, photoPanel, SMALL } from "../../widgets/panels.js";
+import { overviewButton } from "../../widgets/player.js";
+import { legend, ownCaption, ramp, shownWord, showsDetail } from "../../widgets/readouts.js";
 import { explained, figure } from "../../widgets/terms.js";
 import { LAMBDA_STATE } from "./state.js";
 
-/** @import { App, Scope, Setting, Term, View } from "../../core/contracts.js" */
+/** @import { App, Scope, SlidePanel, Term, View } from "../../core/contracts.js" */
 /** @import { State } from "../../core/state.js" */
 /** @import { Trace } from "../../core/types.js" */
 
 const PENALTY = "The penalty asks every cell to get the same attention over a whole caption.";
 
 /** @type {Term} */
-const UNREAD = {
-  name: "Left unread",
+const UNEVEN = {
+  name: "Uneven",
   meaning:
-    "Each cell’s attention is added up over the whole caption. A cell is unread, and is covered in indigo, if it got less than a quarter of an even share. One with an even share or more keeps its own colours. The encoder still saw every cell, so the model may know a little of those that it left unread.",
+    "Each cell’s attention is added up over the words so far. Blue cells got less than an even share, and red cells got more. The figure is the share of that attention which would have to move for all cells to get the same.",
 };
 
 /** @type {(state: State) => {name: string, models: string[]} | undefined} */
@@ -40,15 +40,21 @@ const lambdaTraces = (state) => tracesNamed(allTraces(state), sweepOf(state)?.mo
 const firstTrace = (state) => lambdaTraces(state)[0];
 /** @type {(state: State) => number} */
 const top = (state) => sharedTop(lambdaTraces(state));
-/** @type {(trace: Trace) => string} */
-const unread = (trace) => `${Math.round(100 * unreadShare(trace))}%`;
+/**
+ * The last of the words that are added up.
+ * @type {(state: State, trace: Trace) => number}
+ */
+const lastAdded = (state, trace) => (shownOverview(state) ? trace.words.length - 1 : shownStep(state, trace));
 
-/** @type {Setting} */
-const LEADING_MAPS = {
-  accepts: { choices: ["summed", "words"] },
-  write: ({ summed }) => (summed ? "summed" : "words"),
-  read: (text) => ({ summed: text !== "words" }),
-};
+/** @type {(state: State) => string} */
+function addedWords(state) {
+  const count = lastAdded(state, firstTrace(state)) + 1;
+  if (count === firstTrace(state).words.length) return "All the words";
+  return count === 1 ? "The first word" : `The first ${count} words`;
+}
+
+/** @type {(state: State) => string} */
+const oneWord = (state) => `“${firstTrace(state).words[shownStep(state, firstTrace(state))]}” alone`;
 
 /** @type {View} */
 export const lambdaView = {
@@ -56,15 +62,12 @@ export const lambdaView = {
   label: "Compare λ",
   state: LAMBDA_STATE,
   listsModels: true,
+  summarises: true,
   available: (state) => lambdaTraces(state).length > 1,
   traceAt: firstTrace,
-  entering: (state, screen) => ({
-    ...(state.step === 0 && { step: subjectStep(firstTrace(state)) }),
-    // A link that names a word, and not the maps, is a link to that word's maps.
-    ...(screen?.view && { summed: (screen.word ?? "all") === "all" }),
-  }),
-  settings: { maps: LEADING_MAPS, sweep: textSetting("sweep") },
-  terms: [TERMS.lambda, UNREAD, TERMS.alpha, TERMS.uniform, TERMS.half, TERMS.floor],
+  entering: () => ({ overview: "summary" }),
+  settings: { sweep: textSetting("sweep") },
+  terms: [TERMS.lambda, UNEVEN, TERMS.alpha, TERMS.uniform, TERMS.half, TERMS.floor],
   saved: (state) => ({ rows: lambdaTraces(state), top: top(state), coverage: true, shared: allTraces(state) }),
   slide,
   build(app, scope) {
@@ -72,61 +75,47 @@ export const lambdaView = {
     const columns = rebuilt(
       app,
       scope,
-      el("div.columns.compared.lambdas"),
+      el("div.lambdas"),
       (state) => [sweepOf(state)?.name],
-      (inner) => lambdaTraces(app.state).map(({ model }) => modelCard(app, inner, model.name)),
+      (inner) => [rowHeadings(inner), lambdaTraces(app.state).map(({ model }) => modelColumn(app, inner, model.name))],
     );
-    const maps = setting(app, scope, "Maps", "summed", [
-      [true, "Whole caption"],
-      [false, "Word by word"],
-    ]);
-    const player = comparisonPlayer(app, scope, firstTrace, {
-      choose(step) {
-        pin(app, step);
-        app.set({ summed: false });
-      },
-    });
-    player.prepend(control("maps", maps));
-    const summedLegend = el(
-      "div.legend",
-      el("span.scale", explained(UNREAD, "unread"), ramp(SUMMED_PALETTE), "an even share, over all words"),
-    );
-    const wordLegend = legend(scope, top);
-    trailing(scope, summedLegend, wordLegend);
     return [
-      sweepChoice(app, scope),
-      player,
-      columns,
-      el("div.row.spread", summedLegend, wordLegend, displayControls(app, scope), credit(app, scope)),
+      el(
+        "div.screenful",
+        sweepChoice(app, scope),
+        comparisonPlayer(app, scope, firstTrace, overviewButton(app, scope, "All words", firstTrace)),
+        columns,
+      ),
       control(
         "about",
         el(
           "div.explanation",
           formula('"loss" = − "log " p(y ∣ a) + λ ∑_i {(1 − ∑_t α_{ti})}^2'),
-          el(
-            "p",
-            explained(TERMS.lambda, "The weight λ"),
-            ` sets the penalty’s strength. ${PENALTY} `,
-            sentenceNote(app, scope),
-          ),
+          el("p", explained(TERMS.lambda, "The weight λ"), ` sets the penalty’s strength. ${PENALTY} ${ONE_SENTENCE}`),
         ),
       ),
+      el("div.under", displayControls(app, scope), credit(app, scope)),
     ];
   },
 };
 
 /**
- * Marks the part that does not lead. A lesson step shows it only if it lists "coverage".
- * @type {(scope: Scope, summed: HTMLElement, word: HTMLElement) => void}
+ * What each row of pictures is, with its scale.
+ * @type {(scope: Scope) => HTMLElement}
  */
-const trailing = (scope, summed, word) =>
-  scope.watch(
-    (state) => [state.summed],
-    (leads) => {
-      delete (leads ? summed : word).dataset.control;
-      control("coverage", leads ? word : summed);
-    },
+function rowHeadings(scope) {
+  /** @type {(text: (state: State) => string) => HTMLElement} */
+  const heading = (text) => bound(scope, el("h2"), (state) => [text(state)], String);
+  const coverageScale = el(
+    "div.legend",
+    el("span.scale", "¼", ramp(COVERAGE_PALETTE, COVERAGE_GROUND), "4 ", explained(UNEVEN, "× an even share")),
   );
+  return el(
+    "div.row-headings",
+    el("div", heading(addedWords), coverageScale),
+    el("div", heading(oneWord), legend(scope, top, firstTrace)),
+  );
+}
 
 /** @type {(app: App, scope: Scope) => HTMLElement | false} */
 function sweepChoice(app, scope) {
@@ -149,59 +138,63 @@ function sweepChoice(app, scope) {
 }
 
 /** @type {(app: App, scope: Scope, name: string) => HTMLElement} */
-function modelCard(app, scope, name) {
+function modelColumn(app, scope, name) {
   /** @type {(state: State) => Trace} */
   const traceAt = (state) => traceOf(allTraces(state), name);
-  /** @type {(state: State) => [Trace]} */
-  const whole = (state) => [traceAt(state)];
-  const label = `Attention of ${name}, summed over the caption`;
-  const summed = el(
-    "figure",
-    { onclick: () => app.set({ summed: true }) },
-    photoPanel(app, scope, { name: `coverage-${name}`, size: MEDIUM, label }, whole, paintSummed),
-    bound(
-      scope,
-      el("figcaption.half"),
-      (state) => [traceAt(state), state.unfolded],
-      (trace, unfolded) => [
-        el("span", el("b", unread(trace)), " left unread"),
-        unfolded &&
-          el("span.note", figure("penalty", excessPenalty(trace, trace.words.length - 1).toFixed(3), TERMS.floor)),
-      ],
+  /** @type {(state: State) => [Trace, number]} */
+  const added = (state) => [traceAt(state), lastAdded(state, traceAt(state))];
+  const coverage = photoPanel(
+    app,
+    scope,
+    { name: `coverage-${name}`, size: SMALL, label: `Attention of ${name}, added up over the words so far` },
+    added,
+    (context, trace, step) => paintCoverage(context, trace, step, app.state),
+  );
+  const uneven = bound(scope, el("span.half"), added, (trace, step) => [
+    el("b", unevenPercent(trace, step)),
+    " uneven",
+  ]);
+  const penalty = bound(
+    scope,
+    el("span"),
+    (state) => [...added(state), showsDetail(app, "figures")],
+    (trace, step, detailed) =>
+      detailed && control("figures", figure("penalty", excessPenalty(trace, step).toFixed(3), TERMS.floor)),
+  );
+  return el(
+    "section.card",
+    el("h2", el("span", { title: name }, app.state.scene.lineup.labels[name]), uneven),
+    fitted(scope, coverage),
+    fitted(scope, attentionPanel(app, scope, { name, size: SMALL, traceAt, top, overviewAt: () => null })),
+    el(
+      "div",
+      el("p.row.spread.note", bound(scope, el("span"), shownWord(traceAt), extentOf), penalty),
+      ownCaption(scope, traceAt),
     ),
   );
-  const word = el(
-    "figure",
-    { onclick: () => app.set({ summed: false }) },
-    attentionPanel(app, scope, { name, size: MEDIUM, traceAt, top }),
-    bound(scope, el("figcaption.half"), shownWord(traceAt), (trace, step) =>
-      el("span", `“${trace.words[step]}”: half in `, el("b", halfSize(mapsOf(trace)[step])), " of the cells"),
-    ),
-  );
-  trailing(scope, summed, word);
-  return card([app.state.scene.lineup.labels[name], el("span.note", name)], summed, word, ownCaption(scope, traceAt));
 }
 
 /** @type {View["slide"]} */
 function slide(state) {
-  const { summed, scene } = state;
-  const [traces, trace] = [lambdaTraces(state), firstTrace(state)];
-  const step = shownStep(state, trace);
+  const [traces, first] = [lambdaTraces(state), firstTrace(state)];
+  const [step, last] = [shownStep(state, first), lastAdded(state, first)];
+  /** @type {SlidePanel[]} */
+  const coverages = traces.map((trace) => ({
+    title: modelTitle(state.scene.lineup, trace.model.name),
+    overPhoto: (context) => paintCoverage(context, trace, last, state),
+    lines: [`${unevenPercent(trace, last)} uneven`],
+  }));
+  /** @type {SlidePanel[]} */
+  const maps = traces.map((trace) => ({
+    overPhoto: (context) => paintStep(context, trace, step, top(state), state),
+    lines: [extentOf(trace, step), ...ownCaptionLines(state, trace)],
+  }));
   return {
-    title: `What the penalty’s weight λ does to ${summed ? "a whole caption’s" : "a word’s"} attention`,
-    subject: summed ? "summed" : trace.words[step],
-    caption: { trace, step: summed ? -1 : step },
-    panels: traces.map((each) => ({
-      title: modelTitle(scene.lineup, each.model.name),
-      overPhoto: (context) => (summed ? paintSummed(context, each) : paintStep(context, each, step, top(state), state)),
-      lines: [
-        ...(summed ? [] : [`${describeHalf(mapsOf(each)[step])}.`]),
-        `The caption leaves ${unread(each)} unread.`,
-        "",
-        ...ownCaptionLines(state, each),
-      ],
-    })),
-    top: summed ? undefined : top(state),
-    note: `${PENALTY} A cell is unread${summed ? ", and indigo," : ""} if it got less than a quarter of an even share.`,
+    title: "What the penalty’s weight λ does to attention",
+    subject: shownOverview(state) ? "summed" : first.words[step],
+    caption: { trace: first, step: shownOverview(state) ? -1 : step },
+    panels: [...coverages, ...maps],
+    top: top(state),
+    note: `Above: ${addedWords(state).toLowerCase()}. Below: ${oneWord(state)}. ${PENALTY}`,
   };
 }

@@ -2,8 +2,6 @@
 
 export const LAMBDA_STATE = {
   kept: {
-    /** Whether the large pictures are the whole caption's, and not one word's. */
-    summed: true,
     /** The name of the chosen family of models. Without one, it is the first. */
     sweep: "",
   },

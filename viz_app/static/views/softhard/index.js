@@ -4,13 +4,13 @@ import { TERMS } from "../../core/glossary.js";
 import { histogramOf, mapsOf, totalVariation } from "../../core/maps.js";
 import { choiceSetting, flagSetting, wholeSetting } from "../../core/settings.js";
 import { isHard, isSoft, sharedTraces, shownStep } from "../../core/traces.js";
-import { cellName, describeHalf, glimpseOdds, modelTitle } from "../../core/wording.js";
+import { cellName, describeMap, glimpseOdds, modelTitle } from "../../core/wording.js";
 import { subjectStep } from "../../core/words.js";
 import { MOST_DOTS, paintGlimpse, paintSamples, paintStep } from "../../draw/attention.js";
-import { comparisonPlayer } from "../../widgets/comparison.js";
-import { displayControls, modelChoices, sentenceNote, setting } from "../../widgets/controls.js";
+import { comparisonPlayer, givenNote, ONE_SENTENCE } from "../../widgets/comparison.js";
+import { displayControls, modelChoices, setting } from "../../widgets/controls.js";
 import { bound, button, card, control, el, fill, formula, rebuilt } from "../../widgets/dom.js";
-import { attentionPanel, credit, MEDIUM, photoPanel } from "../../widgets/panels.js";
+import { attentionPanel, credit, fitted, MEDIUM, photoPanel } from "../../widgets/panels.js";
 import { caption } from "../../widgets/player.js";
 import { halfReadout, legend, ownCaption, shownWord } from "../../widgets/readouts.js";
 import { explained, figure } from "../../widgets/terms.js";
@@ -88,7 +88,7 @@ export const softHardView = {
         {
           title: TITLES[0],
           overPhoto: (context) => paintStep(context, soft, step, top(state), state),
-          lines: [`${describeHalf(mapsOf(soft)[step])}.`, modelTitle(state.scene.lineup, soft.model.name)],
+          lines: [describeMap(soft, step), modelTitle(state.scene.lineup, soft.model.name)],
         },
         {
           title: TITLES[1],
@@ -118,10 +118,10 @@ export const softHardView = {
       [false, "What they read"],
       [true, "How hard learns"],
     ]);
-    const parts = rebuilt(app, scope, el("div.parts"), learning, (inner, learn) => [
+    const parts = rebuilt(app, scope, el("div.screenful"), learning, (inner, learn) => [
       // A word's rewards are a question to the model, so the words neither play nor follow the pointer.
       learn
-        ? el("div.player", caption(app, inner, softSide, { hover: false }))
+        ? el("div.player", caption(app, inner, softSide, { hover: false }), givenNote(app, inner, softSide))
         : comparisonPlayer(app, inner, softSide),
       el("div.columns.compared", learn ? rewardCards(app, inner) : readingCards(app, inner)),
     ]);
@@ -130,8 +130,8 @@ export const softHardView = {
       el(
         "div.row.spread",
         app.canAsk("what_if") && control("learn", el("div.small", subject)),
-        legend(scope, top),
-        control("about", sentenceNote(app, scope)),
+        legend(scope, top, softSide),
+        control("about", el("span.note", ONE_SENTENCE)),
         displayControls(app, scope),
         credit(app, scope),
       ),
@@ -152,7 +152,7 @@ function readingCards(app, scope) {
   const { lambdas, named } = modelChoices(app, scope, "soft", (state) => softSide(state).model.name);
   const soft = card(
     [TITLES[0], edited(scope, softSide), equation("ẑ = β ∑_i α_i a_i")],
-    attentionPanel(app, scope, { name: "soft", size: MEDIUM, traceAt: softSide, top }),
+    fitted(scope, attentionPanel(app, scope, { name: "soft", size: MEDIUM, traceAt: softSide, top })),
     el(
       "div.result",
       halfReadout(scope, softSide),
@@ -189,7 +189,7 @@ function hardCard(app, scope) {
   );
   return card(
     [TITLES[1], edited(scope, hardSide), equation("ẑ = β a_s")],
-    canvas,
+    fitted(scope, canvas),
     el(
       "div.result",
       el("p.own", bound(scope, el("span"), shownWord(hardSide), describeGlimpse), " ", el("span.note", PATH)),
@@ -241,7 +241,7 @@ function samplesCard(app, scope) {
   );
   return card(
     TITLES[2],
-    canvas,
+    fitted(scope, canvas),
     el(
       "div.result",
       el("div.transport", el("span.label", "Samples"), control("samples", slider), count),

@@ -8,7 +8,7 @@ import { mutePhoto } from "../../draw/canvas.js";
 import { cellBox, markCell } from "../../draw/marks.js";
 import { SERIES_COLOURS } from "../../draw/palettes.js";
 import { bound, button, card, control, el } from "../../widgets/dom.js";
-import { MEDIUM, photoPanel } from "../../widgets/panels.js";
+import { fitted, MEDIUM, photoPanel } from "../../widgets/panels.js";
 import { wordBars } from "../../widgets/readouts.js";
 import { explained } from "../../widgets/terms.js";
 import { drawsFor, top, unsampled } from "./sides.js";
@@ -29,7 +29,8 @@ export const REWARD = {
 };
 
 const TITLES = ["1. Draw a cell", "2. Did it help?", "3. Move its odds"];
-const ARROWS = "Arrows show the same for the other likely cells.";
+const ARROWS =
+  "Arrows show the same for the other likely cells. The odds add up to 1, so what one cell loses the others gain.";
 
 /** @param {State} state */
 function trialOf(state) {
@@ -130,8 +131,11 @@ export function rewardCards(app, scope) {
   return ["odds", "drawn", "rewards"].map((name, index) =>
     card(
       TITLES[index],
-      photoPanel(app, scope, { name, size: MEDIUM, label: TITLES[index] }, select, (context) =>
-        PAINTERS[index](context, app.state),
+      fitted(
+        scope,
+        photoPanel(app, scope, { name, size: MEDIUM, label: TITLES[index] }, select, (context) =>
+          PAINTERS[index](context, app.state),
+        ),
       ),
       el("div.result", texts[index]),
     ),

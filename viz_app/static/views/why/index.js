@@ -2,21 +2,21 @@
 
 import { attentionFinding, attentionGains } from "../../core/findings.js";
 import { TERMS } from "../../core/glossary.js";
-import { mapsOf, peakOf, sharedTop } from "../../core/maps.js";
+import { peakOf, sharedTop } from "../../core/maps.js";
 import { shownStep, tracesNamed } from "../../core/traces.js";
 import { halfSize, modelTitle } from "../../core/wording.js";
-import { sameWord, subjectStep } from "../../core/words.js";
-import { paintStep } from "../../draw/attention.js";
+import { subjectStep } from "../../core/words.js";
+import { paintAttention } from "../../draw/attention.js";
 import { displayControls } from "../../widgets/controls.js";
 import { bound, control, el, fill } from "../../widgets/dom.js";
-import { credit, MEDIUM, photoPanel } from "../../widgets/panels.js";
+import { credit, fitted, MEDIUM, photoPanel } from "../../widgets/panels.js";
 import { caption } from "../../widgets/player.js";
 import { legend } from "../../widgets/readouts.js";
 import { PUSHED, SHARPNESS, SHARPNESS_SETTING, sharpnessSlider } from "./sharpness.js";
 import { WHY_STATE } from "./state.js";
-import { namedOnlyBy, picturedSteps, readingOf, sharpnessOf, verdictOf } from "./telling.js";
+import { picturedThings, readingOf, sharpnessOf } from "./telling.js";
 
-/** @import { App, Content, Context, Scope, View } from "../../core/contracts.js" */
+/** @import { App, Content, Scope, SlidePanel, View } from "../../core/contracts.js" */
 /** @import { State } from "../../core/state.js" */
 /** @import { PageData, Report, Trace } from "../../core/types.js" */
 
@@ -32,23 +32,20 @@ const softSide = (state) => (state.sharpness !== 1 && state.sharpened) || traine
  */
 const top = (state) => sharedTop([trained(state, "soft")]);
 
-/** @type {(state: State, trace: Trace) => number} */
-const litStep = (state, trace) =>
-  trace === softSide(state)
-    ? shownStep(state, trace)
-    : sameWord(softSide(state), shownStep(state, softSide(state)), trace);
-
-/** @type {(trace: Trace, step: number) => string} */
-function extent(trace, step) {
-  const map = mapsOf(trace)[step];
+/** @type {(map: number[]) => string} */
+function extent(map) {
   if (peakOf(map) < 1.01) return "all cells alike";
   return peakOf(map) > 0.99 * map.length ? "one cell" : `half in ${halfSize(map)} of the cells`;
 }
 
-/** @type {(state: State) => string} */
-function verdict(state) {
+/**
+ * The page cannot tell which caption is true, so it leaves that to the visitor.
+ * @type {(state: State) => string}
+ */
+function remark(state) {
   const [soft, itself] = [softSide(state), trained(state, "soft")];
-  if (sharpnessOf(soft) === 1) return verdictOf(noneSide(state), soft);
+  if (sharpnessOf(soft) === 1)
+    return soft.text === noneSide(state).text ? "Here both write the same caption." : "Which caption fits the photo?";
   if (soft === itself) return PUSHED; // A saved file holds only the pushed caption.
   return soft.text === itself.text ? "As trained, it says the same." : `As trained, it says “${itself.text}”.`;
 }
@@ -92,25 +89,18 @@ export const whyView = {
     const scores = scoresOf(app.state, app.data);
     return [
       el(
-        "div.why",
-        side(app, scope, "none", noneSide, softSide),
-        side(app, scope, "main", softSide, noneSide),
-        bound(
-          scope,
-          el("p.why-verdict", { "aria-live": "polite" }),
-          (state) => [verdict(state)],
-          (text) => text,
-        ),
-        scores && gains(scores),
-        app.canAsk("sharpen") && sharpnessSlider(app, scope),
+        "div.screenful",
+        el("div.why", side(app, scope, "none", noneSide), side(app, scope, "main", softSide)),
+        bound(scope, el("p.why-remark", { "aria-live": "polite" }), (state) => [remark(state)], String),
+        el("div.why-foot", scores && gains(scores), app.canAsk("sharpen") && sharpnessSlider(app, scope)),
       ),
-      el("div.under", legend(scope, top), displayControls(app, scope), credit(app, scope)),
+      el("div.under", legend(scope, top, softSide), displayControls(app, scope), credit(app, scope)),
     ];
   },
 };
 
-/** @type {(app: App, scope: Scope, name: "none" | "main", traceAt: (state: State) => Trace, otherAt: (state: State) => Trace) => HTMLElement} */
-function side(app, scope, name, traceAt, otherAt) {
+/** @type {(app: App, scope: Scope, name: "none" | "main", traceAt: (state: State) => Trace) => HTMLElement} */
+function side(app, scope, name, traceAt) {
   const heading = bound(
     scope,
     el("h2"),
@@ -125,20 +115,21 @@ function side(app, scope, name, traceAt, otherAt) {
       el("span.note", readingOf(trace).reads),
     ],
   );
-  const pictures = [0, 1].map((place) => {
+  const pictures = (name === "main" ? [name, "main-second"] : [name]).map((panel, place) => {
     const label = el("figcaption");
     const canvas = photoPanel(
       app,
       scope,
-      { name: place ? `${name}-second` : name, size: MEDIUM },
-      (state) => [traceAt(state), picturedSteps(traceAt(state), litStep(state, traceAt(state)))[place], top(state)],
+      { name: panel, size: MEDIUM },
+      (state) => [traceAt(state), shownStep(state, traceAt(state)), top(state)],
       (context, trace, step, scaleTop) => {
-        paintStep(context, trace, step, scaleTop, app.state);
-        context.canvas.setAttribute("aria-label", `For “${trace.words[step]}”: ${extent(trace, step)}`);
-        fill(label, el("b", trace.words[step]), " ", el("span.note", extent(trace, step)));
+        const thing = picturedThings(trace, step)[place];
+        paintAttention(context, thing.map, scaleTop, app.state);
+        context.canvas.setAttribute("aria-label", `For ${thing.name}: ${extent(thing.map)}`);
+        fill(label, el("b", thing.name), " ", el("span.note", extent(thing.map)));
       },
     );
-    return el("figure", canvas, label);
+    return el("figure", fitted(scope, canvas), label);
   });
   // Every word without attention has the same picture, so there is none to choose.
   const words =
@@ -150,14 +141,7 @@ function side(app, scope, name, traceAt, otherAt) {
           (state) => [traceAt(state)],
           ({ words }) => words.filter((word) => word !== "<end>").map((word) => el("span.word", word)),
         );
-  scope.watch(
-    (state) => [traceAt(state), otherAt(state)],
-    (trace, other) => {
-      const own = namedOnlyBy(trace, other);
-      for (const word of words.children) word.classList.toggle("sat-changed", own.includes(word.textContent ?? ""));
-    },
-  );
-  return el("section.card", { "data-side": name }, heading, el("div.twins", pictures), words);
+  return el("section.card", { "data-side": name }, heading, words, el("div.twins", pictures));
 }
 
 /** @type {(scores: Report) => Content} */
@@ -191,15 +175,15 @@ function gains(scores) {
 function slide(state, data) {
   const [sides, scores] = [[noneSide(state), softSide(state)], scoresOf(state, data)];
   const sharpness = sharpnessOf(sides[1]);
-  /** @type {(trace: Trace) => import("../../core/contracts.js").SlidePanel[]} */
+  /** @type {(trace: Trace) => SlidePanel[]} */
   const panels = (trace) =>
-    picturedSteps(trace, litStep(state, trace)).map((step, place) => ({
+    picturedThings(trace, shownStep(state, trace)).map(({ name, map }, place) => ({
       title: place ? undefined : readingOf(trace).title,
-      overPhoto: (/** @type {Context} */ context) => paintStep(context, trace, step, top(state), state),
+      overPhoto: (context) => paintAttention(context, map, top(state), state),
       lines: [
-        `“${trace.words[step]}”: ${extent(trace, step)}`,
+        `${name}: ${extent(map)}`,
         "",
-        ...(place ? [readingOf(trace).reads, modelTitle(state.scene.lineup, trace.model.name)] : [`“${trace.text}”`]),
+        ...(place ? [] : [`“${trace.text}”`, readingOf(trace).reads, modelTitle(state.scene.lineup, trace.model.name)]),
       ],
     }));
   const more = sharpness === 1 ? scores && attentionFinding(scores)?.detail : PUSHED;
@@ -208,6 +192,6 @@ function slide(state, data) {
     subject: sharpness === 1 ? undefined : `sharpness-${sharpness}`,
     panels: sides.flatMap(panels),
     top: top(state),
-    note: [...new Set([verdict(state), more ?? ""])].join(" "),
+    note: [...new Set([remark(state), more ?? ""])].join(" "),
   };
 }

@@ -1,8 +1,10 @@
-// What the view says of two captions, and which of their words it pictures.
+// What the view says of each model, and which of its words it pictures.
 
+import { mapsOf } from "../../core/maps.js";
+import { nounsOf } from "../../core/summary.js";
 import { isNone } from "../../core/traces.js";
-import { isSameWord, isThing } from "../../core/words.js";
 
+/** @import { Thing } from "../../core/summary.js" */
 /** @import { Trace } from "../../core/types.js" */
 
 /** @type {(trace: Trace) => number} */
@@ -24,34 +26,16 @@ export function readingOf(trace) {
 }
 
 /**
- * The two words that are pictured, in the caption's order: `step`, and the first other thing that is named.
- * @type {(trace: Trace, step: number) => number[]}
+ * What is pictured: with attention, the word at `step` by its whole name and the first other thing, in the caption's
+ * order. Without it, every word has the same picture.
+ * @type {(trace: Trace, step: number) => Thing[]}
  */
-export function picturedSteps({ words }, step) {
-  const others = [...words.keys()].filter((other) => other !== step);
-  return [step, others.find((other) => isThing(words[other])) ?? others[0] ?? step].sort((a, b) => a - b);
-}
-
-/**
- * The things that `trace` names and `other` does not.
- * @type {(trace: Trace, other: Trace) => string[]}
- */
-export const namedOnlyBy = (trace, other) =>
-  [...new Set(trace.words)].filter((word) => isThing(word) && !other.words.some((said) => isSameWord(said, word)));
-
-/**
- * The page cannot tell which caption is true, so it says only how they differ.
- * @type {(none: Trace, soft: Trace) => string}
- */
-export function verdictOf(none, soft) {
-  if (none.text === soft.text) return "Here both write the same caption: on this photo, the average was enough.";
-  const differences = /** @type {const} */ ([
-    ["with", namedOnlyBy(soft, none)],
-    ["without", namedOnlyBy(none, soft)],
-  ]).flatMap(([kind, things]) =>
-    things.length ? `Only ${kind} attention: ${things.map((thing) => `“${thing}”`).join(", ")}.` : [],
-  );
-  return differences.length
-    ? `${differences.join(" ")} Which caption fits the photo?`
-    : "Here both name the same things, so attention gains little on this photo.";
+export function picturedThings(trace, step) {
+  /** @type {(at: number) => Thing} */
+  const word = (at) => ({ name: trace.words[at], steps: [at], map: mapsOf(trace)[at] });
+  if (isNone(trace)) return [{ ...word(0), name: "every word" }];
+  const things = [...nounsOf(trace), ...[...trace.words.keys()].map(word)];
+  const chosen = things.find(({ steps }) => steps.includes(step)) ?? things[0];
+  const other = things.find(({ steps }) => !chosen.steps.includes(steps[0])) ?? chosen;
+  return [chosen, other].sort((a, b) => a.steps[0] - b.steps[0]);
 }
