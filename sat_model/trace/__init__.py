@@ -15,6 +15,7 @@ from ..errors import SatError
 from ..photos import Photo, PhotoSource, display_copy, full_size, open_photo
 from ..storage.migrations import up_to_date
 from ..vocab import join_words
+from . import external
 from .decoding import (
     END_WORD,
     MAX_BEAM,
@@ -37,7 +38,8 @@ from .documents import (
     rounded,
     to_document,
 )
-from .external import MAX_GRID_SIDE, checked_maps, checked_words
+from .external import MAX_GRID_SIDE
+from .tokens import MAX_TOKENS, bare, words_of
 
 __all__ = [
     "END_WORD",
@@ -47,6 +49,7 @@ __all__ = [
     "MAX_NAME_LENGTH",
     "MAX_SHARPNESS",
     "MAX_TEXT_LENGTH",
+    "MAX_TOKENS",
     "MAX_WORDS",
     "TRACE_FORMAT",
     "TRACE_VERSION",
@@ -84,11 +87,13 @@ class CaptionTrace:
     label: str = ""  # what this result is, such as "Control: a random region"
     credit: str = ""  # the photo's
     screen: Mapping[str, str] | None = field(default=None, repr=False)  # what the page showed when it saved this
+    share: np.ndarray | None = field(default=None, repr=False)  # (C,) of another model's attention, on the image
+    note: str = ""  # what another model's maps are, such as which heads
 
     def __post_init__(self) -> None:
         if any((getattr(self, name) is None) != self.external for name in OURS_ALONE):
             raise ValueError(f"{', '.join(OURS_ALONE)} must be null in an external trace, and in no other")
-        kinds = {"alpha": "f4", "location": "i8", "beta": "f4", "log_prob": "f4", "unknown": "?"}
+        kinds = {"alpha": "f4", "location": "i8", "beta": "f4", "log_prob": "f4", "unknown": "?", "share": "f4"}
         for name, kind in kinds.items():
             if name != "alpha" and getattr(self, name) is None:
                 continue
@@ -103,6 +108,8 @@ class CaptionTrace:
             raise ValueError("words and alternatives do not match")
         if self.alpha.min() < 0 or not np.allclose(self.alpha.sum((1, 2)), 1, atol=1e-2):
             raise ValueError("an attention map does not sum to 1")
+        if self.share is not None and not ((self.share >= 0) & (self.share <= 1)).all():
+            raise ValueError("a share is not from 0 to 1")
         if self.location is not None and not np.isin(self.location, np.arange(self.alpha[0].size)).all():
             raise ValueError("a location is outside the grid")
 
@@ -112,20 +119,51 @@ class CaptionTrace:
         photo: PhotoSource | Photo,
         words: str | Iterable[str],
         alpha: Any,
-        grid: int | Sequence[int] | None = None,
+        grid: Any = None,
         model: str = "your model",
+        box: Sequence[float] | None = None,
+        share: Any = None,
     ) -> "CaptionTrace":
         """Any model's attention, as an array or tensor of (words, rows, columns), or of (words, cells) with `grid`.
 
-        The grid covers the whole photo, row by row from the top left. Maps that do not sum to 1 are rescaled.
+        The grid covers `box`, or else the whole photo, row by row from the top left. Sub-word tokens are joined into
+        words, and each map is rescaled to sum to 1. `share` is each word's share of attention on the image.
         """
         if not isinstance(model, str) or not 1 <= len(model) <= MAX_NAME_LENGTH:
             raise SatError(f"`model` is the model's name: text of 1 to {MAX_NAME_LENGTH} characters.")
-        words, opened = checked_words(words), open_photo(photo)
-        maps, normalised = checked_maps(alpha, words, grid)
-        pixels, info = opened.decode(), ModelInfo(model, "external", 0.0, "", "")
-        shown = opened.name, display_copy(pixels), full_size(pixels)
-        return cls(words, maps, None, None, None, None, None, info, None, *shown, normalised)
+        tokens = words if isinstance(words, str) else list(words)
+        spans, count = words_of(tokens), len(tokens.split() if isinstance(tokens, str) else tokens)
+        opened = open_photo(photo)
+        pixels, turn = opened.decode(), external.stored_turn(photo, opened)
+        size = photo.size if turn is not None and isinstance(photo, Image.Image) else full_size(pixels)
+        left, top, right, bottom = edges = external.checked_box(box, size)
+        maps = external.checked_maps(alpha, count, grid, size[0] * (right - left) / (size[1] * (bottom - top)))
+        for word, places in spans:
+            external.require_weights(word, maps[places])
+        maps = external.over_photo(np.array([maps[places].mean(0) for _, places in spans]), edges)
+        totals = maps.sum((1, 2), keepdims=True)
+        if not totals.any():
+            raise SatError("Every map is zero everywhere on the photo, so there is nothing to draw.")
+        normalised = bool(np.abs(totals - 1).max() > external.ROUNDING)
+        if normalised:  # An empty map becomes an even one, which has no peak.
+            maps = np.divide(maps, totals, out=np.full_like(maps, 1 / maps[0].size), where=totals > 0)
+        if share is not None:
+            share = external.numbers(share, "`share`")
+            if share.shape != (count,) or not ((share >= 0) & (share <= 1)).all():
+                raise SatError("`share` must have one number from 0 to 1 for each word.")
+            share = np.array([share[places].mean() for _, places in spans])
+        return cls(
+            tuple(word for word, _ in spans),
+            external.turned(maps, turn),
+            **dict.fromkeys(("location", *OURS_ALONE)),  # type: ignore[arg-type]
+            model=ModelInfo(model, "external", 0.0, "", ""),
+            image=opened.name,
+            photo=display_copy(pixels),
+            photo_size=full_size(pixels),
+            normalised=normalised,
+            share=share,
+            note="it saw only part of the photo" * (max(left, top) > 0 or min(right, bottom) < 1),
+        )
 
     @property
     def external(self) -> bool:
@@ -167,8 +205,8 @@ class CaptionTrace:
         if not isinstance(word, str):
             require_whole_number("A word's number", word, -len(self.words), len(self.words) - 1)
             return int(word) % len(self.words)
-        loosely = [said.strip().casefold() for said in self.words]
-        for wanted, words in ((word, self.words), (word.strip().casefold(), loosely)):
+        loosely = [bare(said).casefold() for said in self.words]
+        for wanted, words in ((word, self.words), (bare(word).casefold(), loosely)):
             if wanted in words:
                 return words.index(wanted)
         raise SatError(f"{word!r} is not among this caption's words: {', '.join(self.words)}.")

@@ -1,4 +1,4 @@
-"""The JSON form of a trace, `sat-trace`. Every document of version 1 is also one of version 2."""
+"""The JSON form of a trace, `sat-trace`. Each version only adds to the one before."""
 
 import base64
 from collections.abc import Mapping
@@ -11,14 +11,15 @@ from ..catalog import ModelInfo
 from ..grid import GRID
 from .decoding import MAX_NAME_LENGTH, MAX_TEXT_LENGTH, MAX_WORDS, Decoding, Steering, require_whole_number
 from .external import MAX_GRID_SIDE
+from .tokens import MAX_TOKENS
 
-TRACE_FORMAT, TRACE_VERSION = "sat-trace", 2
+TRACE_FORMAT, TRACE_VERSION = "sat-trace", 3
 MAX_ALTERNATIVES = 20
 MAX_SCREEN_KEYS = 64
 MAX_PHOTO_URL_LENGTH = 4 * 2**20
 _JPEG_URL = "data:image/jpeg;base64,"
 _VARIANT = {field.name: field.default for field in fields(ModelInfo) if field.default is not MISSING}
-_OPTIONAL = ("normalised", "label", "credit", "screen", "photo_size")  # left out when empty
+_OPTIONAL = ("normalised", "label", "credit", "screen", "photo_size", "share", "note")  # left out when empty
 OURS_ALONE = ("beta", "log_prob", "unknown", "alternatives", "decoding")  # null in an external trace
 
 
@@ -40,6 +41,7 @@ def to_document(trace: Any, photo: bool, digits: int) -> dict[str, Any]:
     optional = {name: getattr(trace, name) for name in _OPTIONAL} | {
         "screen": dict(trace.screen or {}),
         "photo_size": list(trace.photo_size or ()),
+        "share": trace.share is not None and rounded(trace.share, digits),
         "variant": variant != _VARIANT and variant,
         "photo": photo and trace.photo and jpeg_url(trace.photo),
     }
@@ -83,8 +85,9 @@ def _check_sizes(document: Mapping[str, Any]) -> None:
     words, model = document["words"], {**document["model"], **document.get("variant", {})}
     alternatives, decoding = document["alternatives"] or (), document["decoding"] or {}
     screen = document.get("screen") or {}
-    if not isinstance(words, list) or not 1 <= len(words) <= MAX_WORDS + 1:
-        raise ValueError(f"its words are not a list of 1 to {MAX_WORDS + 1}")
+    most = MAX_TOKENS if model["attention"] == "external" else MAX_WORDS + 1
+    if not isinstance(words, list) or not 1 <= len(words) <= most:
+        raise ValueError(f"its words are not a list of 1 to {most}")
     lam = model.pop("lam")
     if model["attention"] not in ("none", "soft", "hard", "external"):
         raise ValueError("its model's attention is not none, soft, hard or external")
@@ -104,7 +107,7 @@ def _check_sizes(document: Mapping[str, Any]) -> None:
     if not all(isinstance(mark, bool) for mark in (model.pop("edited", False), document.get("normalised", False))):
         raise ValueError("`edited` or `normalised` is neither true nor false")
     runners_up = (word for step in alternatives for word, _ in step)
-    names = [*words, *runners_up, *model.values(), *screen, document.get("label") or ""]
+    names = [*words, *runners_up, *model.values(), *screen, document.get("label") or "", document.get("note") or ""]
     texts = [document["image"], decoding.get("sentence") or "", document.get("credit") or "", *screen.values()]
     for group, limit in ((names, MAX_NAME_LENGTH), (texts, MAX_TEXT_LENGTH)):
         if not all(isinstance(text, str) and len(text) <= limit for text in group):

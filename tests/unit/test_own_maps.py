@@ -27,7 +27,7 @@ def external(grid, photo=WHITE, model="theirs"):
     """A cat in the top right cell, and a dog in the bottom left one."""
     alpha = np.ones((3, *grid))
     alpha[0, 0, -1] = alpha[2, -1, 0] = 20 * alpha[0].size
-    return CaptionTrace.from_maps(photo, ["Cat", "and", "dog"], alpha, model=model)
+    return CaptionTrace.from_maps(photo, ["Cat", "and", "dog"], alpha, grid, model)
 
 
 def lettering(path):
