@@ -1,12 +1,14 @@
 """A scene is one photo with its traces: what the viewer and the figures are drawn from."""
 
-import json
-from collections.abc import Iterable, Mapping, Sequence
+import base64
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from itertools import chain, count
+import json
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from PIL import Image
 
 import sat_model
 from sat_model import CaptionTrace, SatError
@@ -21,7 +23,7 @@ if TYPE_CHECKING:
 PAGE_DIGITS = 5
 MAX_TRACES = 32  # in one file or request, and far more than fit side by side
 _LISTS = ("own", "shared")
-_ALIKE = 24  # of 255: more than resizing and compression change a thumbnail
+_ALIKE = 48  # of 255: more than resizing and compression change a pixel, at half of the smaller picture's size
 
 
 @dataclass(frozen=True)
@@ -34,11 +36,20 @@ class Scene:
         return self.own[0].photo
 
     def to_dict(self, photo: bool = True) -> dict[str, Any]:
+        return self._document(photo, lambda trace: trace.to_dict(digits=PAGE_DIGITS), self.shared)
+
+    def packed(self) -> dict[str, Any]:
+        """For a page that holds this scene alone. `shared` is null if it is `own`. static/core/bytes.js unpacks it."""
+        return self._document(True, _packed, None if self.shared is self.own else self.shared)
+
+    def _document(
+        self, photo: bool, form: Callable[[CaptionTrace], dict[str, Any]], shared: Sequence[CaptionTrace] | None
+    ) -> dict[str, Any]:
         return {
             "name": self.own[0].image,
             "photo": jpeg_url(self.photo) if photo and self.photo else None,
-            "own": [trace.to_dict(digits=PAGE_DIGITS) for trace in self.own],
-            "shared": [trace.to_dict(digits=PAGE_DIGITS) for trace in self.shared],
+            "own": [*map(form, self.own)],
+            "shared": None if shared is None else [*map(form, shared)],
             "lineup": asdict(line_up(trace.model for trace in self.own)),
         }
 
@@ -71,7 +82,7 @@ class Scene:
         first = next((trace for trace in traces if trace.photo), traces[0])
         for other in (each for each in traces if not _of_one_photo(first, each)):
             raise SatError(_two_photos(first, other))
-        return cls._lined_up([replace(trace, image=first.image, photo=first.photo) for trace in traces])
+        return cls._lined_up([replace(trace, photo=trace.photo or first.photo) for trace in traces])
 
     @classmethod
     def _lined_up(cls, traces: Sequence[CaptionTrace]) -> "Scene":
@@ -98,6 +109,15 @@ class Scene:
         return cls._lined_up(traces)
 
 
+def _packed(trace: CaptionTrace) -> dict[str, Any]:
+    """Another model's maps may have millions of cells. As 16 bits of √α, even faint ones keep three digits."""
+    if not trace.external:
+        return trace.to_dict(digits=PAGE_DIGITS)
+    roots = base64.b64encode((np.sqrt(trace.alpha.clip(0, 1)) * 0xFFFF).round().astype("<u2").tobytes()).decode()
+    rest = replace(trace, alpha=np.ones((len(trace.words), 1, 1))).to_dict(digits=PAGE_DIGITS)
+    return rest | {"alpha": None, "packed": {"rows": trace.grid[0], "columns": trace.grid[1], "roots": roots}}
+
+
 def _require_few(count: int, source: str) -> None:
     if count > MAX_TRACES:
         raise SatError(f"{source} has {count} traces or lines. At most {MAX_TRACES} can be shown together.")
@@ -109,12 +129,19 @@ def _of_one_photo(one: CaptionTrace, other: CaptionTrace) -> bool:
         return one.image == other.image
     if one.photo == other.photo:
         return True
-    first, second = (np.asarray(open_photo(jpeg).decode().resize((16, 16)), float) for jpeg in (one.photo, other.photo))
-    return bool(np.abs(first - second).max() < _ALIKE)
+    pictures = [open_photo(jpeg).decode() for jpeg in (one.photo, other.photo)]
+    width, height = (min(sides) // 2 + 1 for sides in zip(*(picture.size for picture in pictures), strict=True))
+    first, second = (
+        np.asarray(picture.resize((width, height), Image.Resampling.BILINEAR), int) for picture in pictures
+    )
+    return bool(np.abs(first - second).max() < _ALIKE and np.abs(first - second).mean() < _ALIKE / 8)
 
 
 def _two_photos(one: CaptionTrace, other: CaptionTrace) -> str:
-    return f"Only one photo can be shown at a time, and these traces are of two: {one.image} and {other.image}."
+    return (
+        f"Only one photo can be shown at a time, and these traces are of two: {one.image} and {other.image}. If a model "
+        "saw a cropped or padded copy, give from_maps the whole photo, and that part of it as box=."
+    )
 
 
 def _named_apart(traces: Sequence[CaptionTrace]) -> list[CaptionTrace]:

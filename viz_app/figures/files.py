@@ -1,6 +1,7 @@
 """A scene as a file: PNG, SVG, PDF, GIF, JSON or HTML."""
 
 import io
+import json
 import threading
 import warnings
 from collections.abc import Sequence
@@ -79,7 +80,9 @@ def _rows_file(
     rows: Sequence[CaptionTrace], own: Sequence[CaptionTrace], suffix: str, look: Look, coverage: bool, summary: bool
 ) -> bytes:
     if suffix == "json":
-        return "".join(row.to_json(photo=True) + "\n" for row in rows).encode()
+        # Each keeps its own picture. `copy` tells the page that a resized one has been found to be the same photo.
+        lines = (row.to_dict(photo=True) | ({"copy": True} if row.photo != rows[0].photo else {}) for row in rows)
+        return "".join(json.dumps(line) + "\n" for line in lines).encode()
     if (panels := len(rows) * max(len(row.words) for row in rows)) > MAX_PANELS:
         raise SatError(f"That figure would have {panels} panels, and the limit is {MAX_PANELS}. Compare fewer models.")
 

@@ -18,9 +18,16 @@
  * @property {Decoding} decoding
  * @property {number[]} [hidden] the cells that not even the encoder could see
  * @property {boolean} [normalised] its maps were rescaled to sum to 1
+ * @property {number[]} [share] of each word's attention, on the image. Only another model's trace has it.
+ * @property {string} [note] what another model's maps are, such as which heads
  * @property {string} [label] what this result is, such as "Control: a random region"
  * @property {string} [credit] the photo's
  * @property {Screen} [screen] what it was saved from
+ */
+
+/**
+ * `TRACE_RULES`: what a file of traces may hold.
+ * @typedef {{version: number, decoding: Decoding} & Record<`max${string}`, number>} TraceRules
  */
 
 /** @typedef {{rows: number, columns: number}} Shape */
@@ -63,7 +70,7 @@
 /**
  * A step of lesson.json. Its other keys are those of a `Screen`, as numbers, booleans or text.
  * `controls` names the controls that stay in presenter mode, and `needs` the questions that its claim rests on.
- * @typedef {{id?: string, formerly?: number, needs?: string[], title: string, question: string, answer: string, view: string, controls?: string[], play?: boolean, mine?: boolean, [key: string]: unknown}} LessonStep
+ * @typedef {{id?: string, needs?: string[], title: string, question: string, answer: string, view: string, controls?: string[], play?: boolean, mine?: boolean, [key: string]: unknown}} LessonStep
  */
 
 /**
@@ -72,7 +79,7 @@
  * @property {string} defaultModel
  * @property {Scene} [scene]
  * @property {Screen} [screen] what a saved viewer opens on
- * @property {{id: string, title: string, credit: string, thumbnail: string}[]} [examples]
+ * @property {{id: string, title: string, credit: string, thumbnail: string, file?: string, checksum?: string}[]} [examples] a lecturer's own have their file's name and checksum
  * @property {string} [opening]
  * @property {Record<string, Scene>} [scenes]
  * @property {Lineup} [lineup] of all the models that the app runs
@@ -80,6 +87,7 @@
  * @property {string} [withheld] why stored results are not shown
  * @property {Report[]} [addedScores] one for each folder of other models
  * @property {LessonStep[]} [lesson]
+ * @property {TraceRules} [traceRules]
  * @property {any} [server] for the Gradio back end alone
  * @property {any} [live] for the browser's back end alone
  * @property {Record<string, any>} [lab] stored data for the Lab's views
