@@ -1,19 +1,16 @@
 """The server under load, on loopback: sixty photos at once from one address, and six hundred in a row."""
 
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any
 
 import numpy as np
 import psutil
 
 import sat_model
-from sat_model import CaptionTrace
 from tests.support.client import Visitor
 from tests.support.harness import running_app
 from tests.support.photos import different_photos
-from viz_app.scenes import compute_scene
 from viz_app.server.launch import SWEEP_SECONDS
 
 CLASS_SIZE = 60
@@ -21,56 +18,33 @@ IN_A_ROW = 600
 
 
 def measure_burst() -> Iterator[tuple[str, str]]:
-    photos = different_photos(2 * CLASS_SIZE + 1)
-    models = [sat_model.load(name, device="cpu") for name in sat_model.find_checkpoints()]
-    default = sat_model.load(device="cpu")
-    with running_app("--device", "cpu") as server:
-        visitor = Visitor(server.url)
-        tabs = {photo: Visitor(server.url, tab=f"student{number}") for number, photo in enumerate(photos)}
-        visitor.scene(photos[-1])
-        compute_scene(photos[-1], models)
-        yield from _burst("/caption", visitor, photos[:CLASS_SIZE], default.caption, visitor.caption)
-        yield from _burst(
-            "the page",
-            visitor,
-            photos[CLASS_SIZE:-1],
-            lambda photo: compute_scene(photo, models).own[0],
-            lambda photo: tabs[photo].scene(photo)["own"][0],
-        )
+    *photos, warm_up = different_photos(CLASS_SIZE + 1)
+    model = sat_model.load(device="cpu")
+    maps = np.array([model.caption(photo).alpha[0] for photo in photos])
+    with running_app("--device", "cpu") as server, ThreadPoolExecutor(CLASS_SIZE) as pool:
+        teacher, tabs = Visitor(server.url), [Visitor(server.url, tab=f"tab{n}") for n in range(CLASS_SIZE)]
+        source = {"upload": teacher.upload(warm_up)}
+        teacher.ask("scene", source=source)
 
+        def upload(tab: Visitor, photo: bytes) -> tuple[float, float, int]:
+            """As the page does it. Returns when each answer came, and which photo's maps the first one has."""
+            source = {"upload": tab.upload(photo)}
+            first = tab.ask("scene", source=source, model=model.info.name)["own"][0]
+            captioned = time.perf_counter() - start
+            tab.ask("scene", source=source)
+            return captioned, time.perf_counter() - start, np.abs(maps - first["alpha"][0]).sum((1, 2)).argmin()
 
-def _burst(
-    name: str,
-    visitor: Visitor,
-    photos: Sequence[bytes],
-    directly: Callable[[bytes], CaptionTrace],
-    served: Callable[[bytes], dict[str, Any]],
-) -> Iterator[tuple[str, str]]:
-    def follow() -> float:
         start = time.perf_counter()
-        visitor.ask("follow", source={"example": "dog"}, sentence="a dog runs", model="soft-0")
-        return time.perf_counter() - start
-
-    follow()
-    start = time.perf_counter()
-    expected = [directly(photo) for photo in photos]
-    back_to_back = time.perf_counter() - start
-    with ThreadPoolExecutor(len(photos)) as pool:
-        start = time.perf_counter()
-        pending = [pool.submit(served, photo) for photo in photos]
-        time.sleep(back_to_back / 4)
-        cheap = follow()
-        answers = [answer.result() for answer in pending]
-        at_once = time.perf_counter() - start
-    maps = np.array([trace.alpha[0] for trace in expected])
-    nearest = [np.abs(maps - answer["alpha"][0]).sum((1, 2)).argmin() for answer in answers]
-    own = sum(found == number for number, found in enumerate(nearest))
-    yield (
-        f"Sixty at once, {name}",
-        f"{at_once / back_to_back:.2f} × back to back ({at_once:.1f} s, {back_to_back:.1f} s)",
-    )
-    yield "  answered with their own result", f"{own} of {len(photos)}"
-    yield "  a follow sent meanwhile", f"{cheap / at_once:.2f} × the burst ({cheap:.2f} s)"
+        students = pool.map(upload, tabs, photos)
+        time.sleep(1)
+        asked = time.perf_counter()
+        teacher.ask("follow", source=source, sentence="a dog runs", model=model.info.name)
+        waited = time.perf_counter() - asked
+        captioned, compared, nearest = zip(*students, strict=True)
+    yield "Sixty uploads, until the last student sees a caption", f"{max(captioned):.1f} s"
+    yield "  until the last has every model's", f"{max(compared):.1f} s"
+    yield "  answered with their own result", f"{sum(np.equal(nearest, range(CLASS_SIZE)))} of {CLASS_SIZE}"
+    yield "  a follow sent meanwhile", f"{waited:.2f} s"
 
 
 def measure_memory() -> Iterator[tuple[str, str]]:

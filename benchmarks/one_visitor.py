@@ -7,10 +7,10 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from functools import partial
 from http.client import HTTPException
-from itertools import chain, cycle, repeat
+from itertools import chain, repeat
 from pathlib import Path
 from typing import Any
 from urllib.error import HTTPError
@@ -21,7 +21,7 @@ from PIL import Image
 from sat_model import CaptionTrace
 from sat_model.photos import display_copy
 from sat_model.trace import MAX_GRID_SIDE, MAX_WORDS, jpeg_url
-from tests.support.client import FORM_END, Visitor, form_part, post
+from tests.support.client import Visitor, form_part, post
 from tests.support.harness import Server, running_app
 from tests.support.photos import blank_photo, blank_png, different_photos
 from viz_app.examples import shipped_examples
@@ -55,35 +55,10 @@ def measure() -> Iterator[tuple[str, str]]:
             if not peaks[-1]:
                 raise SystemExit(f"The server died, or passed the cap, on: {label}")
             yield label, f"{peaks[-1] / 1e9:.2f} GB, {seconds:.1f} s, {' and '.join(outcomes)}"
-        yield from _fair_turn(server)
-        peaks.append(_peak_bytes(server))
         time.sleep(SWEEP_SECONDS + 1)
         yield "Highest", f"{max(peaks) / CAP_BYTES:.2f} × the cap, {max(peaks) / peaks[0]:.2f} × an ordinary class"
-        yield "A classmate's photo from before all this", _outcome(partial(visitor.ask, "scene", source=classmate))
-
-
-def _fair_turn(server: Server) -> Iterator[tuple[str, str]]:
-    """A student's wait for a photo, alone and while a program at the same address has filled the queue."""
-    student, program = Visitor(server.url, tab="student"), Visitor(server.url)
-    first, second, *flood = different_photos(PHOTOS_BEFORE + 2 + 60)[PHOTOS_BEFORE:]
-
-    def wait(photo: bytes) -> float:
-        start = time.perf_counter()
-        student.scene(photo)
-        return time.perf_counter() - start
-
-    alone, sessions = wait(first), []
-    questions = cycle([json.dumps({"source": {"upload": program.upload(photo)}}) for photo in flood])
-    with suppress(HTTPError):  # until it is told that the server is busy
-        while True:
-            sessions.append(program.join("scene", next(questions)))
-    crowded = wait(second)
-    yield (
-        f"A photo, behind a program's {len(sessions)}",
-        f"{crowded / alone:.1f} × alone ({crowded:.1f} s, {alone:.1f} s)",
-    )
-    for session in reversed(sessions):  # Leaving a stream gives up its question.
-        program.open(f"/gradio_api/queue/data?session_hash={session}").close()
+        student = Visitor(server.url, tab="student")
+        yield "A classmate's photo from before all this", _outcome(partial(student.ask, "scene", source=classmate))
 
 
 def _pairs(visitor: Visitor, scene: dict[str, Any]) -> Iterator[tuple[Any, ...]]:
@@ -107,21 +82,15 @@ def _pairs(visitor: Visitor, scene: dict[str, Any]) -> Iterator[tuple[Any, ...]]
     yield "99-megapixel transparent GIF", photo(blank_photo("GIF", "P", huge, transparency=0, optimize=False))
     yield "249-megapixel progressive JPEG", photo(blank_photo("JPEG", "L", (15800, 15800), progressive=True))
     yield "1×20,000,000 PNG", photo(blank_png(1, 20_000_000))
-    yield "A figure of 2,000 words", figure(2000)
     yield f"A figure of {MAX_WORDS} words, the most allowed", figure(MAX_WORDS)
     largest_trace = partial(visitor.ask, "open_trace", text=_largest_trace_file(), name="largest.json")
     yield "A file of nearly 8 MB of maps", largest_trace
     yield "The 99-megapixel PNG beside that file", photo(blank_png(9950, 9947)), largest_trace
     yield "600 MB of fields to /login", fields("/login")
     yield "600 MB of fields to /upload", fields("/gradio_api/upload")
-    yield "An upload cut off after 30 MB", lambda: visitor.start_upload(30 * MB).close()
-    many = (form_part() + b"x") * 400 + FORM_END
-    yield "400 files in one request", lambda: post(f"{visitor.url}/gradio_api/upload", many)[0]
     yield "400 files, one at a time", lambda: [visitor.upload(b"x") for _ in range(400)]
-    unread = partial(_never_read, visitor, scene)
-    yield "30 large answers, never read", unread
     yield "The 99-megapixel PNG beside the longest figure", photo(blank_png(9950, 9949)), figure(MAX_WORDS)
-    yield "The 99-megapixel PNG beside unread answers", photo(blank_png(9950, 9948)), unread
+    unread = partial(_never_read, visitor.url, scene)
     at_the_limit = blank_photo("JPEG", "L", (14700, 14700), progressive=True)
     yield "The costliest photo allowed, beside unread answers", photo(at_the_limit), unread
 
@@ -140,21 +109,16 @@ def _largest_trace_file() -> str:
     return line * (MAX_JSON_BYTES // len(json.dumps(line)))
 
 
-def _never_read(visitor: Visitor, scene: dict[str, Any]) -> None:
-    """Half are never asked for, and half are asked for on a connection that is never read."""
+def _never_read(url: str, scene: dict[str, Any]) -> None:
+    """Sixty tabs at three addresses ask for large files, and read none."""
     noise = Image.fromarray(np.random.default_rng(0).integers(0, 256, (1024, 1024, 3), dtype=np.uint8))
     heavy = scene | {"photo": jpeg_url(display_copy(noise))}  # Every trace in the answer carries it.
     question = json.dumps({"scene": heavy, "model": "soft-0", "suffix": "json", "view": {}})
-    with ExitStack() as connections:
-        for number in range(30):
-            with suppress(HTTPError):
-                request = f"GET /gradio_api/queue/data?session_hash={visitor.join('export', question)}"
-                if number % 2:
-                    connections.enter_context(visitor.send_and_stall(request))
-            # Exports are made in order, so this waits for the one before, and keeps the queue from saying "busy".
-            visitor.ask(
-                "export", scene=scene | {"own": scene["own"][:1], "shared": []}, model="soft-0", suffix="json", view={}
-            )
+    for number in range(60):
+        with suppress(HTTPError):  # The server is busy.
+            Visitor(url, tab=f"tab{number}", address=f"192.0.2.{number % 3}").join("export", question)
+    # Files are made in order, so this waits for the others.
+    Visitor(url).ask("export", scene=scene, model="soft-0", suffix="json", view={})
 
 
 def _outcome(attempt: Attempt) -> str:

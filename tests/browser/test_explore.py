@@ -12,7 +12,7 @@ from skimage.morphology import isotropic_dilation
 from sat_model.catalog import locate
 from tests.support.harness import running_app
 from tests.support.helpers import CAT, DOG, HOSTILE, bright_spot, file_bytes, hot_cell_trace
-from viz_app.export import heatmap
+from viz_app.figures import heatmap
 from viz_app.figures.look import Look
 from viz_app.pages import scene_page
 from viz_app.scenes import Scene
@@ -171,7 +171,7 @@ def test_a_slow_first_upload_never_replaces_a_second(viewer):
 
 
 def test_the_queue_place_and_busy_are_shown(viewer):
-    page, events = viewer.page, [{"msg": "progress", "progress_data": [{"index": 11}]}]
+    page, events = viewer.page, [{"msg": "estimation", "rank": 11}]
     page.evaluate(
         """() => { const status = document.querySelector(".sat-status"); window.seen = [];
                    new MutationObserver(() => seen.push(status.textContent)).observe(status, {childList: true}); }"""

@@ -1,20 +1,21 @@
 import pytest
 
-from tests.support.serving import in_this_process
+from tests.support.client import Visitor
+from tests.support.serving import launched_apart
 
 
 @pytest.fixture(scope="package")
 def running():
     """One server in this process, for the tests that need no options of their own."""
-    with in_this_process() as visitor_and_service:
-        yield visitor_and_service
+    with launched_apart() as app:
+        yield app
 
 
 @pytest.fixture
 def visitor(running):
-    return running[0]
+    return Visitor(running.url)
 
 
 @pytest.fixture
 def service(running):
-    return running[1]
+    return running.service

@@ -98,7 +98,7 @@ def test_on_mps_and_only_there_a_model_runs_while_holding_the_one_lock(captioner
 
     def another_thread_can_run():
         with ThreadPoolExecutor(1) as pool:
-            return device == "cpu" or pool.submit(service.turn.acquire, blocking=False).result()
+            return device == "cpu" or pool.submit(service.device_lock.acquire, blocking=False).result()
 
     def watched(method):
         return lambda *given, **named: alone.append(not another_thread_can_run()) or method(*given, **named)
@@ -107,7 +107,7 @@ def test_on_mps_and_only_there_a_model_runs_while_holding_the_one_lock(captioner
     monkeypatch.setattr(captioner.photos, "encode", watched(captioner.photos.encode))
     source, step = {"example": "dog"}, {"trace": trace.to_dict(), "step": 1}
     with in_this_process(device=device) as (visitor, service):
-        assert hasattr(service.turn, "acquire") == (device == "mps")
+        assert hasattr(service.device_lock, "acquire") == (device == "mps")
         for ask in (
             service.models,
             lambda: visitor.caption(DOG.read_bytes()),

@@ -40,8 +40,8 @@ class Visitor:
     """A program, or with `tab` a page. `address` is what a proxy in front of the server would report."""
 
     def __init__(self, url: str, tab: str = "", address: str = "") -> None:
-        self.url, self.tab = url, tab
-        self.headers = {"X-Forwarded-For": address} if address else {}
+        self.url = url
+        self.headers = {name: value for name, value in (("X-Sat-Tab", tab), ("X-Forwarded-For", address)) if value}
         self.routes = {entry["api_name"]: entry["id"] for entry in json.load(self.open("/config"))["dependencies"]}
 
     def open(self, path: str, body: bytes | None = None, kind: str = "application/json") -> Any:
@@ -66,7 +66,7 @@ class Visitor:
         return self.send_and_stall("POST /gradio_api/upload", headers, form_part() + bytes(sent))
 
     def join(self, route: str, *data: Any) -> str:
-        session = f"{self.tab}.{uuid.uuid4().hex}"
+        session = uuid.uuid4().hex
         body = {"data": data, "fn_index": self.routes[route], "session_hash": session}
         self.open("/gradio_api/queue/join", json.dumps(body).encode()).close()
         return session
@@ -90,5 +90,5 @@ class Visitor:
         return self.result(self.join("caption", file, None, 3, None, None))
 
     def scene(self, photo: bytes) -> dict[str, Any]:
-        """What the page asks for when a photo is dropped on it."""
+        """Every model's traces of an upload."""
         return self.ask("scene", source={"upload": self.upload(photo)})

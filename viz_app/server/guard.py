@@ -24,8 +24,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from sat_model import SatError
 from sat_model.photos import MAX_BYTES
 
-from .backlog import BUSY, Backlog
-from .deliveries import Deliveries
+from .quotas import STREAM_ROUTE, Busy, Quotas
 from .uploads import Uploads
 
 MAX_JSON_BYTES = 8 * 2**20
@@ -37,11 +36,10 @@ _MAX_BRACKETS = 150_000
 _MAX_VALUES = 1000  # outside the question's own text; Gradio visits each while everybody waits
 
 _FILE_ROUTES = re.compile(r"/(file[=/]|proxy=|deep_link)")
-_LOGIN_ROUTE = re.compile(r"/login/?")
+_FORM_ROUTES = re.compile(r"/login/?|/gradio_api/reset/?")
 _UPLOAD_ROUTE = "/gradio_api/upload"
-_QUESTION_ROUTES = re.compile(r"/gradio_api/(queue/join|call/.+)")
-_CANCEL_ROUTES = re.compile(r"/gradio_api/(cancel|reset/?)")
-_ANSWER_ROUTES = re.compile(r"/gradio_api/(queue/data|call/.+)")
+_CANCEL_ROUTE = "/gradio_api/cancel"
+_JOIN_ROUTES = re.compile(r"/gradio_api/(queue/join|call/.+)")
 
 
 class Refusal(SatError):
@@ -51,59 +49,84 @@ class Refusal(SatError):
 
 
 class Guard:
-    def __init__(self, app: ASGIApp, uploads: Uploads, backlog: Backlog) -> None:
-        self.app, self.uploads, self.backlog = app, uploads, backlog
-        self._deliveries = Deliveries(backlog)
+    def __init__(self, app: ASGIApp, uploads: Uploads, quotas: Quotas) -> None:
+        self.app, self.uploads, self.quotas = app, uploads, quotas
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
             return await self.app(scope, receive, send)
-        request = Request(scope, receive)
+        request, route = Request(scope, receive), _route(scope)
         try:
-            answer, receive = await self._admit(request)
+            if _FILE_ROUTES.search(route):
+                raise SatError("This server does not serve files or URLs.")
+            await (self._post if request.method == "POST" else self._get)(request, route, send)
         except ClientDisconnect:
-            return None
+            pass
         except SatError as error:
-            answer = JSONResponse({"detail": str(error)}, error.status if isinstance(error, Refusal) else 403)
-        if request.method == "GET" and _ANSWER_ROUTES.fullmatch(_route(scope)):
-            return await self._deliveries.stream(answer, request, send)
-        return await answer(scope, receive, send)
+            status = error.status if isinstance(error, Refusal) else 503 if isinstance(error, Busy) else 403
+            await JSONResponse({"detail": str(error)}, status)(scope, receive, send)
 
-    async def _admit(self, request: Request) -> tuple[ASGIApp, Receive]:
-        """Raises if the request is refused. Returns what answers it, and a channel that still delivers its body."""
-        route = _route(request.scope)
-        if _FILE_ROUTES.search(route):
-            raise SatError("This server does not serve files or URLs.")
-        if request.method != "POST":
-            return self.app, request.receive
-        if _LOGIN_ROUTE.fullmatch(route) or _CANCEL_ROUTES.fullmatch(route):
-            return self.app, _replay(request, b"".join([chunk async for chunk in _chunks(request, MAX_FORM_BYTES)]))
-        if route != _UPLOAD_ROUTE and not _QUESTION_ROUTES.fullmatch(route):
-            raise SatError("This server does not use that route.")
-        if (request.app.auth or request.app.auth_dependency) and await request.app.get_current_user(request) is None:
-            raise Refusal(401, "You are not signed in, perhaps because the server restarted. Sign in again.")
+    async def _get(self, request: Request, route: str, send: Send) -> None:
+        if route == STREAM_ROUTE:
+            session = request.query_params.get("session_hash", "")
+        elif called := self.quotas.with_event_id(route.rpartition("/")[2]):  # curl reads /call/NAME/EVENT_ID
+            session = called.pop().session
+        else:
+            await self.app(request.scope, request.receive, send)
+            return
+        await _require_login(request)
+        await self.quotas.stream(self.app, session, request.scope, request.receive, send)
+
+    async def _post(self, request: Request, route: str, send: Send) -> None:
+        if _FORM_ROUTES.fullmatch(route):
+            await self._pass_on(request, await _form(request), send)
+            return
+        await _require_login(request)
         if route == _UPLOAD_ROUTE:
-            return JSONResponse([await self._store_upload(request)]), request.receive
-        return self.app, _replay(request, await self._read_question(request))
+            await JSONResponse([await self._store_upload(request)])(request.scope, request.receive, send)
+        elif route == _CANCEL_ROUTE:
+            await self._cancel(request, send)
+        elif _JOIN_ROUTES.fullmatch(route):
+            await self._join(request, send)
+        else:
+            raise SatError("This server does not use that route.")
 
-    async def _read_question(self, request: Request) -> bytes:
-        ticket = request.state.ticket = self.backlog.arrive(_address(request))
-        try:
+    async def _pass_on(self, request: Request, body: bytes, send: Send) -> None:
+        """Hands Gradio a request whose body has been read."""
+        unread: list[Message] = [{"type": "http.request", "body": body}]
+
+        async def receive() -> Message:
+            return unread.pop() if unread else await request.receive()
+
+        await self.app(request.scope, receive, send)
+
+    async def _join(self, request: Request, send: Send) -> None:
+        async def note_event_id(message: Message) -> None:
+            if (reply := message.get("body", b"")).startswith(b'{"event_id"'):
+                counted.event_id = json.loads(reply)["event_id"]
+                counted.session = counted.session or counted.event_id
+            await send(message)
+
+        await self.quotas.discard_unread(self.app)
+        with self.quotas.arrival(_address(request), request) as counted:
             body = bytearray()
             async for chunk in _chunks(request, MAX_JSON_BYTES):
                 body += chunk
-                if not self.backlog.grow(ticket, len(body)):
-                    raise Refusal(503, BUSY)
+                self.quotas.resize(counted, len(body))
             values = _parsed(body)
             for value in values:
                 if isinstance(value, dict) and "path" in value:
                     self.uploads.find(value["path"])
-            if not self.backlog.admit(ticket, str(values[0].get("session_hash") or "")):
-                raise Refusal(503, BUSY)
-        except BaseException:
-            self.backlog.drop(ticket)
-            raise
-        return bytes(body)
+            counted.session = values[0].get("session_hash")
+            request.state.counted = counted
+            await self._pass_on(request, bytes(body), note_event_id)
+
+    async def _cancel(self, request: Request, send: Send) -> None:
+        cancellation = _parsed(await _form(request))[0]
+        for counted in self.quotas.with_event_id(cancellation.get("event_id")):
+            counted.cancelled = True
+        # Given a real `fn_index`, Gradio also stops the session's other running requests, and never answers them.
+        await self._pass_on(request, json.dumps(cancellation | {"fn_index": -1}).encode(), send)
 
     async def _store_upload(self, request: Request) -> str:
         """Until it is complete, the file has no name on disk, so an upload that is cut off leaves nothing."""
@@ -128,6 +151,11 @@ class Guard:
             cause = "its disk is full" if error.errno in (errno.ENOSPC, errno.EDQUOT) else error.strerror
             message = f"The server could not store the photo: {cause}. Tell whoever runs it. The examples still work."
             raise Refusal(507, message) from None
+
+
+async def _require_login(request: Request) -> None:
+    if (request.app.auth or request.app.auth_dependency) and await request.app.get_current_user(request) is None:
+        raise Refusal(401, "You are not signed in, perhaps because the server restarted. Sign in again.")
 
 
 def _address(request: Request) -> str:
@@ -157,16 +185,11 @@ async def _chunks(request: Request, limit: int) -> AsyncGenerator[bytes, None]:
         raise Refusal(408, "The request stopped half way. Check the connection and try again.") from None
 
 
-def _replay(request: Request, body: bytes) -> Receive:
-    unread: list[Message] = [{"type": "http.request", "body": body}]
-
-    async def receive() -> Message:
-        return unread.pop() if unread else await request.receive()
-
-    return receive
+async def _form(request: Request) -> bytes:
+    return b"".join([chunk async for chunk in _chunks(request, MAX_FORM_BYTES)])
 
 
-def _parsed(body: bytearray) -> list[Any]:
+def _parsed(body: bytes | bytearray) -> list[Any]:
     """The request's object, and then every value inside it."""
     too_intricate = Refusal(413, "The request holds more lists and values than any question needs.")
     if body.count(b"[") + body.count(b"{") > _MAX_BRACKETS:

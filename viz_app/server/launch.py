@@ -22,11 +22,11 @@ from sat_model.photos import MAX_BYTES
 from ..course import Course
 from ..examples import own_examples
 from ..pages import STATIC, viewer_head
-from .backlog import MAX_QUESTIONS, PHOTOS, Backlog
 from .guard import Guard
 from .models import Models, loader
 from .network import announce_to_class, reach_ourselves_directly, require_free_port
-from .service import Service
+from .quotas import Quotas
+from .service import CAPTIONS_AT_ONCE, Service
 from .uploads import temporary_uploads
 
 # Importing torch would slow the first page, which needs no model. A request that needs one does not wait for this.
@@ -35,6 +35,7 @@ RETRY_SECONDS = 5
 SWEEP_SECONDS = 5
 # Gradio keeps each session's last question and answer, which nothing here reads again.
 SESSIONS_KEPT = 2
+SPACE_PROXIES = "127.0.0.1,10.0.0.0/8"
 
 
 @dataclass(frozen=True)
@@ -42,6 +43,7 @@ class RunningApp:
     url: str
     service: Service
     models: Models
+    quotas: Quotas
 
 
 def serve(host: str, **options: Any) -> None:
@@ -86,8 +88,7 @@ def launched(
         spaces.GPU(duration=1)(lambda: None)
         device = "cpu"
 
-    # Photos side by side use the cores better than one photo spread over all.
-    load = loader(device, encoder_dir, max(1, usable_cores() // PHOTOS.workers), fast)
+    load = loader(device, encoder_dir, max(1, usable_cores() // CAPTIONS_AT_ONCE), fast)
     on_mps = str(device).startswith("mps")  # Two threads on it at once abort the process.
     models = Models(sat_model.find_checkpoints(checkpoints), load, one_at_a_time=on_mps)
     course = Course(added, models.checkpoints, lambda: models.working().values())
@@ -98,14 +99,16 @@ def launched(
         os.environ.setdefault("GRADIO_ANALYTICS_ENABLED", "False")
         # Gradio would otherwise summarise every past request with pandas after each new one.
         os.environ.setdefault("GRADIO_ANALYTICS_CACHE_FREQUENCY", str(sys.maxsize))
+        if "SPACE_ID" in os.environ:  # Unless its proxy is trusted, all visitors have the proxy's address.
+            os.environ.setdefault("FORWARDED_ALLOW_IPS", SPACE_PROXIES)
         import gradio as gr
         from starlette.middleware import Middleware
 
         from .ui import build_app
 
         reach_ourselves_directly(host)
-        service, backlog = Service(models, course.examples, uploads), Backlog()
-        blocks = build_app(service, backlog, page_data)
+        service, quotas = Service(models, course.examples, uploads), Quotas()
+        blocks = build_app(service, quotas, page_data)
         _, url, _ = blocks.launch(
             server_name=host,
             server_port=port,
@@ -115,8 +118,7 @@ def launched(
             theme=gr.themes.Base(font=["system-ui"], font_mono=["monospace"]),
             favicon_path=STATIC / "icon.svg",
             footer_links=["api"],
-            app_kwargs={"middleware": [Middleware(Guard, uploads=uploads, backlog=backlog)]},
-            max_threads=2 * MAX_QUESTIONS,  # how many questions Gradio starts at once; one that waits takes no thread
+            app_kwargs={"middleware": [Middleware(Guard, uploads=uploads, quotas=quotas)]},
             max_file_size=MAX_BYTES,
             state_session_capacity=SESSIONS_KEPT,
             run_history=False,
@@ -125,7 +127,7 @@ def launched(
             prevent_thread_lock=True,
         )
         try:
-            yield RunningApp(url.rstrip("/"), service, models)
+            yield RunningApp(url.rstrip("/"), service, models, quotas)
         finally:
             blocks.close(verbose=False)
 

@@ -16,13 +16,13 @@ Loader = Callable[[Path], "sat_model.Captioner"]
 
 
 class Models:
-    """`one_at_a_time` is for a device that two threads must not use at once. Hold `turn` while using a model.
+    """`one_at_a_time` is for a device that two threads must not use at once. Hold `device_lock` to use a model.
 
     Why a model failed goes to the console alone, because the reason may name the server's files.
     """
 
     def __init__(self, checkpoints: Mapping[str, Path], load: Loader, one_at_a_time: bool = False) -> None:
-        self.turn: AbstractContextManager[object] = threading.RLock() if one_at_a_time else nullcontext()
+        self.device_lock: AbstractContextManager[object] = threading.RLock() if one_at_a_time else nullcontext()
         self.checkpoints, self._load = checkpoints, load
         self._outcomes: dict[str, sat_model.Captioner | Exception] = {}
         self._loading = threading.Lock()
@@ -53,12 +53,12 @@ class Models:
 
     def load(self) -> None:
         """Tries every model that is untried or lacked its encoder."""
-        with self.turn, self._loading:
+        with self.device_lock, self._loading:
             self._load_missing()
 
     def _first_outcomes(self) -> dict[str, "sat_model.Captioner | Exception"]:
         if not self._outcomes:
-            with self.turn, self._loading:
+            with self.device_lock, self._loading:
                 if not self._outcomes:
                     self._load_missing()
         return self._outcomes

@@ -26,6 +26,7 @@ from .models import Models
 from .uploads import Uploads
 
 Json = dict[str, Any]
+CAPTIONS_AT_ONCE = 2  # Photos side by side use the cores better than one photo spread over all.
 COMPARED_WORDS = 5
 DRAWN_NUMBERS = 24  # of each vector in the diagram
 DRAWN_VECTORS = ("query", "glimpse", "context", "gates", "memory", "hidden")
@@ -33,7 +34,7 @@ DRAWN_VECTORS = ("query", "glimpse", "context", "gates", "memory", "hidden")
 
 class Service:
     def __init__(self, models: Models, examples: Sequence[Example], uploads: Uploads) -> None:
-        self.checkpoints, self.turn, self.uploads = models.checkpoints, models.turn, uploads
+        self.checkpoints, self.device_lock, self.uploads = models.checkpoints, models.device_lock, uploads
         self.examples = {example.id: example for example in examples}
         self._models = models
         self._photos_under_way: list[Json] = []
@@ -58,7 +59,7 @@ class Service:
         if self._photos_under_way or not self._camera.acquire(blocking=False):
             return None
         try:
-            with self.turn:
+            with self.device_lock:
                 captioner = self._model(model or DEFAULT_MODEL)
                 encoded = captioner.photos.encode(camera_frame(jpeg), remember=False)
                 return captioner.caption(encoded, beam).to_dict(digits=PAGE_DIGITS)

@@ -6,26 +6,46 @@ from contextlib import nullcontext
 from typing import Any
 
 import gradio as gr
+from starlette.concurrency import run_in_threadpool
 
-from sat_model import SatError
+from sat_model import EncoderError, SatError
 from sat_model.photos import MAX_BYTES
 from sat_model.trace import MAX_WORDS, Decoding
 
 from ..pages import TITLE, script_safe_json
-from .backlog import EXPERIMENTS, EXPORTS, FRAMES, MAX_QUESTIONS, PHOTOS, STORED, TRACES, Backlog, Lane
 from .inputs import MAX_FRAME_BYTES
 from .lab import Lab
-from .service import Service
+from .quotas import PER_SERVER, Busy, Quotas
+from .service import CAPTIONS_AT_ONCE, Service
 from .uploads import KEEP_MINUTES
 
+# Each of Gradio's concurrency groups has its own queue and this many workers, so none waits behind another.
+WORKERS = {
+    "api": CAPTIONS_AT_ONCE,
+    "photos": CAPTIONS_AT_ONCE,
+    "experiments": 2,
+    "frames": 2,  # One captions, and the other turns frames away, so they never pile up.
+    "examples": 2,
+    "files": 1,  # A file can hold millions of numbers.
+}
+_MAX_MESSAGE_CHARACTERS = 1000  # A message may quote what was sent.
 
-def build_app(service: Service, backlog: Backlog, page_data: Mapping[str, Any]) -> gr.Blocks:
-    async def in_turn(request: gr.Request, lane: Lane, question: Callable[[], object]) -> Any:
-        def work() -> bytes:
-            with service.turn if lane in (PHOTOS, EXPERIMENTS) else nullcontext():
-                return _json(question()).encode()
 
-        return await backlog.answer(request.state.ticket, lane, work, lambda ahead: gr.Progress()((ahead, None)))
+def build_app(service: Service, quotas: Quotas, page_data: Mapping[str, Any]) -> gr.Blocks:
+    async def answer(request: gr.Request, group: str, question: Callable[[], object]) -> str:
+        """The question's answer as JSON. An error's title tells the page whether asking again may help."""
+
+        def work() -> str:
+            with service.device_lock if group in ("api", "photos", "experiments") else nullcontext():
+                return json.dumps(question(), separators=(",", ":"))
+
+        try:
+            text = await run_in_threadpool(work)
+            quotas.resize(request.state.counted, len(text))
+            return text
+        except SatError as error:
+            title = "Unavailable" if isinstance(error, Busy | EncoderError) else "Refused"
+            raise gr.Error(str(error)[:_MAX_MESSAGE_CHARACTERS], title=title, print_exception=False) from None
 
     async def caption(
         request: gr.Request,
@@ -43,20 +63,24 @@ def build_app(service: Service, backlog: Backlog, page_data: Mapping[str, Any]) 
             source = {"upload": photo.get("path"), "name": photo.get("orig_name")}
             return service.caption(source, model, beam, sentence, seed)
 
-        return await in_turn(request, PHOTOS, question)
+        return json.loads(await answer(request, "api", question))
 
-    def as_text(question: Callable[..., Any], lane: Lane) -> Callable[..., Awaitable[str]]:
+    def as_text(question: Callable[..., Any], group: str) -> Callable[..., Awaitable[str]]:
         """Gradio searches every list it is handed for files, number by number. Text it leaves alone."""
 
-        async def answer(request: gr.Request, values: str) -> str:
-            return await in_turn(request, lane, lambda: _json(question(**json.loads(values))))
+        async def ask(request: gr.Request, values: str) -> str:
+            return await answer(request, group, lambda: question(**json.loads(values)))
 
-        return answer
+        return ask
+
+    def add_route(function: Callable[..., Any], name: str, group: str, visibility: str = "private") -> int:
+        queue = {"concurrency_id": group, "concurrency_limit": WORKERS[group]}
+        return gr.api(function, api_name=name, api_visibility=visibility, **queue)["id"]
 
     lab = Lab(service)
-    questions: dict[Lane, list[Callable[..., Any]]] = {
-        PHOTOS: [service.scene],
-        EXPERIMENTS: [
+    questions: dict[str, list[Callable[..., Any]]] = {
+        "photos": [service.scene],
+        "experiments": [
             service.follow,
             service.sharpen,
             service.steer,
@@ -66,19 +90,16 @@ def build_app(service: Service, backlog: Backlog, page_data: Mapping[str, Any]) 
             lab.self_attention,
             lab.beam_search,
         ],
-        STORED: [service.stored],
-        TRACES: [service.open_trace],
-        EXPORTS: [service.export],
-        FRAMES: [service.frame],
+        "frames": [service.frame],
+        "examples": [service.stored],
+        "files": [service.open_trace, service.export],
     }
     with gr.Blocks(title=TITLE, analytics_enabled=False, fill_width=True) as app:
-        gr.api(caption, api_name="caption")
+        add_route(caption, "caption", "api", "public")
         routes = {
-            question.__name__: gr.api(as_text(question, lane), api_name=question.__name__, api_visibility="private")[
-                "id"
-            ]
-            for lane, lane_questions in questions.items()
-            for question in lane_questions
+            question.__name__: add_route(as_text(question, group), question.__name__, group)
+            for group in questions
+            for question in questions[group]
         }
         server = {
             "routes": routes,
@@ -95,8 +116,5 @@ def build_app(service: Service, backlog: Backlog, page_data: Mapping[str, Any]) 
             js_on_load="mountSatViewer(element.firstElementChild, JSON.parse(props.value));",
             apply_default_css=False,
         )
-    return app.queue(max_size=MAX_QUESTIONS, api_open=False, default_concurrency_limit=None)
-
-
-def _json(value: object) -> str:
-    return json.dumps(value, separators=(",", ":"))
+    # Left to itself, Gradio tells every waiting request its place whenever any request starts.
+    return app.queue(max_size=PER_SERVER.requests, api_open=False, status_update_rate=1)

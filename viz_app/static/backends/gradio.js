@@ -55,8 +55,7 @@ export function gradioBackend(server) {
     }
   }
 
-  // The server gives each tab its turn, and knows a tab by the start of its sessions' names.
-  const tab = randomName();
+  const tab = randomName(); // The server caps each tab's requests.
   /** @type {string | null} */
   let lastFrame = null;
 
@@ -64,25 +63,28 @@ export function gradioBackend(server) {
   // Gradio forgets all but its newest sessions, so a camera's frames, which are many and never wait, share one.
   /** @type {Backend["ask"]} */
   async function ask(name, question, { signal, onPlace }) {
-    const session = (name === "frame" && lastFrame) || `${tab}.${randomName()}`;
+    const session = (name === "frame" && lastFrame) || randomName();
     if (name === "frame") lastFrame = null;
+    // This is never aborted: the server learns that a question is abandoned only when its stream closes.
     await request("/queue/join", {
-      signal,
       method: "POST",
-      headers: { "Content-Type": "application/json" },
+      headers: { "Content-Type": "application/json", "X-Sat-Tab": tab },
       body: JSON.stringify({ data: [JSON.stringify(question)], fn_index: server.routes[name], session_hash: session }),
     });
+    const stream = `/queue/data?session_hash=${session}`;
+    if (signal.aborted) await (await request(stream, {})).body?.cancel();
     let outcome = null;
-    for await (const event of events(await request(`/queue/data?session_hash=${session}`, { signal }))) {
-      if (event.msg === "progress") onPlace(event.progress_data[0].index);
+    for await (const event of events(await request(stream, { signal }))) {
+      if (event.msg === "estimation") onPlace(event.rank);
+      if (event.msg === "process_starts") onPlace(null);
       if (event.msg === "process_completed") outcome = event;
     }
     if (!outcome) throw new Error(LOST);
     if (name === "frame") lastFrame = session;
     if (outcome.success) return JSON.parse(outcome.output.data[0]);
-    const reason = outcome.output?.error;
-    if (reason && !/try again/i.test(reason)) throw new Refusal(reason);
-    throw new Error(reason ?? "The server could not answer. Its console says why.");
+    const { error, title } = outcome.output;
+    if (title === "Refused") throw new Refusal(error);
+    throw new Error(error ?? "The server could not answer. Its console says why.");
   }
 
   /** @type {Backend["upload"]} */
