@@ -1,6 +1,5 @@
-"""Captioning on one thread: against a forward pass of ResNet-101, the plain code, a loop, and importing torch."""
+"""Captioning on one thread: against a forward pass of ResNet-101, a loop, and importing torch."""
 
-import copy
 import os
 import statistics
 import subprocess
@@ -27,7 +26,7 @@ def measure() -> Iterator[tuple[str, str]]:
     threads = torch.get_num_threads()
     torch.set_num_threads(1)
     try:
-        for part in (_one_photo, _fast_paths, _many_photos, _cold_start):
+        for part in (_one_photo, _many_photos, _cold_start):
             yield from part()
     finally:
         torch.set_num_threads(threads)
@@ -45,31 +44,13 @@ def _one_photo() -> Iterator[tuple[str, str]]:
         "Floor: our encoder": lambda _: model.photos.encoder([torch.rand(3, 196, 196)]),
         "Photo to trace": lambda n: model.caption(small[n]),
         f"Photo to all {len(models)} models' traces": lambda n: sat_model.compare(small[n], models=models),
+        "  the same with --no-fast": lambda n: sat_model.compare(small[n], device="cpu", fast=False),
         "Photo to the page's scene (those, and all following)": lambda n: compute_scene(small[n], models).to_dict(),
         "Steer, already encoded": lambda n: model.steer(encoded[n], traces[n], 0, left_half),
         "Follow, already encoded": lambda n: model.follow(encoded[n], traces[n].text),
         "12-megapixel photo to trace": lambda n: model.caption(large[n]),
     }
     yield from _against_the_first(jobs, ROUNDS)
-
-
-def _fast_paths() -> Iterator[tuple[str, str]]:
-    """Each is left out in turn from the job that it serves, to see that it still pays."""
-    photos, names = different_photos(ROUNDS), list(sat_model.find_checkpoints())
-    fast, plain = ([sat_model.load(name, device="cpu", fast=on) for name in names] for on in (True, False))
-    slow_encoder, slow_decoder = ([copy.copy(model) for model in models] for models in (fast, plain))
-    for model in slow_encoder:
-        model.photos = plain[0].photos
-    for model in slow_decoder:
-        model.photos = fast[0].photos
-
-    def job(models: list[sat_model.Captioner]) -> Job:
-        return lambda n: sat_model.compare(models[0].photos.encode(photos[n], remember=False), models=models)
-
-    for label, count in (("one model", 1), ("all models", len(names))):
-        jobs = {f"Both fast paths, {label}": fast, "  without the encoder's": slow_encoder}
-        jobs["  without the decoder's"] = slow_decoder
-        yield from _against_the_first({name: job(models[:count]) for name, models in jobs.items()}, ROUNDS)
 
 
 def _many_photos() -> Iterator[tuple[str, str]]:
@@ -104,10 +85,11 @@ def _against_the_first(jobs: Mapping[str, Job], rounds: int) -> Iterator[tuple[s
 
 def _run(jobs: Mapping[str, Job], rounds: int) -> list[float]:
     times: dict[str, list[float]] = {name: [] for name in jobs}
-    remembered = sat_model.load(device="cpu").photos.recent
+    caches = [sat_model.load(device="cpu", fast=fast).photos.recent for fast in (True, False)]
     for number in range(rounds):  # The jobs take turns, so that drift touches all alike.
         for name, job in jobs.items():
-            remembered.clear()
+            for cache in caches:
+                cache.clear()
             start = time.perf_counter()
             job(number)
             times[name].append(time.perf_counter() - start)

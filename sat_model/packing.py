@@ -33,9 +33,13 @@ def can_pack(device: torch.device) -> bool:
 
 
 def pack_linear_layers(network: nn.Module) -> None:
-    for name, layer in list(network.named_modules()):
-        if type(layer) is nn.Linear:
+    """A device that cannot pack gets the same rounded weights, so that all give the same captions and maps."""
+    layers = {name: layer for name, layer in network.named_modules() if type(layer) is nn.Linear}
+    for name, layer in layers.items():
+        if can_pack(layer.weight.device):
             network.set_submodule(name, PackedLinear(layer.weight, layer.bias))
+        else:
+            layer.weight.data = layer.weight.half().float()
 
 
 def packed_copy(decoder: Decoder, attention: str, record: dict[str, Any]) -> Decoder | None:

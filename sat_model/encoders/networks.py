@@ -15,7 +15,7 @@ from torch import Tensor, nn
 from ..errors import EncoderError
 from ..grid import GRID
 from ..machine.device import inference
-from ..packing import can_pack, pack_linear_layers
+from ..packing import pack_linear_layers
 from . import convolutional, dinov2
 from .colour import MEAN, STD, ColourHistogram
 from .weights import FOLDER_VARIABLE, WEIGHTS_FILE, download, fingerprint
@@ -54,7 +54,7 @@ class Encoder:
         source = find_weights(name, folder)
         try:
             weights = load_file(source / WEIGHTS_FILE)
-            self.fingerprint = fingerprint(source / WEIGHTS_FILE, weights)
+            self.fingerprint = fingerprint(weights)
             network = self.spec.build(weights)
         except (OSError, RuntimeError, KeyError, ValueError, SafetensorError) as error:
             raise EncoderError(
@@ -62,7 +62,7 @@ class Encoder:
                 f"With several encoders, --encoder-dir needs a folder inside it named {name}."
             ) from error
         self.network = network.eval().requires_grad_(False).to(device)
-        if fast and can_pack(device):
+        if fast:
             pack_linear_layers(self.network)
         self.colours = ColourHistogram(self.spec.side).to(device)
 

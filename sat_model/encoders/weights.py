@@ -1,10 +1,8 @@
 """Finding an encoder's published weights, and knowing them again."""
 
 import hashlib
-import os
 import threading
 from collections.abc import Mapping
-from contextlib import suppress
 from pathlib import Path
 
 import huggingface_hub as hub
@@ -13,7 +11,6 @@ from huggingface_hub.utils import build_hf_headers
 from torch import Tensor
 
 from ..errors import EncoderError
-from ..storage.files import write_atomically
 
 WEIGHTS_FILE = "model.safetensors"
 FOLDER_VARIABLE = "SAT_ENCODER_DIR"
@@ -68,16 +65,7 @@ def _cause(error: Exception) -> str:
     return getattr(error, "strerror", None) or "the connection failed"
 
 
-def fingerprint(file: Path, weights: Mapping[str, Tensor]) -> str:
-    """A hash of the weights' values, so that saving them again keeps it. It is worked out once for each file."""
-    stat = file.stat()
-    identity = repr((file.resolve(), stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns))
-    folder = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "sat" / "fingerprints"
-    note = folder / hashlib.sha256(identity.encode()).hexdigest()[:32]
-    with suppress(OSError):
-        return note.read_text()
+def fingerprint(weights: Mapping[str, Tensor]) -> str:
+    """A hash of the weights' values, so that saving them again keeps it."""
     digests = [hashlib.sha256(tensor.float().numpy().data).digest() for tensor in weights.values()]
-    found = hashlib.sha256(b"".join(sorted(digests))).hexdigest()[:16]
-    with suppress(OSError):  # A home that cannot be written to only costs the time.
-        write_atomically(note, found.encode())
-    return found
+    return hashlib.sha256(b"".join(sorted(digests))).hexdigest()[:16]

@@ -9,7 +9,6 @@ import huggingface_hub
 import numpy as np
 import pytest
 import torch
-from safetensors.torch import load_file, save_file
 
 import sat_model
 from sat_model import EncoderError
@@ -71,14 +70,9 @@ def test_a_first_caption_imports_neither_torchvision_nor_transformers():
     assert {"torch", "torchvision", "transformers"} & set(run_python("-c", program).stdout.split()) == {"torch"}
 
 
-def test_a_file_is_hashed_once_and_again_when_it_changes(tmp_path, monkeypatch):
-    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
-    file = tmp_path / "model.safetensors"
-    save_file({"w": torch.ones(2)}, file)
-    first = weights.fingerprint(file, load_file(file))
-    assert weights.fingerprint(file, {}) == first
-    save_file({"w": torch.ones(3)}, file)
-    assert weights.fingerprint(file, load_file(file)) != first
+def test_a_fingerprint_follows_the_values_and_not_their_names():
+    ones = weights.fingerprint({"w": torch.ones(2)})
+    assert weights.fingerprint({"renamed": torch.ones(2)}) == ones != weights.fingerprint({"w": torch.zeros(2)})
 
 
 @pytest.fixture

@@ -8,9 +8,10 @@ import pytest
 import torch
 
 import sat_model
-from sat_model import model
+from sat_model import model, packing
 from sat_model.catalog import locate
-from sat_model.packing import can_pack
+from sat_model.encoders import Encoder
+from sat_model.encoders.cache import CachingEncoder
 from sat_model.storage.checkpoint import load_checkpoint
 from tests.support.helpers import DOG, MODELS
 
@@ -34,7 +35,7 @@ def assert_same(first, second):
 @pytest.mark.parametrize(("name", "score"), [("soft-0", "additive"), ("hard", "additive"), ("soft-0", "dot")])
 def test_the_fast_path_is_used_and_gives_what_step_gives(captioner, name, score):
     fast, plain = twins(captioner, name, score=score)
-    assert (fast.packed, plain.packed) == (can_pack(CPU), False)
+    assert (fast.packed, plain.packed) == (packing.can_pack(CPU), False)
     assert_same(fast.caption(DOG, seed=1), plain.caption(DOG, seed=1))
 
 
@@ -43,6 +44,16 @@ def test_compare_gives_what_each_model_gives_alone(sentence):
     models = [sat_model.load(name, device="cpu") for name in MODELS]
     for each, trace in zip(models, sat_model.compare(DOG, sentence, models=models, seed=2), strict=True):
         assert_same(trace, each.follow(DOG, sentence, seed=2) if sentence else each.caption(DOG, seed=2))
+
+
+def test_a_device_that_cannot_pack_gives_the_same_maps(captioner, monkeypatch):
+    """So the stored examples hold on a GPU and on Arm."""
+    monkeypatch.setattr(packing, "can_pack", lambda _: False)
+    photos = CachingEncoder(Encoder("dinov2-small", CPU, fast=True))
+    kinds = set(map(type, photos.encoder.network.modules()))
+    assert not kinds & {packing.PackedLinear, torch.nn.Conv2d}  # cuDNN would round a convolution to TF32.
+    there = sat_model.Captioner(load_checkpoint(locate("soft-0"), CPU), photos, fast=False)
+    assert_same(there.caption(DOG), captioner.caption(DOG))
 
 
 def halve_scores(decoder, keys, h, f_att=model.Decoder.f_att):

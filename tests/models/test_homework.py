@@ -9,7 +9,7 @@ import pytest
 import torch
 
 from sat_model.homework import Homework, Mismatch
-from tests.support.helpers import DOG, ROOT
+from tests.support.helpers import DOG, EXAMPLES, ROOT
 
 CELLS = [cell for cell in nbformat.read(ROOT / "docs/homework.ipynb", as_version=4).cells if cell.cell_type == "code"]
 
@@ -56,8 +56,25 @@ def test_the_notebook_runs_with_the_solutions_and_a_viewer_follows_each_check(ca
             viewers.append("mountSatViewer" in shown._repr_html_())
     assert viewers == [True] * 4
     assert capsys.readouterr().out.count(" is right") == 4
-    plain, spread = (trace.excess_penalty for trace in names["traces"])
-    assert spread < plain
+    plain, spread = (float(penalty(torch.tensor(trace.alpha).flatten(1), 1)) for trace in names["traces"])
+    assert 0.95 * plain < spread < plain  # "The two penalties are close, though the maps are not."
+    assert np.abs(names["traces"][0].alpha - names["traces"][1].alpha).sum((1, 2)).mean() / 2 > 0.25
+
+
+def test_the_questions_are_true_of_the_notebooks_photo(homework):
+    assert "giraffes.jpg" in CELLS[0].source
+    giraffes = Homework(EXAMPLES / "giraffes.jpg")
+
+    def travel(trace):
+        """The most attention that moves from one word to the next."""
+        return np.abs(np.diff(trace.alpha, axis=0)).sum((1, 2)).max() / 2
+
+    assert travel(giraffes.play(score)) > 0.25
+    assert travel(giraffes.play(lambda a, h, *weights: score(a, 0 * h, *weights))) == 0
+    np.testing.assert_allclose(giraffes.play(score, lambda e, a: attend(0 * e, a)).alpha, 1 / 196, rtol=1e-5)
+    assert np.median(giraffes.play(score, lambda e, a: attend(100 * e, a)).alpha.max((1, 2))) > 0.95
+    shut = [each.play(score, attend, lambda h, blend, *_: (0, 0 * blend)).text for each in (giraffes, homework)]
+    assert shut[0] != shut[1]
 
 
 def test_the_decoder_runs_on_the_students_functions(homework):
@@ -71,7 +88,6 @@ def test_the_decoder_runs_on_the_students_functions(homework):
         return homework.play(*functions, sentence=expected.text).alpha
 
     np.testing.assert_allclose(maps(lambda *given: 0 * score(*given)), 1 / 196, rtol=1e-5)
-    np.testing.assert_allclose(maps(score, lambda e, a: attend(0 * e, a)), 1 / 196, rtol=1e-5)
     assert np.abs(maps(score, attend, lambda h, blend, *_: (0, 0 * blend)) - expected.alpha).max() > 0.01
 
 
