@@ -9,12 +9,12 @@ import numpy as np
 
 import sat_model
 from sat_model.catalog import is_shipped
-from sat_model.machine.terminal import to_stderr
+from sat_model.machine.terminal import to_stderr, well_formed
 from sat_model.storage.edits import current_info
 from sat_model.trace import Decoding
 
 from .examples import Example, code_digest, shipped_examples
-from .lessons import read_lesson
+from .lessons import checksum, read_lesson
 from .pages import course_data
 from .scenes import compute_scene
 
@@ -38,6 +38,7 @@ class Course:
         if self.stale:
             to_stderr("sat: the models no longer give the stored results, so the examples are captioned afresh.")
             shipped = [replace(example, traces=None) for example in shipped]
+        self._added, self._shipped = added, shipped
         self.examples, self.opening = [*added, *shipped], shipped[0]
 
     def scene(self, example: Example, beam: int = Decoding.beam, every_model: bool = False) -> Json:
@@ -53,7 +54,10 @@ class Course:
         return self._computed[example.id, beam]
 
     def page_data(self, scenes: Mapping[str, Json], lesson: list[Json] | None) -> Json:
-        cards = [example.card() for example in self.examples]
+        cards = [
+            own.card() | {"file": well_formed(own.path.name), "checksum": checksum(own.path)} for own in self._added
+        ]
+        cards += [example.card() for example in self._shipped]
         data = course_data(cards, scenes, self.checkpoints.values(), stale=self.stale)
         return data if lesson is None else data | {"lesson": lesson}
 
@@ -61,7 +65,7 @@ class Course:
         """A lecturer's steps, checked against these photos and models."""
         if file is None:
             return None
-        return read_lesson(file, self.examples, self.opening, list(self.checkpoints), self.scene)
+        return read_lesson(file, self._added, self._shipped, list(self.checkpoints), self.scene)
 
     def _stored_traces_hold(self, examples: Sequence[Example]) -> bool:
         """They do if the same code and weights wrote them. After any edit, they are computed again and compared."""

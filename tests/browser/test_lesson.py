@@ -79,8 +79,8 @@ def test_an_experiment_runs_while_the_class_guesses_and_a_failed_one_shows_no_an
     expect(answer).to_have_text(STEP["what-if"]["answer"])
 
 
-def test_without_a_model_the_lesson_keeps_its_stored_steps_and_released_links_keep_their_subject(visit, site):
-    viewer = visit(f"{site}#lesson=4")
+def test_without_a_model_the_lesson_keeps_its_stored_steps(visit, site):
+    viewer = visit(f"{site}#lesson=lambda")
     viewer.page.get_by_label("Guess first").uncheck()
     expect(viewer.page.locator(".sat-view")).to_have_attribute("data-name", "lambda")
     picker, shown = viewer.page.get_by_label("Lesson step"), []
@@ -94,18 +94,19 @@ def test_without_a_model_the_lesson_keeps_its_stored_steps_and_released_links_ke
     assert not {"query", "what-if", "lie", "hide", "transformer"} & set(shown)
 
 
-def test_the_lesson_keeps_its_place_and_the_lecturers_look(visit, site):
+def test_the_lesson_keeps_its_place_its_setting_and_the_lecturers_look(visit, site):
     viewer = visit(f"{site}#colours=spotlight")
     picker = viewer.page.get_by_label("Lesson step")
     viewer.press("Lesson")
     (failure,) = (text for text in picker.locator("option").all_text_contents() if STEP["failure"]["title"] in text)
     picker.select_option(failure)
-    viewer.press("Scores", "Lesson")
+    viewer.page.get_by_label("Guess first").uncheck()
+    viewer.press("Scores")
+    viewer.reload()
+    viewer.press("Lesson")
     expect(picker).to_have_value(failure)
     viewer.page.wait_for_url("**#lesson=failure*colours=spotlight*")
-    viewer.page.reload()
-    expect(picker).to_be_visible()
-    viewer.press("Reveal")
+    expect(viewer.page.locator(".sat-answer")).to_be_visible()
     word = viewer.step
     picker.press("ArrowLeft")  # After choosing a step, the arrows still move through the words.
     assert (picker.input_value(), viewer.step) == (failure, word - 1)

@@ -4,7 +4,8 @@ import json
 
 from playwright.sync_api import expect
 
-from tests.support.helpers import CAT, HOSTILE
+from tests.support.helpers import CAT, DOG, HOSTILE
+from viz_app.lessons import checksum
 
 from .screens import PHONE, SIDEWAYS_SCROLLERS, SMALL_TARGETS, screen, violations
 from .viewer import Viewer
@@ -12,7 +13,7 @@ from .viewer import Viewer
 
 def open_menu(viewer, label):
     viewer.page.get_by_text("Save", exact=True).click()
-    viewer.page.get_by_role("button", name=label).click()
+    viewer.button(label).click()
     return viewer.page.get_by_role("dialog", name="My lesson")
 
 
@@ -50,12 +51,12 @@ def test_steps_are_added_reordered_tried_saved_and_opened_again_and_a_reload_los
     open_menu(viewer, "My lesson (2 steps)").get_by_role("button", name="Move up").last.click()
     content = saved_file(viewer)
     lesson = json.loads(content)
-    assert (lesson["format"], lesson["version"]) == ("sat-lesson", 1)
+    assert (lesson["format"], lesson["version"]) == ("sat-lesson", 2)
     steps = [(step["question"], step["example"], step["view"]) for step in lesson["steps"]]
     assert steps == [("Half a quest", "dog", "soft-hard"), (HOSTILE, "kitten", "explore")]
     assert "samples" in lesson["steps"][0]["controls"]
 
-    for undo in (viewer.button("Undo").click, lambda: open_file(dialog, b"\xef\xbb\xbf" + content)):
+    for undo in (viewer.button("Put back 2 steps").click, lambda: open_file(dialog, b"\xef\xbb\xbf" + content)):
         viewer.button("Remove all").click()
         expect(dialog.get_by_role("listitem")).to_have_count(0)
         undo()
@@ -96,15 +97,39 @@ def test_on_a_phone_that_keeps_nothing_the_dialog_fits_and_says_so(visit, site):
     assert violations(viewer.page) == []
 
 
-def test_a_step_on_an_upload_names_the_file_and_can_be_tried(viewer):
-    viewer.upload("my cat.jpg", CAT.read_bytes())
-    viewer.page.wait_for_url("**photo=*")
+def test_a_step_shows_all_that_was_on_screen(visit, site):
+    viewer = visit(f"{site}#example=kitten&word=2")
+    viewer.unfold()
+    for tab in ("Explore", "Compare λ"):
+        viewer.press(tab)
+        shown = set(viewer.text.splitlines())
+        add_step(viewer, tab).get_by_role("button", name="Try").last.click()
+        viewer.press("Reveal")
+        assert shown - set(viewer.text.splitlines()) == set(), tab
+
+
+def test_a_double_click_removes_one_step_and_every_removed_step_can_be_put_back(visit, site):
+    viewer = visit(site)
+    dialog = open_menu(viewer, "My lesson")
+    open_file(dialog, json.dumps([{"question": str(number), "answer": "Yes."} for number in range(6)]).encode())
+    before = saved_file(viewer)
+    viewer.button("Remove").nth(2).dblclick()
+    expect(dialog.get_by_role("listitem")).to_have_count(5)
+    viewer.button("Remove").first.click()
+    viewer.button("Put back 2 steps").click()
+    assert saved_file(viewer) == before
+
+
+def test_a_step_on_an_upload_holds_the_checksum_that_python_computes_and_can_be_tried(viewer):
+    viewer.upload("photo.jpg", CAT.read_bytes())
     caption = viewer.words
     dialog = add_step(viewer, "Whose cat?")
-    expect(dialog).to_contain_text("Put my cat.jpg in the folder")
+    expect(dialog).to_contain_text("Put photo.jpg in the folder")
     (step,) = json.loads(saved_file(viewer))["steps"]
-    assert (step["example"], "photo" in step) == ("my cat.jpg", False)
-    viewer.go("#example=dog")
+    assert (step["example"], step["photo"]) == ("photo.jpg", checksum(CAT))
+    viewer.press("Done")
+    viewer.upload("photo.jpg", DOG.read_bytes())
+    open_menu(viewer, "My lesson (1 step)")
     viewer.press("Try", "Reveal")
     expect(viewer.page.locator(".sat-answer")).to_be_visible()
     assert viewer.words == caption

@@ -3,13 +3,12 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { Refusal } from "../../viz_app/static/core/errors.js";
-import { followLink } from "../../viz_app/static/core/links.js";
 import { readHash } from "../../viz_app/static/core/screen.js";
 import { keepAddress } from "../../viz_app/static/widgets/address.js";
 import { openStream } from "../../viz_app/static/widgets/camera.js";
 import { browserHost } from "../../viz_app/static/widgets/host.js";
 import { copyLink } from "../../viz_app/static/widgets/sharing.js";
-import { scene, settled, testApp } from "./fixtures.js";
+import { file, scene, settled, testApp } from "./fixtures.js";
 
 const OFFLINE = new Error("The server cannot be reached.");
 
@@ -37,13 +36,19 @@ async function opened() {
   return { ...made, reply };
 }
 
-test("the address stays until it has opened, and then Back does not lead to it again", async () => {
-  const entries = pretendBrowser("https://school.test/#example=dog&word=3");
-  const { app, reply } = await opened();
-  followLink(app, readHash(location.hash));
-  keepAddress(app, app.scope(), { dataset: {} });
+/** The page, as it opens on an address. */
+async function linked(context, hash) {
+  const entries = pretendBrowser(`https://school.test/${hash}`);
+  const made = await opened();
+  const scope = made.app.scope();
+  context.after(scope.end);
+  keepAddress(made.app, scope, { dataset: {} });
+  return { ...made, entries };
+}
+
+test("a link stays in the address until it has opened, and then Back does not lead to it again", async (context) => {
+  const { app, reply, entries } = await linked(context, "#example=dog&word=3");
   await reply(OFFLINE);
-  app.set({ step: 0 });
   assert.equal(location.hash, "#example=dog&word=3");
   app.state.retry();
   await reply(scene("dog"));
@@ -52,11 +57,15 @@ test("the address stays until it has opened, and then Back does not lead to it a
   assert.equal(entries.length, 2);
 });
 
-test("a link that is followed while the first is still opening wins", async () => {
-  pretendBrowser("https://school.test/#example=dog");
-  const { app, reply } = await opened();
-  followLink(app, readHash(location.hash));
-  keepAddress(app, app.scope(), { dataset: {} });
+test("after a link has failed, the address follows the screen again", async (context) => {
+  const { app, reply } = await linked(context, "#example=dog");
+  await reply(OFFLINE);
+  app.set({ step: 0 });
+  assert.equal(location.hash, "#example=cat&view=explore&model=soft-0&word=1");
+});
+
+test("a link that is followed while the first is still opening wins", async (context) => {
+  const { app, reply } = await linked(context, "#example=dog");
   location.hash = "example=cow";
   window.dispatchEvent(new Event("popstate"));
   await reply(scene("dog"));
@@ -102,6 +111,17 @@ test("a later answer takes an old failure away, and what the screen lacks is ask
   assert.deepEqual([app.state.error, app.state.result, asked], [null, "found", []]);
 });
 
+test("closing the error leaves the view incomplete, until its result has been asked for again", async () => {
+  const { app, reply } = await opened();
+  keepAsking(app, "result");
+  await reply(OFFLINE);
+  app.fail(null);
+  assert.deepEqual([app.state.error, app.state.incomplete], [null, true]);
+  app.retryMissing();
+  await reply("found");
+  assert.deepEqual([app.state.result, app.state.incomplete], ["found", false]);
+});
+
 test("a held answer stays while the next is awaited, and not once that has failed", async () => {
   const { app, reply } = await opened();
   keepAsking(app, "result", { hold: true });
@@ -116,7 +136,9 @@ test("while the other models arrive, their views stay, wait and retry, and nothi
   const { app, asked, photos, reply } = await opened();
   const whole = scene("mine.jpg");
   const [first] = structuredClone(whole.own);
-  app.showFile({ name: "mine.jpg" });
+  app.showFile(file("mine.jpg"));
+  await settled();
+  assert.equal(asked[0].values.model, "soft-0");
   await reply({ ...whole, own: [first], shared: [first], lineup: { ...whole.lineup, hard: [], lambdas: [] } });
   await reply(OFFLINE);
   assert.ok(app.offers(app.viewNamed("soft-hard"), app.state));
@@ -132,19 +154,18 @@ test("while the other models arrive, their views stay, wait and retry, and nothi
 
 test("a refused file is named", async () => {
   const { app, reply } = await opened();
-  app.showFile({ name: "big.json", text: async () => "{}" });
+  app.showFile(file("big.json"));
   await reply(new Refusal("That is too large."));
   assert.equal(app.state.error, "big.json: That is too large.");
 });
 
-test("a photo that this tab has dropped is not said to be from another", () => {
+test("a reload keeps the last three uploads, and files that got no caption do not push them out", () => {
   pretendBrowser("https://school.test/");
-  const before = browserHost();
-  const keys = [1, 2, 3, 4].map((scene) => before.keep({ scene }));
-  const reloaded = browserHost();
-  assert.equal(reloaded.kept(keys[1]).scene, 2);
-  assert.throws(() => reloaded.kept(keys[0]), /at most 3 over a reload/);
-  assert.throws(() => reloaded.kept("other"), /another device/);
+  const host = browserHost();
+  for (const name of ["a", "b", "c", "d"]) host.keep(name, { scene: name });
+  assert.deepEqual([...browserHost().uploads().keys()], ["b", "c", "d"]);
+  for (const name of ["x", "y", "z"]) host.keep(name, { source: name });
+  assert.deepEqual([...browserHost().uploads().keys()], ["c", "d", "z"]);
 });
 
 test("a camera's failure names its cause", async () => {
@@ -156,6 +177,16 @@ test("a camera's failure names its cause", async () => {
     pretendBrowser("https://school.test/", { mediaDevices: { getUserMedia: () => Promise.reject({ name }) } });
     await assert.rejects(openStream({}), cause);
   }
+});
+
+test("the code to embed a view does not present it", async () => {
+  const { app } = await opened();
+  let code;
+  pretendBrowser("https://school.test/", { clipboard: { writeText: async (text) => (code = text) } });
+  app.set({ presenting: true });
+  await copyLink(app, true);
+  assert.match(code, /^<iframe src="https:..school.test.#example=cat&amp;.*embed=true"/);
+  assert.doesNotMatch(code, /present/);
 });
 
 test("a copied link says when nobody else can open it", async () => {

@@ -1,7 +1,6 @@
 // An app with made-up traces, and a back end whose answers the test hands out.
 
 import { createApp } from "../../viz_app/static/core/app.js";
-import { Refusal } from "../../viz_app/static/core/errors.js";
 import { VIEWS } from "../../viz_app/static/views/index.js";
 
 export function trace(name, sentence = "a cat sits", decoding = {}) {
@@ -39,9 +38,8 @@ export function scene(name, decoding, captions = {}) {
 }
 
 /** `asked` lists the questions so far, each with `resolve` and `reject`. */
-export function testApp({ lesson = [], live = true, captions } = {}) {
+export function testApp({ lesson = [], live = true, captions, photos = new Map(), own = [] } = {}) {
   const asked = [];
-  const photos = new Map();
   const backend = {
     can: () => live,
     ask: (question, values) => new Promise((resolve, reject) => asked.push({ question, values, resolve, reject })),
@@ -52,16 +50,10 @@ export function testApp({ lesson = [], live = true, captions } = {}) {
   const host = {
     withImage: async (found) => ({ ...found }),
     prefersStill: () => false,
-    keep(photo, key = `key${photos.size}`) {
-      photos.set(key, photo);
-      return key;
-    },
-    kept(key) {
-      if (!photos.has(key)) throw new Refusal("That photo is on another device.");
-      return photos.get(key);
-    },
+    keep: (checksum, upload) => photos.set(checksum, { ...photos.get(checksum), ...upload }),
+    uploads: () => photos,
   };
-  const examples = ["cat", "dog", "cow"].map((id) => ({ id }));
+  const examples = [...own, ...["cat", "dog", "cow"].map((id) => ({ id }))];
   const data = {
     defaultModel: "soft-0",
     examples,
@@ -70,6 +62,21 @@ export function testApp({ lesson = [], live = true, captions } = {}) {
     lesson,
   };
   return { app: createApp({ data, backend, views: VIEWS, host }), asked, photos };
+}
+
+/** A file whose content arrives within the same turn of the event loop. */
+export const file = (name, content = name) => ({
+  name,
+  text: async () => content,
+  arrayBuffer: async () => new TextEncoder().encode(content).buffer,
+});
+
+/** Uploads a file, and answers with every model's caption. */
+export async function upload({ app, asked }, name, content) {
+  const shown = app.showFile(file(name, content));
+  await settled();
+  asked.pop().resolve(scene(name));
+  await shown;
 }
 
 export const settled = () => new Promise((resolve) => setImmediate(resolve));

@@ -1,9 +1,11 @@
 import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
 import { test } from "node:test";
+import { checksum } from "../../viz_app/static/core/checksum.js";
 import {
   advanceLesson,
   awaitLessonResults,
-  isVeiled,
+  isViewHidden,
   lessonSteps,
   openLessonStep,
   showsAnswer,
@@ -11,14 +13,13 @@ import {
 import { followLink, linkScreen } from "../../viz_app/static/core/links.js";
 import {
   appended,
-  findUploadAgain,
   lessonFile,
   newSteps,
   readLesson,
   setMyLesson,
   stepOnScreen,
 } from "../../viz_app/static/core/mylesson.js";
-import { MODELS, scene, settled, testApp, trace } from "./fixtures.js";
+import { file, MODELS, scene, settled, testApp, trace, upload } from "./fixtures.js";
 
 const lesson = [
   { view: "explore", example: "cat", word: 2 },
@@ -36,11 +37,11 @@ async function started() {
 test("presses made while a step loads all count, and a late step is dropped", async () => {
   const { app, asked } = await started();
   for (let press = 0; press < 5; press++) advanceLesson(app, 1);
-  assert.deepEqual([app.state.lesson, app.state.revealed, isVeiled(app.state)], [2, true, true]);
+  assert.deepEqual([app.state.lesson, app.state.revealed, isViewHidden(app.state)], [2, true, true]);
   asked[1].resolve(scene("cow"));
   asked[0].resolve(scene("dog"));
   await settled();
-  assert.deepEqual([app.state.scene.name, app.state.samples, isVeiled(app.state)], ["cow", 5, false]);
+  assert.deepEqual([app.state.scene.name, app.state.samples, isViewHidden(app.state)], ["cow", 5, false]);
 });
 
 test("a step that failed keeps its answer back until it is tried again", async () => {
@@ -49,11 +50,11 @@ test("a step that failed keeps its answer back until it is tried again", async (
   advanceLesson(app, 1);
   asked[0].reject(new Error("No network."));
   await settled();
-  assert.deepEqual([app.state.error, isVeiled(app.state)], ["No network.", true]);
+  assert.deepEqual([app.state.error, isViewHidden(app.state)], ["No network.", true]);
   app.state.retry();
   asked[1].resolve(scene("dog"));
   await settled();
-  assert.deepEqual([app.state.error, app.state.view, isVeiled(app.state)], [null, "lambda", false]);
+  assert.deepEqual([app.state.error, app.state.view, isViewHidden(app.state)], [null, "lambda", false]);
 });
 
 test("a late step does not pull the visitor out of another tab, and the place is kept", async () => {
@@ -85,6 +86,7 @@ test("the answer waits for the step's experiment, stays back when that fails, an
       "Trying",
       (ask) => ask("experiment", {}),
       () => {},
+      true,
     );
   awaitLessonResults(app, app.scope());
   app.scope().watch(
@@ -108,29 +110,23 @@ test("the answer waits for the step's experiment, stays back when that fails, an
   assert.deepEqual(shown, [false, false, false, false, true, true]);
 });
 
-test("a link finds its step by id on any back end, and an old number keeps its subject", async () => {
+test("a link finds its step by id on any back end, or by its number", async () => {
   const named = [
     { id: "live", view: "explore", needs: ["hide"] },
-    { id: "new", view: "explore" },
-    { id: "old", formerly: 1, view: "lambda" },
+    { id: "last", view: "lambda" },
   ];
-  for (const live of [true, false]) {
-    for (const name of ["old", "1"]) {
-      const { app } = testApp({ lesson: named, live });
-      await followLink(app, { lesson: name });
-      assert.deepEqual([app.state.lesson, app.state.view, linkScreen(app).lesson], [live ? 2 : 1, "lambda", "old"]);
-    }
+  for (const [live, name] of [
+    [true, "last"],
+    [false, "last"],
+    [true, "2"],
+  ]) {
+    const { app } = testApp({ lesson: named, live });
+    await followLink(app, { lesson: name });
+    assert.deepEqual([app.state.view, linkScreen(app).lesson], ["lambda", "last"]);
   }
 });
 
-const written = (step) => ({ title: "T", question: "Q", answer: "A", view: "explore", ...step });
-
-async function upload(app, asked, name) {
-  const shown = app.showFile({ name, text: async () => "" });
-  await settled();
-  asked.at(-1).resolve(scene(name));
-  await shown;
-}
+const written = (step) => ({ example: "cat", title: "T", question: "Q", answer: "A", view: "explore", ...step });
 
 test("a step taken from the screen brings that screen back, whatever came before it", async () => {
   const { app } = testApp({ lesson });
@@ -181,48 +177,58 @@ test("the page's lesson and the visitor's do not run into each other", async () 
   assert.deepEqual([places, app.state.lesson, app.state.lessonPlace], [[0, 1, 2], null, 0]);
 });
 
-test("a step on an upload names its file, and no other photo ever stands in for it", async () => {
+test("a step knows its photo by content, and another of the same name never stands in for it", async () => {
   const first = testApp();
-  await first.app.showScreen({});
-  await upload(first.app, first.asked, "My cat.JPG");
-  const [saved] = readLesson(lessonFile([stepOnScreen(first.app, [])]), "lesson.json");
-  assert.deepEqual([saved.example, "photo" in saved], ["My cat.JPG", false]);
+  await upload(first, "bus.jpg", "a red bus");
+  const steps = readLesson(lessonFile(appended([], [stepOnScreen(first.app, [])])), "lesson.json");
+  const card = async (id, content) => ({ id, file: id, checksum: await checksum(file(id, content)) });
 
-  const { app, asked } = testApp();
-  await app.showScreen({});
-  setMyLesson(app, appended([], [saved]));
+  const made = testApp({ own: [await card("bus.jpg", "a green bus")] });
+  const { app } = made;
+  setMyLesson(app, steps);
+  await upload(made, "bus.jpg", "a blue bus");
   assert.equal(await openLessonStep(app, 0), false);
-  assert.match(app.state.error, /about My cat.JPG, which this page does not hold/);
-  await upload(app, asked, "My cat.JPG");
-  findUploadAgain(app);
+  assert.match(app.state.error, /about bus.jpg, and this page does not have that photo/);
+  await upload(made, "renamed.jpg", "a red bus");
   await app.showExample("cat");
-  assert.deepEqual([await openLessonStep(app, 0), app.state.scene.name], [true, "My cat.JPG"]);
+  assert.deepEqual([await openLessonStep(app, 0), app.state.scene.name], [true, "renamed.jpg"]);
+
+  const served = testApp({ own: [await card("bus.jpg", "a green bus"), await card("red.jpg", "a red bus")] });
+  setMyLesson(served.app, steps);
+  openLessonStep(served.app, 0);
+  assert.deepEqual(served.asked[0].values, { example: "red.jpg" });
 
   for (const [name, reason] of [
     ["camera.jpg", /camera or the clipboard/],
     ["saved.json", /saved trace/],
   ]) {
-    await upload(app, asked, name);
+    await upload(made, name);
     assert.throws(() => stepOnScreen(app, []), reason);
   }
 });
 
-test("opening a file adds the steps that are new, and a mistake is named with its step and key", () => {
+test("opening a file adds the steps that are new, and what is no lesson is refused", () => {
   const { app } = testApp();
   const steps = appended([], [written(), written({ word: 2 })]);
   setMyLesson(app, steps.slice(0, 1));
   for (const text of [JSON.stringify(steps), lessonFile(steps)])
     assert.deepEqual(newSteps(app, text, "a.json"), steps.slice(1));
+  assert.deepEqual(readLesson('[{"question": 5, "controls": "draw"}]', "a.json"), [
+    { view: "explore", example: "pets", title: "Step 1", question: "5", answer: "", controls: ["draw"] },
+  ]);
   for (const [content, reason] of [
-    [[written(), { question: "Q" }], /a.json, step 2: it has no "answer"/],
-    [[written({ view: "explorer" })], /step 1: there is no "view" named explorer/],
-    [[written({ word: [1] })], /step 1: "word" must be/],
-    [[written({ controls: "samples" })], /step 1: "controls" must be a list/],
-    [[null], /step 1: it is not a record/],
-    [{ format: "sat-lesson", version: 2, steps }, /newer format/],
+    [[null], /not a lesson/],
+    [{ format: "sat-lesson", version: 3, steps }, /newer format/],
     [{ format: "sat-trace", version: 1 }, /not a lesson/],
   ])
     assert.throws(() => newSteps(app, JSON.stringify(content), "a.json"), reason);
+});
+
+test("a lesson of version 1 opens whole", () => {
+  const [old, now] = [1, 2].map((version) =>
+    readLesson(readFileSync(new URL(`lesson-${version}.json`, import.meta.url), "utf8"), "lesson.json"),
+  );
+  assert.deepEqual(old, now);
 });
 
 test("a step that plays starts from the bare photo", async () => {

@@ -44,6 +44,18 @@ test("the word stays through a change of model, of view and of beam", async () =
   assert.deepEqual([chosen(app), app.state.playing], ["sits", false]);
 });
 
+test("a caption that lacks the chosen word does not lose it", async () => {
+  const { app } = testApp({ captions: { hard: "two horses" } });
+  await app.showScreen({ word: "sits" });
+  const through = (model) => {
+    app.set(choosingModel(app.state, model));
+    return chosen(app);
+  };
+  assert.deepEqual(["hard", "soft-0", "hard"].map(through), ["horses", "sits", "horses"]);
+  app.set({ step: 1 });
+  assert.equal(through("soft-0"), "cat");
+});
+
 test("a link's word is of the caption that it waits for", async () => {
   const { app } = testApp();
   let answer;

@@ -4,7 +4,7 @@ import { followLink, linkScreen } from "../../viz_app/static/core/links.js";
 import { readCells, regionCells, writeCells } from "../../viz_app/static/core/regions.js";
 import { hashOf, readHash } from "../../viz_app/static/core/screen.js";
 import { VIEWS } from "../../viz_app/static/views/index.js";
-import { MODELS, scene, settled, testApp, trace } from "./fixtures.js";
+import { file, MODELS, scene, settled, testApp, trace, upload } from "./fixtures.js";
 
 test("a released link opens its example, view, model and word", async () => {
   const { app } = testApp();
@@ -49,7 +49,7 @@ test("nonsense in a link is ignored, in every view", async () => {
 
 test("no view's setting takes a key that all views share", () => {
   const shared =
-    "example photo view model beam sentence word colours smooth opacity scale lesson revealed present embed title question answer controls id formerly needs".split(
+    "example photo view model beam sentence word colours smooth opacity scale lesson revealed present embed title question answer controls id needs play".split(
       " ",
     );
   assert.deepEqual(
@@ -74,16 +74,41 @@ test("cells survive the address", () => {
   assert.deepEqual(readCells("194-99999999999.x", 14), [194, 195]);
 });
 
-test("an upload comes back by its link, and a stranger's link says why it cannot", async () => {
-  const { app, asked } = testApp();
-  const uploading = app.showFile({ name: "mine.jpg" });
-  await settled();
-  asked[0].resolve(scene("mine.jpg"));
-  await uploading;
-  const link = linkScreen(app);
-  await app.showExample("cat");
+test("an upload comes back as it was shown with no request, and a stranger's link says why it cannot", async () => {
+  const first = testApp();
+  await upload(first, "mine.jpg");
+  for (const [change, answer] of [
+    [() => first.app.setBeam(5), scene("mine.jpg", { beam: 5 })],
+    [() => first.app.follow("a dog"), MODELS.map((name) => trace(name, "a dog", { sentence: "a dog" }))],
+  ]) {
+    change();
+    await settled();
+    first.asked.pop().resolve(answer);
+    await settled();
+  }
+  const link = linkScreen(first.app);
+  const { app, asked } = testApp({ photos: first.photos });
   await followLink(app, link);
-  assert.deepEqual([app.state.scene.name, app.state.source, asked.length], ["mine.jpg", { upload: "mine.jpg" }, 1]);
+  assert.deepEqual([linkScreen(app), link.beam, link.sentence, asked], [link, "5", "a dog", []]);
   assert.equal(await followLink(app, { photo: "elsewhere" }), false);
   assert.match(app.state.error, /another device/);
+});
+
+test("the default beam is not part of the screen, even after another was chosen", async () => {
+  const { app } = testApp();
+  await app.showScreen({});
+  await app.setBeam(3);
+  assert.equal("beam" in app.screen(), false);
+});
+
+test("a file of traces opens with every model shown, whichever were compared before", async () => {
+  const { app, asked } = testApp();
+  await app.showScreen({});
+  app.set({ compared: ["hard"] });
+  const opening = app.showFile(file("seven.jsonl"));
+  await settled();
+  const own = [...MODELS, "soft-2", "soft-3", "soft-4", "other"].map((name) => trace(name));
+  asked[0].resolve({ ...scene("seven"), own, shared: [] });
+  await opening;
+  assert.deepEqual(app.viewNamed("models").saved(app.state).rows, own);
 });

@@ -3,16 +3,17 @@
 import { browserBackend } from "./backends/browser/site.js";
 import { gradioBackend } from "./backends/gradio.js";
 import { NO_BACKEND } from "./backends/none.js";
+import { openingTraceFiles } from "./backends/tracefile.js";
 import { createApp } from "./core/app.js";
-import { followLink, modesOf } from "./core/links.js";
-import { lookScreen, lookState, readHash } from "./core/screen.js";
+import { unpacked } from "./core/bytes.js";
+import { lookScreen, lookState } from "./core/screen.js";
 import { VIEWS } from "./views/index.js";
-import { keepAddress } from "./widgets/address.js";
 import { el, fill } from "./widgets/dom.js";
 import { browserHost } from "./widgets/host.js";
 import { listenToKeys, playback } from "./widgets/keys.js";
 import { keepMyLesson } from "./widgets/mylesson.js";
 import { keepPreferences } from "./widgets/preferences.js";
+import { resumeSession } from "./widgets/session.js";
 import { buildShell } from "./widgets/shell.js";
 import { acceptDropAndPaste } from "./widgets/sources.js";
 
@@ -44,7 +45,8 @@ const showFailure = (app, root) => void fill(root, el("p.error", { role: "alert"
 
 /** @type {(data: PageData, component: boolean) => Promise<App>} */
 async function start(data, component) {
-  const app = createApp({ data, backend: backendFor(data), views: VIEWS, host: browserHost(), component });
+  const backend = openingTraceFiles(backendFor(data), data.traceRules);
+  const app = createApp({ data: unpacked(data), backend, views: VIEWS, host: browserHost(), component });
   // Something is on screen at once, even if a link has to wait for the model.
   await app.showScreen(data.screen ?? {});
   return app;
@@ -58,18 +60,15 @@ async function mountPage(root, data) {
   keepPreferences(app, scope);
   keepMyLesson(app);
   if (!app.state.scene) return showFailure(app, root);
-  const link = readHash(location.hash);
-  app.set(modesOf(link));
-  if (Object.keys(link).length > 0) followLink(app, link);
+  if (location.protocol !== "about:") resumeSession(app, scope, root); // A notebook's frame has no address.
   buildShell(app, scope, root);
   playback(app, scope);
   listenToKeys(app, scope, document);
   if (app.backend.can("upload")) acceptDropAndPaste(app, scope, root);
-  if (location.protocol !== "about:") keepAddress(app, scope, root);
 }
 
 /**
- * A viewer in someone else's page, which keeps its address, its storage and its keys.
+ * A viewer in someone else's page, which leaves that page's address, storage and keys alone.
  * @type {(root: HTMLElement, data: PageData | null) => Promise<{show: (data: PageData | null) => Promise<void>, destroy: () => void}>}
  */
 async function mountComponent(root, data) {
@@ -77,21 +76,21 @@ async function mountComponent(root, data) {
   root.tabIndex = -1; // A click anywhere in it then gives it the keys.
   /** @type {{app: App, scope: Scope} | null} */
   let shown = null;
-  let asked = 0;
+  let requests = 0;
   function destroy() {
-    asked++;
+    requests++;
     shown?.scope.end();
     fill(root);
   }
   /** @param {PageData | null} next */
   async function show(next) {
-    const turn = ++asked;
+    const request = ++requests;
     const app = next && (await start(next, true));
-    if (turn !== asked) return;
+    if (request !== requests) return;
     destroy();
     if (!app) return void fill(root, el("p.note.empty", "No maps yet."));
     if (!app.state.scene) return showFailure(app, root);
-    // The visitor's look outlasts the data.
+    // New data keeps the visitor's display settings.
     if (shown)
       app.set({
         ...lookState({ ...lookScreen(shown.app.state), ...next.screen }, app.state),

@@ -1,27 +1,24 @@
 // What the viewer can do: show a screen, a file or a sentence, and move between views.
 
+import { checksum } from "./checksum.js";
 import { Refusal } from "./errors.js";
 import { createJobs } from "./jobs.js";
-import { keepingPlace } from "./place.js";
+import { keepingPlace, sameWordIn } from "./place.js";
 import { asScreen, initialSettings, lookState, screenOf, stateFor } from "./screen.js";
 import { wholeNumber } from "./settings.js";
-import { INITIAL_STATE, PER_PHOTO } from "./state.js";
+import { DEFAULT_BEAM, INITIAL_STATE, PER_PHOTO } from "./state.js";
 import { createStore } from "./store.js";
 import { ownTrace } from "./traces.js";
-import { sameWord } from "./words.js";
 
 /** @import { Ask, Asking, Backend, Host, View } from "./contracts.js" */
 /** @import { State } from "./state.js" */
 /** @import { PageData, Scene, Screen, Source, Trace } from "./types.js" */
 
 export const MAX_BEAM = 20;
+const NO_SUCH_UPLOAD =
+  "This tab does not have that photo. It was opened in another tab or on another device, or many uploads ago. Upload it to see it here.";
 
-/**
- * Whatever refuses a file, the message says which file.
- * @type {(file: File, error: Error) => Error}
- */
-const naming = ({ name }, error) =>
-  error instanceof Refusal && !error.message.includes(name) ? new Refusal(`${name}: ${error.message}`) : error;
+/** @typedef {Partial<State> & {scene: Scene}} Found a photo and its captions */
 
 /** @param {{data: PageData, backend: Backend, views: View[], host: Host, component?: boolean}} parts */
 export function createApp({ data, backend, views, host, component = false }) {
@@ -29,7 +26,8 @@ export function createApp({ data, backend, views, host, component = false }) {
   const viewNamed = (name) => views.find((view) => view.name === name) ?? views[0];
 
   const perPhoto = Object.assign({}, PER_PHOTO, ...views.map(({ state }) => state?.perPhoto));
-  const initial = Object.assign({}, INITIAL_STATE, perPhoto, ...views.map(({ state }) => state?.kept));
+  const viewDefaults = Object.assign({}, ...views.map(({ state }) => state?.kept));
+  const initial = { ...INITIAL_STATE, ...perPhoto, ...viewDefaults };
   const store = createStore(
     { ...initial, initial, model: data.defaultModel, lastSoft: data.defaultModel },
     (before, patch) => keepingPlace(before, patch, viewNamed),
@@ -52,7 +50,7 @@ export function createApp({ data, backend, views, host, component = false }) {
   const lacksModels = ({ source, scene }) => source !== null && scene.own.length < backend.models.length;
 
   /**
-   * The scene with the most models so far. It tells which views a photo will have once they have all run.
+   * The scene with the most models so far. It predicts which views a photo will have once all models have run.
    * @type {Scene | undefined}
    */
   let fullest;
@@ -61,19 +59,20 @@ export function createApp({ data, backend, views, host, component = false }) {
   const offers = (view, state) =>
     canShow(view, state) || (lacksModels(state) && canShow(view, { ...state, scene: fullest ?? state.scene }));
 
-  /** @type {(ask: Ask, source: Source | null, beam: number | null) => Promise<Scene>} */
-  const liveScene = (ask, source, beam) => ask("scene", beam === null ? { source } : { source, beam });
-
-  /** @type {(screen: Screen, ask: Ask) => Promise<Partial<State> & {scene: Scene}>} */
+  /** @type {(screen: Screen, ask: Ask) => Promise<Found>} */
   async function findPhoto(screen, ask) {
-    const beam = (backend.can("scene") && wholeNumber(screen.beam, 1, MAX_BEAM)) || null;
-    /** @type {(scene: Scene | null | undefined, source: Source | null) => Scene | Promise<Scene>} */
-    const atBeam = (scene, source) =>
-      scene && (!source || beam === null || beam === scene.own[0].decoding.beam) ? scene : liveScene(ask, source, beam);
     if (data.scene) return { scene: data.scene };
-    if (screen.photo) {
-      const kept = host.kept(screen.photo);
-      return { photo: screen.photo, source: kept.source, beam, scene: await atBeam(kept.scene, kept.source) };
+    const beam = (backend.can("scene") && wholeNumber(screen.beam, 1, MAX_BEAM)) || DEFAULT_BEAM;
+    /** @type {(scene: Scene | undefined, source: Source | null) => Scene | Promise<Scene>} */
+    const atBeam = (scene, source) =>
+      scene && (!source || beam === scene.own[0].decoding.beam) ? scene : ask("scene", { source, beam });
+    const { photo } = screen;
+    if (photo) {
+      const upload = host.uploads().get(photo);
+      if (!upload) throw new Refusal(NO_SUCH_UPLOAD);
+      const { source, scene, followed } = upload;
+      const captioned = scene ? atBeam(scene, source) : ask("scene", { source, beam, model: screen.model });
+      return { photo, source, beam, followed, scene: await captioned };
     }
     const example = data.examples?.find(({ id }) => id === screen.example)?.id ?? data.opening ?? "";
     const source = backend.can("scene") ? { example } : null;
@@ -86,31 +85,31 @@ export function createApp({ data, backend, views, host, component = false }) {
    * Puts a photo, its sentence and its view on screen in one change, so that no half of a screen is ever shown.
    * @param {string} label
    * @param {Screen} screen
-   * @param {(ask: Ask, options: Asking) => Promise<Partial<State> & {scene: Scene}>} find
+   * @param {(ask: Ask, options: Asking) => Promise<Found>} find
    * @param {(state: State) => Partial<State>} patch
    */
   function load(label, screen, find, patch) {
     /** @type {(ask: Ask, options: Asking) => Promise<Partial<State>>} */
     const work = async (ask, options) => {
       const found = await find(ask, options);
-      const { source } = found;
-      // Stored traces cover the shipped models. A screen that needs one of a lecturer's own waits for them to run.
-      if (source && needsAddedModels(screen, lineUp(found.scene)))
-        found.scene = await liveScene(ask, source, found.beam ?? null);
+      const { source, beam } = found;
+      // A scene may lack models: a lecturer's own are not stored, and an upload starts with one.
+      if (source && needsMoreModels(screen, lineUp(found.scene))) found.scene = await ask("scene", { source, beam });
       const { sentence } = screen;
-      const followed = sentence && source && backend.can("follow") ? await ask("follow", { source, sentence }) : null;
+      let followed = found.followed?.[0].decoding.sentence === sentence ? (found.followed ?? null) : null;
+      if (!followed && sentence && source && backend.can("follow"))
+        followed = await ask("follow", { source, sentence });
       return { ...found, followed, scene: await host.withImage(lineUp(found.scene)) };
     };
     return jobs.run("scene", label, work, (found) => {
       jobs.cancel("sentence");
       jobs.cancel("models");
-      const opening = { playing: !host.prefersStill(), openings: store.state.openings + 1, linkPending: false };
+      const opening = { playing: !host.prefersStill(), openings: store.state.openings + 1 };
       const loaded = { ...store.state, ...perPhoto, ...opening, ...found };
       const wanted = viewNamed(screen.view ?? loaded.view);
       const next = stateFor(screen, canShow(wanted, loaded) ? wanted : views[0], { ...loaded, ...patch(loaded) });
-      keepScene(next);
       store.set(next);
-      runAddedModels();
+      runOtherModels();
     });
   }
 
@@ -118,7 +117,7 @@ export function createApp({ data, backend, views, host, component = false }) {
   const lineUp = (scene) => ({ ...scene, lineup: scene.lineup ?? data.lineup });
 
   /** @type {(screen: Screen, scene: Scene) => boolean} */
-  function needsAddedModels(screen, scene) {
+  function needsMoreModels(screen, scene) {
     const lacking = backend.models.filter((name) => !scene.own.some(({ model }) => model.name === name));
     const named = Object.values({ model: store.state.model, ...screen });
     const available =
@@ -126,38 +125,30 @@ export function createApp({ data, backend, views, host, component = false }) {
     return lacking.length > 0 && (!available || lacking.some((name) => named.includes(name)));
   }
 
-  /**
-   * A reload then finds an upload with all the models that have run on it.
-   * @param {State} state
-   */
-  function keepScene({ scene, source, photo }) {
-    const { image: _, ...plain } = scene;
-    if (source && scene.own.length >= (fullest?.own.length ?? 0)) fullest = plain;
-    const kept = photo && host.kept(photo).scene;
-    if (kept && kept.own.length < scene.own.length && kept.own[0].decoding.beam === scene.own[0].decoding.beam)
-      host.keep({ source, scene: plain }, photo);
-  }
+  // An upload is stored as it stands on screen, so that a reload needs nothing from the back end.
+  store.scope().watch(
+    (state) => [state.scene, state.followed],
+    (shown, followed) => {
+      if (!shown) return;
+      const { image: _, ...scene } = shown;
+      const { source, photo } = store.state;
+      if (source && scene.own.length >= (fullest?.own.length ?? 0)) fullest = scene;
+      if (photo) host.keep(photo, { source, scene, followed });
+    },
+  );
 
-  function runAddedModels() {
+  function runOtherModels() {
     if (!lacksModels(store.state) || store.state.status.models) return;
-    const { source, scene: before } = store.state;
+    const { source, beam, scene: before } = store.state;
     /** @param {Scene} found */
     function add(found) {
       // The traces on screen stay the same objects, so nothing that shows one starts again.
       const own = found.own.map((trace) => before.own.find(({ model }) => model.name === trace.model.name) ?? trace);
-      const scene = { ...lineUp(found), own, image: before.image };
-      keepScene({ ...store.state, scene });
-      store.set({ scene });
+      store.set({ scene: { ...lineUp(found), own, image: before.image } });
       const { awaited } = store.state;
       if (awaited) open(canShow(viewNamed(awaited), store.state) ? awaited : store.state.view);
     }
-    jobs.run(
-      "models",
-      "Running the other models",
-      (ask) => liveScene(ask, source, before.own[0].decoding.beam),
-      add,
-      true,
-    );
+    jobs.run("models", "Running the other models", (ask) => ask("scene", { source, beam }), add, true);
   }
 
   /**
@@ -181,35 +172,57 @@ export function createApp({ data, backend, views, host, component = false }) {
     );
   }
 
-  /** @param {string} example */
-  function showExample(example) {
-    const screen = asScreen({ example, beam: store.state.beam });
-    return load(
-      "Opening the example",
+  /**
+   * Changes the photo, and keeps the view and its settings.
+   * @param {Screen} screen
+   */
+  const showPhoto = (screen) =>
+    load(
+      "Opening the photo",
       screen,
       (ask) => findPhoto(screen, ask),
       () => ({ lesson: null }),
     );
-  }
+
+  /** @param {string} example */
+  const showExample = (example) => showPhoto(asScreen({ example, beam: store.state.beam }));
+
+  /** @param {string} photo */
+  const showUpload = (photo) =>
+    showPhoto(asScreen({ photo, beam: host.uploads().get(photo)?.scene?.own[0].decoding?.beam }));
 
   /** @param {File} file a photo, or saved traces */
   function showFile(file) {
     const isTrace = /\.jsonl?$/i.test(file.name);
     /** @type {Screen} */
     const screen = viewNamed(store.state.view).photoless ? { view: views[0].name } : {};
-    /** @type {(ask: Ask, options: Asking) => Promise<Partial<State> & {scene: Scene}>} */
-    async function read(ask, options) {
-      const source = isTrace ? null : await backend.upload(file, options);
-      const scene = await (isTrace
-        ? ask("open_trace", { text: await file.text(), name: file.name })
-        : liveScene(ask, source, store.state.beam));
+    /** @type {(ask: Ask, options: Asking) => Promise<Found>} */
+    async function openTrace(ask) {
+      const scene = await ask("open_trace", { text: await file.text(), name: file.name });
       Object.assign(screen, scene.own[0].screen); // A trace opens as it was saved.
-      return { source, scene, photo: host.keep({ source, scene }) };
+      return { ...viewDefaults, scene, photo: await checksum(file) };
+    }
+    /** @type {(ask: Ask, options: Asking) => Promise<Found>} */
+    async function caption(ask, options) {
+      const source = await backend.upload(file, options);
+      const photo = await checksum(file);
+      options.signal.throwIfAborted();
+      host.keep(photo, { source });
+      store.set({ uploading: photo });
+      // The model on screen answers first, and `runOtherModels` adds the rest.
+      const { beam, model } = store.state;
+      return { source, photo, beam, scene: await ask("scene", { source, beam, model }) };
+    }
+    /** @type {(error: Error) => never} */
+    function refuse(error) {
+      if (!(error instanceof Refusal)) throw error;
+      store.set({ uploading: null });
+      throw error.message.includes(file.name) ? error : new Refusal(`${file.name}: ${error.message}`);
     }
     return load(
       `${isTrace ? "Opening" : "Captioning"} ${file.name}`,
       screen,
-      (ask, options) => read(ask, options).catch((error) => Promise.reject(naming(file, error))),
+      (ask, options) => (isTrace ? openTrace : caption)(ask, options).catch(refuse),
       (state) => ({ lesson: null, ...(state.scene.own[0].screen && lookState(screen, state)) }),
     );
   }
@@ -219,13 +232,13 @@ export function createApp({ data, backend, views, host, component = false }) {
   /** @param {number} beam */
   function setBeam(beam) {
     const next = asScreen({ ...screen(), view: null, beam, word: null });
-    const { step, overview, playing } = store.state;
-    const before = ownTrace(store.state);
+    const before = store.state;
+    const { overview, playing } = before;
     return load(
       `Searching with beam ${beam}`,
       next,
       (ask) => findPhoto(next, ask),
-      (state) => ({ step: sameWord(before, step, ownTrace(state)), overview, playing }),
+      (state) => ({ ...sameWordIn(ownTrace(state), ownTrace(before), before), overview, playing }),
     );
   }
 
@@ -247,7 +260,7 @@ export function createApp({ data, backend, views, host, component = false }) {
 
   /** @param {string} name */
   function open(name) {
-    const leaving = { lesson: null, preview: null, cell: null, awaited: null, linkPending: false };
+    const leaving = { lesson: null, preview: null, cell: null, awaited: null };
     store.set({ view: name, ...leaving, ...viewNamed(name).entering?.(store.state) });
   }
 
@@ -259,9 +272,10 @@ export function createApp({ data, backend, views, host, component = false }) {
     if (store.state.lesson !== null) jobs.cancel("scene"); // or a late step would pull the visitor back
     if (canShow(viewNamed(name), store.state) || !lacksModels(store.state)) return open(name);
     store.set({ awaited: name });
-    runAddedModels();
+    runOtherModels();
   }
 
-  const actions = { showScreen, showExample, showFile, setBeam, follow, goTo };
-  return Object.assign(store, jobs, actions, { data, backend, views, component, viewNamed, canAsk, offers, screen });
+  const actions = { showScreen, showExample, showUpload, showFile, setBeam, follow, goTo };
+  const queries = { viewNamed, canAsk, canShow, offers, lacksModels, screen, uploads: host.uploads };
+  return Object.assign(store, { ...jobs, ...actions, ...queries, data, backend, views, component });
 }

@@ -112,11 +112,11 @@
  * @typedef {object} Host
  * @property {(scene: Scene) => Promise<Scene>} withImage a copy of the scene, with its photo decoded
  * @property {() => boolean} prefersStill
- * @property {(photo: KeptPhoto, key?: string) => string} keep holds a visitor's photo over a reload, and returns its key
- * @property {(key: string) => KeptPhoto} kept throws a Refusal that says why, if it is not there
+ * @property {(checksum: string, upload: Partial<Upload>) => void} keep stores an upload for this tab, or updates it
+ * @property {() => Map<string, Upload>} uploads by checksum, the most recently shown last
  */
 
-/** @typedef {{scene: Scene, source: Source | null}} KeptPhoto */
+/** @typedef {{source: Source | null, scene?: Scene, followed?: Trace[] | null}} Upload */
 /** @typedef {ReturnType<typeof import("./app.js").createApp>} App */
 /** @typedef {CanvasRenderingContext2D} Context */
 /** @typedef {Node | string | number | false | null | undefined | readonly unknown[]} Content */

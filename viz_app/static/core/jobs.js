@@ -1,9 +1,18 @@
-// Work that takes time. A channel holds one job: a newer job ends the older one, whose result is then never shown.
+// Asynchronous jobs. A channel runs one job at a time: a new job cancels the old one, whose result is dropped.
 
 import { Refusal } from "./errors.js";
 
 /** @import { Ask, Asking, Backend, Scope } from "./contracts.js" */
 /** @import { State } from "./state.js" */
+
+/**
+ * Saves, and the models that run in the background, are not part of the view.
+ * @type {(channel: string) => boolean}
+ */
+const fillsView = (channel) => !/^(save \d+|models)$/.test(channel);
+
+/** @type {(state: State) => boolean} */
+export const isLoading = ({ status }) => Object.entries(status).some(([channel, text]) => text && fillsView(channel));
 
 /**
  * @param {ReturnType<typeof import("./store.js").createStore>} store
@@ -13,31 +22,47 @@ export function createJobs(store, backend) {
   /** @type {Map<string, AbortController>} */
   const running = new Map();
   /**
-   * A `standing` job's result is still missing from the screen.
-   * @type {Map<string, {message: string, again: (() => unknown) | null, standing: boolean}>}
+   * The failure of a `required` job outlasts its message, because its result is still missing.
+   * @type {Map<string, {message: string | null, retry: (() => unknown) | null, required: boolean}>}
    */
   const failed = new Map();
 
   /** @type {(channel: string, text: string | null) => void} */
   const report = (channel, text) => store.set({ status: { ...store.state.status, [channel]: text } });
 
+  const missingResults = () => [...failed].filter(([channel, { required }]) => required && fillsView(channel));
+
   function showFailures() {
     const failures = [...failed.values()];
-    const retries = failures.flatMap(({ again }) => again ?? []);
+    const retries = failures.flatMap(({ retry }) => retry ?? []);
     store.set({
-      error: failures.at(-1)?.message ?? null,
-      retry: retries.length ? () => Promise.all(retries.map((again) => again())) : null,
+      error: failures.findLast(({ message }) => message)?.message ?? null,
+      retry: retries.length ? () => Promise.all(retries.map((retry) => retry())) : null,
+      incomplete: missingResults().length > 0,
     });
   }
 
+  /** @param {string} channel */
+  function dismiss(channel) {
+    const failure = failed.get(channel);
+    if (failure?.required) failure.message = null;
+    else failed.delete(channel);
+    showFailures();
+  }
+
   /**
-   * Shows a message, or with null takes all away.
+   * Replaces the error on screen, or with null closes it.
    * @type {(message: string | null) => void}
    */
   function fail(message) {
-    failed.clear();
-    if (message) failed.set("", { message, again: null, standing: false });
+    for (const channel of failed.keys()) dismiss(channel);
+    if (message) failed.set("", { message, retry: null, required: false });
     showFailures();
+  }
+
+  /** Requests again the view's results that failed. */
+  function retryMissing() {
+    for (const [, { retry }] of missingResults()) retry?.();
   }
 
   /** @param {string} channel */
@@ -48,13 +73,13 @@ export function createJobs(store, backend) {
   }
 
   /**
-   * The back end has answered since these failed, so what they say of it is no longer true.
+   * Called when the back end answers: failures from before that request are out of date.
    * @param {typeof failed} earlier
    */
   function recover(earlier) {
     for (const [channel, failure] of earlier) {
       if (failed.get(channel) !== failure) continue;
-      if (failure.standing) failure.again?.();
+      if (failure.required) failure.retry?.();
       else cancel(channel);
     }
   }
@@ -66,15 +91,15 @@ export function createJobs(store, backend) {
    * @param {string} label
    * @param {(ask: Ask, options: Asking) => T | Promise<T>} work
    * @param {(result: T) => unknown} apply
-   * @param {boolean} [standing] after a failure, it is asked again as soon as the back end answers anything
+   * @param {boolean} [required] after a failure, it is retried as soon as the back end answers another request
    * @returns {Promise<boolean>}
    */
-  async function run(channel, label, work, apply, standing = false) {
+  async function run(channel, label, work, apply, required = false) {
     cancel(channel);
     const job = new AbortController();
     const { signal } = job;
     running.set(channel, job);
-    for (const [other, { again }] of failed) if (!again) cancel(other);
+    for (const [other, { retry }] of failed) if (!retry) dismiss(other);
     const earlier = new Map(failed);
     /** @type {Asking} */
     const options = {
@@ -96,8 +121,8 @@ export function createJobs(store, backend) {
       return true;
     } catch (error) {
       if (signal.aborted) return false;
-      const again = error instanceof Refusal ? null : () => run(channel, label, work, apply, standing);
-      failed.set(channel, { message: /** @type {Error} */ (error).message, again, standing });
+      const retry = error instanceof Refusal ? null : () => run(channel, label, work, apply, required);
+      failed.set(channel, { message: /** @type {Error} */ (error).message, retry, required });
       showFailures();
       return false;
     } finally {
@@ -144,5 +169,5 @@ export function createJobs(store, backend) {
     scope.onEnd(clear);
   }
 
-  return { run, cancel, fail, keepAnswered };
+  return { run, cancel, fail, retryMissing, keepAnswered };
 }

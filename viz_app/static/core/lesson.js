@@ -1,5 +1,6 @@
-// Moving through the lesson. A press changes the step at once and its picture follows, so no press is lost.
+// Moving through the lesson. The step changes at once and loads afterwards, so that quick presses all count.
 
+import { isLoading } from "./jobs.js";
 import { asScreen, lookScreen, lookState } from "./screen.js";
 import { wholeNumber } from "./settings.js";
 
@@ -7,7 +8,7 @@ import { wholeNumber } from "./settings.js";
 /** @import { State } from "./state.js" */
 /** @import { LessonStep, Screen } from "./types.js" */
 
-// A step that has one of these keys would show something else without the question that serves it.
+// A step that has one of these keys needs the back end to answer that question.
 export const QUESTION_FOR = {
   sentence: "follow",
   seed: "follow",
@@ -25,10 +26,12 @@ export const canShow = (app, step) =>
     ...(app.viewNamed(step.view).needs ?? []),
     ...(step.needs ?? []),
     ...Object.entries(QUESTION_FOR).flatMap(([key, question]) => (key in step ? question : [])),
-  ].every(app.backend.can) && hasModel(app, step);
+  ].every(app.backend.can) &&
+  hasModel(app, step) &&
+  app.viewNamed(step.view).name === step.view;
 
 /**
- * The id under which one of the visitor's own steps is tried, apart from those of the page's lesson.
+ * The visitor's own steps get a prefix, so that their ids differ from those of the page's lesson.
  * @type {(step: LessonStep) => string}
  */
 export const trialId = (step) => `my-${step.id}`;
@@ -40,7 +43,7 @@ export const trialId = (step) => `my-${step.id}`;
 export const lessonSteps = (app) =>
   [
     ...(app.data.lesson ?? []),
-    ...(app.state.myLesson ?? []).map((step) => ({ ...step, id: trialId(step), formerly: undefined, mine: true })),
+    ...(app.state.myLesson ?? []).map((step) => ({ ...step, id: trialId(step), mine: true })),
   ].filter((step) => canShow(app, step));
 
 /**
@@ -53,25 +56,30 @@ export function hasNeighbour(app, direction) {
 }
 
 /**
- * A lecturer's own photo has its file's name for an id, and a step may leave out the extension.
- * @param {App} app
- * @param {unknown} name
+ * The example that a step is about: by the checksum in `photo`, or else by a name that fits only one.
+ * @type {(app: App, step: Record<string, unknown>) => NonNullable<App["data"]["examples"]>[number] | undefined}
  */
-export function exampleOf({ data: { examples = [] } }, name) {
-  return examples.find(({ id }) => id === name) ?? examples.find(({ id }) => id.replace(/\.\w*$/, "") === name);
+export function exampleOf({ data: { examples = [] } }, { example, photo }) {
+  if (photo) return examples.find(({ checksum }) => checksum === photo);
+  const exact = examples.filter(({ id, file }) => id === example || (file && file === example));
+  const found = exact.length ? exact : examples.filter(({ file, title }) => file && title === example);
+  return found.length === 1 ? found[0] : undefined;
 }
 
 /**
- * The step that a link names, or -1. A link gives its id, because its number depends on what the back end can do.
- * Links to the eight-step lesson gave numbers, and `formerly` keeps those on their subject.
+ * What a link calls a step. The id is preferred, because the number depends on which steps the back end can show.
+ * @type {(app: App, index: number) => string}
+ */
+export const stepName = (app, index) => lessonSteps(app)[index]?.id ?? String(index + 1);
+
+/**
+ * The index of the step with this id or number, or -1.
  * @type {(app: App, name: string | undefined) => number}
  */
 export function stepNamed(app, name) {
   const steps = lessonSteps(app);
-  const number = wholeNumber(name, 1, Infinity);
-  if (number === undefined) return name ? steps.findIndex(({ id }) => id === name) : -1;
-  const moved = steps.findIndex(({ formerly }) => formerly === number);
-  return moved >= 0 ? moved : number <= steps.length ? number - 1 : -1;
+  const number = wholeNumber(name, 1, steps.length);
+  return number ? number - 1 : steps.findIndex(({ id }) => id && id === name);
 }
 
 /** @type {(state: State) => boolean} */
@@ -81,7 +89,7 @@ export const isGuessing = (state) => state.lesson !== null && state.guessFirst &
  * Whether the view and the answer are held back: for the class to guess, or because the step has not loaded.
  * @type {(state: State) => boolean}
  */
-export const isVeiled = (state) => isGuessing(state) || (state.lesson !== null && !state.lessonLoaded);
+export const isViewHidden = (state) => isGuessing(state) || (state.lesson !== null && !state.lessonLoaded);
 
 /**
  * The lecturer's look stays, unless the step names its own.
@@ -89,24 +97,22 @@ export const isVeiled = (state) => isGuessing(state) || (state.lesson !== null &
  * @type {(app: App, index: number, screen?: Screen) => Promise<boolean>}
  */
 export async function openLessonStep(app, index, screen) {
-  const { id, formerly, needs, title, question, answer, controls, mine, play, photo, ...described } =
-    lessonSteps(app)[index];
-  const example = exampleOf(app, described.example)?.id;
-  // No other photo may stand in for one that the page does not have.
-  const upload = described.example && !example ? (photo ?? "gone") : null;
-  const shown = screen ?? asScreen({ ...described, example, photo: upload });
+  const step = lessonSteps(app)[index];
+  const example = exampleOf(app, step)?.id;
+  const shown = screen ?? asScreen({ ...step, example, photo: example ? null : step.photo });
   app.fail(null);
   app.set({ lesson: index, lessonPlace: index, lessonLoaded: false, revealed: false, playing: false });
-  const opened = await app.showScreen(shown, (state) => ({
+  if (!screen && step.example && !example && !app.uploads().has(shown.photo)) {
+    const remedy = step.photo && app.backend.can("upload") ? " Upload that file in Explore, and try again." : "";
+    app.cancel("scene");
+    app.fail(`This step is about ${step.example}, and this page does not have that photo.${remedy}`);
+    return false;
+  }
+  return app.showScreen(shown, (state) => ({
     ...lookState({ ...lookScreen(state), ...shown }, state),
     lessonLoaded: true,
-    playing: play === true && state.playing,
+    playing: String(step.play) === "true" && state.playing,
   }));
-  if (upload && app.state.lesson === index && app.state.error && !app.state.retry) {
-    const remedy = app.backend.can("upload") ? " Upload that file in Explore, and try the step again." : "";
-    app.fail(`This step is about ${described.example}, which this page does not hold.${remedy}`);
-  }
-  return opened;
 }
 
 /**
@@ -116,25 +122,23 @@ export async function openLessonStep(app, index, screen) {
  */
 export function awaitLessonResults(app, scope) {
   /** @type {(state: State) => boolean} */
-  const isWaiting = (state) => Object.values(state.status).some(Boolean);
-  let failed = false;
+  const isComplete = (state) => state.lesson !== null && state.lessonLoaded && !state.incomplete && !isLoading(state);
   scope.watch(
-    (state) => [state.lesson, state.lessonLoaded, isWaiting(state), state.error],
-    (_lesson, loaded, waiting, error) => {
+    (state) => [state.lessonLoaded, isComplete(state)],
+    (loaded) => {
       if (!loaded) app.set({ lessonAnswered: false });
-      failed = Boolean(error) || (failed && !waiting);
-      // The view asks its questions later in this same change.
+      // The view sends its requests later in this same change.
       queueMicrotask(() => {
         const { state } = app;
-        const arrived = state.lesson !== null && state.lessonLoaded && !failed && !isWaiting(state);
-        if (arrived && state.view === lessonSteps(app)[state.lessonPlace].view) app.set({ lessonAnswered: true });
+        if (isComplete(state) && state.view === lessonSteps(app)[state.lessonPlace].view)
+          app.set({ lessonAnswered: true });
       });
     },
   );
 }
 
 /** @type {(state: State) => boolean} */
-export const showsAnswer = (state) => !isVeiled(state) && state.lessonAnswered;
+export const showsAnswer = (state) => !isViewHidden(state) && state.lessonAnswered;
 
 /**
  * What a presenter's clicker does: reveal, then go on.

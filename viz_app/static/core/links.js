@@ -1,17 +1,16 @@
 // The address holds the screen, and with it the lesson's step and the page's mode.
 
-import { lessonSteps, openLessonStep, stepNamed } from "./lesson.js";
+import { openLessonStep, stepName, stepNamed } from "./lesson.js";
 import { asScreen, lookScreen, lookState } from "./screen.js";
 
 /** @import { App } from "./contracts.js" */
-/** @import { State } from "./state.js" */
 /** @import { Screen } from "./types.js" */
 
 /** @type {(app: App) => Screen} */
 export function linkScreen(app) {
   const { lesson, lessonLoaded, revealed, presenting, embedded } = app.state;
   return asScreen({
-    lesson: lesson === null ? null : (lessonSteps(app)[lesson].id ?? lesson + 1),
+    lesson: lesson === null ? null : stepName(app, lesson),
     revealed: (lesson !== null && revealed) || null,
     present: presenting || null,
     embed: embedded || null,
@@ -19,17 +18,14 @@ export function linkScreen(app) {
   });
 }
 
-/** @type {(link: Screen) => Partial<State>} */
-export const modesOf = (link) => ({ presenting: link.present === "true", embedded: link.embed === "true" });
-
 /** @type {(app: App, link: Screen) => Promise<boolean>} */
 export function followLink(app, link) {
-  app.set({ linkPending: true });
+  // Playback stops, or it would change the address of a link that fails.
+  app.set({ presenting: link.present === "true", embedded: link.embed === "true", playing: false });
   const lesson = stepNamed(app, link.lesson);
-  if (lesson < 0)
-    return app.showScreen(link, (state) => ({ ...lookState(link, state), ...modesOf(link), lesson: null }));
+  if (lesson < 0) return app.showScreen(link, (state) => ({ ...lookState(link, state), lesson: null }));
   const opening = openLessonStep(app, lesson, "view" in link ? link : undefined);
-  app.set({ ...lookState(link, app.state), ...modesOf(link), revealed: link.revealed === "true" });
+  app.set({ ...lookState(link, app.state), revealed: link.revealed === "true" });
   return opening;
 }
 

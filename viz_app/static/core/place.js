@@ -1,18 +1,20 @@
-// The visitor's place in a caption, when something else changes.
+// Keeps the chosen word when the caption changes.
 
+import { isLoading } from "./jobs.js";
 import { stepOfWord } from "./screen.js";
 import { sameWord } from "./words.js";
 
 /** @import { View } from "./contracts.js" */
 /** @import { State } from "./state.js" */
+/** @import { Trace } from "./types.js" */
 
 /**
- * A link has had its say once the visitor chooses, or all of its answers have come.
+ * A link's word stops applying when the visitor makes a choice, or when the view's results have all arrived.
  * @type {(after: State, patch: Partial<State>) => boolean}
  */
-const endsLink = ({ status, error }, patch) =>
+const dropsLinkedWord = (after, patch) =>
   ["step", "view", "model"].some((key) => key in patch) ||
-  ("status" in patch && !error && Object.entries(status).every(([channel, text]) => !text || channel === "models"));
+  ("status" in patch && !after.incomplete && !isLoading(after));
 
 /**
  * The state after `patch`. Choosing a word leaves the summary, and a new caption keeps the word by its meaning.
@@ -20,12 +22,13 @@ const endsLink = ({ status, error }, patch) =>
  */
 export function keepingPlace(before, patch, viewNamed) {
   const after = { ...before, ...patch };
-  if (!("linkedWord" in patch) && endsLink(after, patch)) after.linkedWord = null;
+  if (!("linkedWord" in patch) && dropsLinkedWord(after, patch)) after.linkedWord = null;
+  if ("step" in patch && !("chosenWord" in patch)) after.chosenWord = null;
   if ("overview" in patch || !before.scene) return after;
   if ("step" in patch) return { ...after, overview: null };
 
   if (!viewNamed(after.view).summarises) after.overview = null;
-  if (after.overview === "summary" && after.playing) return { ...after, overview: null, step: 0 };
+  if (after.overview === "summary" && after.playing) return { ...after, overview: null, step: 0, chosenWord: null };
   if (after.overview === "photo" && !after.playing) after.overview = "summary";
 
   const [from, to] = [before, after].map((state) => viewNamed(state.view).traceAt?.(state));
@@ -33,5 +36,14 @@ export function keepingPlace(before, patch, viewNamed) {
   const linked = after.linkedWord === null ? -1 : stepOfWord(after.linkedWord, to.words);
   if (linked >= 0) return { ...after, step: linked, playing: false };
   if (after.playing || String(from.words) === String(to.words)) return after;
-  return { ...after, step: sameWord(from, before.step, to), preview: null };
+  return { ...after, ...sameWordIn(to, from, before), preview: null };
+}
+
+/**
+ * The search always starts from the word that the visitor chose, so a caption that lacks it does not lose it.
+ * @type {(to: Trace, from: Trace, state: State) => Partial<State>}
+ */
+export function sameWordIn(to, from, state) {
+  const chosenWord = state.chosenWord ?? { words: from.words, step: state.step };
+  return { chosenWord, step: sameWord(chosenWord, chosenWord.step, to) };
 }

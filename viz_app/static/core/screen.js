@@ -2,6 +2,7 @@
 
 import { range } from "./numbers.js";
 import { choiceSetting, flagSetting, wholeNumber } from "./settings.js";
+import { DEFAULT_BEAM } from "./state.js";
 import { choosingModel } from "./traces.js";
 import { subjectStep } from "./words.js";
 
@@ -32,15 +33,22 @@ export const asScreen = (values) =>
   );
 
 /** @type {(settings: Record<string, Setting>, state: State) => Screen} */
-const written = (settings, state) =>
+export const writeSettings = (settings, state) =>
   asScreen(Object.fromEntries(Object.entries(settings).map(([key, { write }]) => [key, write(state)])));
 
 /** @type {(settings: Record<string, Setting>, screen: Screen, state: State) => Partial<State>} */
 const parsed = (settings, screen, state) =>
   Object.assign({}, ...Object.entries(settings).map(([key, { read }]) => read(screen[key], state)));
 
+/**
+ * Only the settings that the screen names. The others keep their values.
+ * @type {(view: View, screen: Screen, state: State) => Partial<State>}
+ */
+export const givenSettings = ({ settings = {} }, screen, state) =>
+  parsed(Object.fromEntries(Object.entries(settings).filter(([key]) => key in screen)), screen, state);
+
 /** @type {(state: State) => Screen} */
-export const lookScreen = (state) => written(LOOK_SETTINGS, state);
+export const lookScreen = (state) => writeSettings(LOOK_SETTINGS, state);
 
 /** @type {(screen: Screen, state: State) => Partial<State>} */
 export const lookState = (screen, state) => parsed(LOOK_SETTINGS, screen, state);
@@ -55,10 +63,10 @@ export function screenOf(state, view) {
     photo: state.photo,
     view: view.name,
     model: state.model,
-    beam: state.beam,
+    beam: state.beam === DEFAULT_BEAM ? null : state.beam,
     sentence: state.followed?.[0].decoding.sentence,
     ...lookScreen(state),
-    ...written(view.settings ?? {}, state),
+    ...writeSettings(view.settings ?? {}, state),
     word: state.playing ? null : state.overview ? ALL_WORDS : (state.linkedWord ?? state.step + 1),
   });
 }
@@ -80,9 +88,7 @@ export function stepOfWord(word, words) {
 export function stateFor(screen, view, loaded) {
   let state = { ...loaded, view: view.name, ...choosingModel(loaded, screen.model ?? loaded.model) };
   state = { ...state, ...view.entering?.(state, screen) };
-  // What a view chose on entering stands, unless the screen says otherwise.
-  const given = Object.entries(view.settings ?? {}).filter(([key]) => key in screen);
-  state = { ...state, ...parsed(Object.fromEntries(given), screen, state) };
+  state = { ...state, ...givenSettings(view, screen, state) };
   const words = view.traceAt?.(state).words ?? [];
   if (screen.word === ALL_WORDS) state = { ...state, playing: false, step: subjectStep({ words }) };
   else if (screen.word) {

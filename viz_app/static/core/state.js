@@ -1,8 +1,8 @@
 // All that the viewer knows. Each view declares its own part, which `createApp` adds to this.
 
-import { LESSON_STATE } from "./lessonstate.js";
+/** @import { LessonStep, Scene, Source, Trace } from "./types.js" */
 
-/** @import { Scene, Source, Trace } from "./types.js" */
+export const DEFAULT_BEAM = 3;
 
 /** How maps are drawn. */
 export const INITIAL_LOOK = {
@@ -17,13 +17,17 @@ export const PER_PHOTO = {
   /** How the back end finds the photo; null when there is no live model for it. */
   source: /** @type {Source | null} */ (null),
   example: /** @type {string | null} */ (null),
-  /** The key under which this tab keeps a visitor's own photo. */
+  /** The checksum of an uploaded file, under which this tab keeps it. */
   photo: /** @type {string | null} */ (null),
+  /** The checksum of an upload that has no caption yet. */
+  uploading: /** @type {string | null} */ (null),
   step: 0,
   /** What stands in place of a word's map: the bare photo before the caption plays, or the summary after it. */
   overview: /** @type {"photo" | "summary" | null} */ ("photo"),
-  /** A link's `word`, while the caption that it is a word of may be still to come. */
+  /** A link's `word`, until the view's results have arrived: they may bring the caption that it refers to. */
   linkedWord: /** @type {string | null} */ (null),
+  /** The word that the visitor chose, once its caption has been replaced by another. */
+  chosenWord: /** @type {{words: string[], step: number} | null} */ (null),
   /** The view that opens once the rest of the models have run. */
   awaited: /** @type {string | null} */ (null),
   /** The word under the pointer. */
@@ -46,14 +50,23 @@ export const INITIAL_STATE = {
   lastNone: "",
   lastSoft: "",
   lastHard: "",
-  /** Null until the visitor chooses a width. */
-  beam: /** @type {number | null} */ (null),
+  beam: DEFAULT_BEAM,
   ...INITIAL_LOOK,
   ...PER_PHOTO,
 
-  ...LESSON_STATE,
-  /** Whether the address names a screen that has not opened yet. */
-  linkPending: false,
+  /** The index of the lesson's step, or null outside the lesson. */
+  lesson: /** @type {number | null} */ (null),
+  /** The step that the lesson resumes at. */
+  lessonPlace: 0,
+  /** Whether the step's photo and view have loaded. */
+  lessonLoaded: false,
+  /** Whether the step's experiment has its result too. */
+  lessonAnswered: false,
+  guessFirst: true,
+  revealed: false,
+  /** The steps that the visitor is writing. */
+  myLesson: /** @type {LessonStep[]} */ ([]),
+
   presenting: false,
   embedded: false,
   /** Whether Details is open. */
@@ -65,6 +78,8 @@ export const INITIAL_STATE = {
   error: /** @type {string | null} */ (null),
   /** Asks again for what failed. */
   retry: /** @type {(() => unknown) | null} */ (null),
+  /** Whether one of the view's results failed to arrive. */
+  incomplete: false,
   /** Each key's value at the start, the views' included. A link leaves out a setting that has it. */
   initial: /** @type {Record<string, any>} */ ({}),
 };

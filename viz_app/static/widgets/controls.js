@@ -158,16 +158,22 @@ export function modelControls(app, scope) {
   const options = remembered((/** @type {Scene} */ { own, lineup }) =>
     JSON.stringify([own.map(({ model }) => model), lineup]),
   );
-  return control(
-    "model",
-    rebuilt(
-      app,
-      scope,
-      el("div.row.models"),
-      (state) => [options(state.scene)],
-      (inner) => modelSwitch(app, inner),
-    ),
+  // An upload's first model arrives alone. The switch stays in place, disabled, until the others have come.
+  /** @type {(state: State) => boolean} */
+  const isWaiting = (state) => state.scene.own.length === 1 && app.lacksModels(state);
+  let shown = "";
+  const element = rebuilt(
+    app,
+    scope,
+    el("div.row.models"),
+    (state) => [(shown = isWaiting(state) ? shown : options(state.scene))],
+    (inner) => modelSwitch(app, inner),
   );
+  scope.watch(
+    (state) => [isWaiting(state)],
+    (inert) => Object.assign(element, { inert }).style.setProperty("opacity", inert ? "0.5" : null),
+  );
+  return control("model", element);
 }
 
 /** @type {(app: App, scope: Scope) => HTMLElement} */

@@ -1,6 +1,6 @@
 // Playback and the keyboard.
 
-import { advanceLesson, isVeiled } from "../core/lesson.js";
+import { advanceLesson, isViewHidden } from "../core/lesson.js";
 import { clamp } from "../core/numbers.js";
 import { pinnedStep } from "../core/traces.js";
 import { subjectStep } from "../core/words.js";
@@ -14,7 +14,8 @@ import { pin } from "./player.js";
 const WORD_MILLISECONDS = 850;
 
 /** @type {(app: App) => Trace | undefined} */
-const activeTrace = ({ state, viewNamed }) => (isVeiled(state) ? undefined : viewNamed(state.view).traceAt?.(state));
+const activeTrace = ({ state, viewNamed }) =>
+  isViewHidden(state) ? undefined : viewNamed(state.view).traceAt?.(state);
 
 /** @param {App} app */
 function playNext(app) {

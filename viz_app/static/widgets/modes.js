@@ -8,7 +8,7 @@ import { el, listen } from "./dom.js";
 // Outside the lesson there is no step to say what is needed, and these go.
 const NOT_FOR_A_PROJECTOR = ["display", "filmstrip", "figures", "about"];
 // A step makes one point, so on any screen it shows these only if it lists them.
-const ASIDES = ["filmstrip", "figures", "about", "coverage", "tables"];
+const ASIDES = ["filmstrip", "figures", "about", "tables"];
 const BROWSER_BARS = 130; // about what a browser's own bars take of the screen
 
 /** @type {(app: App, presenting: boolean) => void} */

@@ -1,13 +1,11 @@
-// Writing a lesson on the page. Every keystroke is kept, so there is nothing to confirm and nothing for a reload to lose.
+// Writing a lesson on the page. Every change is stored at once, so a reload loses nothing.
 
 import { Refusal } from "../core/errors.js";
-import { canShow, exampleOf, isVeiled, openLessonStep, stepNamed, trialId } from "../core/lesson.js";
+import { canShow, exampleOf, isViewHidden, openLessonStep, stepNamed, trialId } from "../core/lesson.js";
 import {
   appended,
   blankText,
-  findUploadAgain,
   lessonFile,
-  lessonText,
   newSteps,
   readLesson,
   setMyLesson,
@@ -22,8 +20,6 @@ import { bringIntoSight } from "./modes.js";
 /** @import { LessonStep } from "../core/types.js" */
 
 const STORAGE_KEY = "sat-my-lesson";
-// A step keeps the controls that are on screen, but for these, which a projector has no room for.
-const ASIDES = ["display", "filmstrip", "figures", "about"];
 const FIELDS = { title: ["Title", 1], question: ["Question", 2], answer: ["Answer", 3] };
 
 /**
@@ -41,16 +37,12 @@ export function keepMyLesson(app) {
   }
   read();
   addEventListener("storage", ({ key }) => key === STORAGE_KEY && read());
-  app.scope().watch(
-    (state) => [state.photo, state.myLesson.length],
-    () => findUploadAgain(app) && store(app.state.myLesson),
-  );
 }
 
 /** @type {(steps: LessonStep[]) => boolean} whether the browser kept them */
 function store(steps) {
   try {
-    localStorage.setItem(STORAGE_KEY, lessonText(steps));
+    localStorage.setItem(STORAGE_KEY, lessonFile(steps));
     return true;
   } catch {
     return false;
@@ -65,8 +57,11 @@ export function myLessonItems(app, item, within) {
   const count = app.state.myLesson.length;
   function add() {
     const shown = within.closest(".sat")?.querySelectorAll(".sat-view [data-control]") ?? [];
-    const names = [...shown].flatMap((each) => (each.clientHeight ? (each.getAttribute("data-control") ?? []) : []));
-    const controls = [...new Set(names)].filter((name) => !ASIDES.includes(name));
+    const names = [...shown]
+      .filter((each) => each.getClientRects().length)
+      .map((each) => each.getAttribute("data-control") ?? "");
+    // The display settings are not content, and the step holds their values.
+    const controls = [...new Set(names)].filter((name) => name !== "display");
     try {
       editMyLesson(app, within, stepOnScreen(app, controls));
     } catch (error) {
@@ -76,7 +71,7 @@ export function myLessonItems(app, item, within) {
   }
   return (
     Boolean(app.data.examples) && [
-      !isVeiled(app.state) && item("Add this view to my lesson", add),
+      !isViewHidden(app.state) && item("Add this view to my lesson", add),
       item(count ? `My lesson (${stepCount(count)})` : "My lesson", () => editMyLesson(app, within)),
     ]
   );
@@ -88,13 +83,14 @@ const stepCount = (count) => `${count} step${count === 1 ? "" : "s"}`;
 /** @type {(app: App, step: LessonStep) => Content} */
 const stepNotes = (app, step) => [
   Boolean(step.example) &&
-    !exampleOf(app, step.example) &&
+    !exampleOf(app, step) &&
     el(
       "p.note",
-      `The lesson holds this photo’s name, and not the photo. Put ${step.example} in the folder of photos that you ` +
+      `The lesson does not hold the photo itself. Put ${step.example} in the folder of photos that you ` +
         "serve or publish with it.",
     ),
-  !canShow(app, step) && el("p.note", "This step needs a model that this page does not run, so it is left out here."),
+  !canShow(app, step) &&
+    el("p.note", "This step needs a model or a view that this page does not have, so it is left out here."),
 ];
 
 /**
@@ -107,6 +103,8 @@ export function editMyLesson(app, within, added) {
   const message = el("p", { role: "status" });
   let unfolded = steps().find((step) => stepNamed(app, trialId(step)) === app.state.lesson)?.id;
   let typing = false;
+  /** @type {[index: number, step: LessonStep][]} */
+  const removed = [];
 
   /** @type {(content: Content, wrong?: boolean) => void} */
   const say = (content, wrong = false) => void fill(message, content).toggleAttribute("data-wrong", wrong);
@@ -133,19 +131,26 @@ export function editMyLesson(app, within, added) {
     focus(id, name);
   }
 
-  /** @param {LessonStep[]} removed */
-  function remove(removed) {
-    const before = steps();
-    change(before.filter((step) => !removed.some(({ id }) => id === step.id)));
-    const undo = button("Undo", () => change(before));
-    say([`Removed ${stepCount(removed.length)}. `, undo]);
-    undo.focus();
+  /** @param {LessonStep[]} unwanted */
+  function remove(unwanted) {
+    for (const step of unwanted) {
+      const index = steps().findIndex(({ id }) => id === step.id);
+      removed.push([index, steps()[index]]);
+      change(steps().toSpliced(index, 1));
+    }
+    undoButton.focus();
+  }
+
+  /** Puts back every step that was removed since the dialog opened. */
+  function undo() {
+    const restored = removed.splice(0).reduceRight((all, [index, step]) => all.toSpliced(index, 0, step), steps());
+    change(appended([], restored));
   }
 
   /** @type {(step: LessonStep, place: number) => HTMLElement} */
   function row(step, place) {
     const { id } = step;
-    const thumbnail = exampleOf(app, step.example)?.thumbnail;
+    const thumbnail = exampleOf(app, step)?.thumbnail;
     const title = el("span.clip", `${place + 1}. ${step.title}`);
     /** @type {(text: string, name: string, to: number) => HTMLElement} */
     function mover(text, name, to) {
@@ -191,7 +196,8 @@ export function editMyLesson(app, within, added) {
           mover("↑", "Move up", place - 1),
           mover("↓", "Move down", place + 1),
           button("Try", tryStep, { disabled: !canShow(app, step) }),
-          button("Remove", () => remove([step])),
+          // The second click of a double-click lands on the next step's button.
+          button("Remove", ({ detail }) => detail < 2 && remove([step])),
         ),
       ),
       id === unfolded && TEXTS.map(field),
@@ -225,11 +231,13 @@ export function editMyLesson(app, within, added) {
   const picker = el("input", { type: "file", accept: ".json", hidden: true, onchange: open });
   const saveButton = button("Save the file", save, { "data-primary": true });
   const removeAll = button("Remove all", () => remove(steps()));
+  const undoButton = button("", undo);
   const hint = el("p.note", "Put a view on screen, and choose Save, then “Add this view to my lesson”.");
   function draw() {
     fill(list, steps().map(row));
     saveButton.disabled = removeAll.disabled = steps().length === 0;
     hint.hidden = steps().length > 0;
+    fill(undoButton, `Put back ${stepCount(removed.length)}`).hidden = removed.length === 0;
   }
 
   const scope = app.scope();
@@ -255,6 +263,7 @@ export function editMyLesson(app, within, added) {
       saveButton,
       button("Open a file", () => picker.click()),
       removeAll,
+      undoButton,
       picker,
     ),
   );

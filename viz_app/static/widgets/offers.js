@@ -2,7 +2,7 @@
 
 import { fromBase64 } from "../core/bytes.js";
 import { Refusal } from "../core/errors.js";
-import { isVeiled } from "../core/lesson.js";
+import { isViewHidden } from "../core/lesson.js";
 import { thingsOf } from "../core/summary.js";
 import { sharedTraces } from "../core/traces.js";
 import { creditOf } from "../core/wording.js";
@@ -38,7 +38,7 @@ const pngOf = (canvas) =>
  */
 export function offersOf(app) {
   const { state, data } = app;
-  if (isVeiled(state)) return [];
+  if (isViewHidden(state) || state.incomplete) return [];
   const view = app.viewNamed(state.view);
   const [slide, saved, { sheet }] = [view.slide(state, data), view.saved?.(state), view];
   const credit = view.photoless ? "" : creditOf(state, data);

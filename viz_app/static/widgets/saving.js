@@ -1,6 +1,8 @@
 // The Save menu.
 
 import { Refusal } from "../core/errors.js";
+import { isLoading } from "../core/jobs.js";
+import { isViewHidden } from "../core/lesson.js";
 import { fileName } from "../core/wording.js";
 import { button, el, fill, listen, onEscape } from "./dom.js";
 import { download } from "./download.js";
@@ -11,27 +13,19 @@ import { copyLink } from "./sharing.js";
 import "../styles/saving.css";
 
 /** @import { App, Scope } from "../core/contracts.js" */
-/** @import { State } from "../core/state.js" */
 /** @import { Offer } from "./offers.js" */
 
 /** @type {(offer: Offer) => string} */
 const labelOf = ({ kind, suffix }) => `${KINDS[kind]}, ${suffix.toUpperCase()}`;
 
-/**
- * Whether a part of the screen is still to come. Other saves, and models that run behind the view, are no part of it.
- * @type {(state: State) => boolean}
- */
-const isIncomplete = ({ status }) =>
-  Object.entries(status).some(([channel, text]) => text && !/^(save \d+|models)$/.test(channel));
-
 /** @type {(app: App) => Promise<void>} */
 async function completed(app) {
   const scope = app.scope();
-  while (isIncomplete(app.state))
+  while (isLoading(app.state))
     await new Promise((resolve) =>
       scope.watch(
-        (state) => [isIncomplete(state)],
-        (incomplete) => incomplete || resolve(null),
+        (state) => [isLoading(state)],
+        (loading) => loading || resolve(null),
       ),
     );
   scope.end();
@@ -86,7 +80,7 @@ export function saveMenu(app, scope) {
   }
   function listFiles() {
     const offers = offersOf(app);
-    const waiting = !offers.length && isIncomplete(app.state);
+    const waiting = !offers.length && !isViewHidden(app.state);
     const listed = String([waiting, offers.map(labelOf)]);
     if (files.dataset.listed === listed) return; // or the focus would be lost
     files.dataset.listed = listed;
@@ -95,7 +89,7 @@ export function saveMenu(app, scope) {
       [...new Set(offers.map(({ kind }) => kind))].map((kind) =>
         el("div", el("span", KINDS[kind]), offers.filter((offer) => offer.kind === kind).map(format)),
       ),
-      waiting && el("p.note", "The files are offered once the results have arrived."),
+      waiting && el("p.note", "Nothing can be saved until the view has all of its results."),
     );
   }
   function list() {
@@ -104,10 +98,10 @@ export function saveMenu(app, scope) {
     fill(
       others,
       !app.component &&
-        (app.state.example ?? app.state.photo) !== null && [
-          item("Copy link", () => copyLink(app, false)),
-          item("Copy code to embed", () => copyLink(app, true)),
-        ],
+        (app.state.example ?? app.state.photo) !== null &&
+        item("Copy link", () => copyLink(app, false)),
+      // No other page has this tab's uploads.
+      !app.component && app.state.example !== null && item("Copy code to embed", () => copyLink(app, true)),
       myLessonItems(app, item, menu),
     );
   }

@@ -1,8 +1,7 @@
 // Copying a link to the screen, and saying who can open it.
 
 import { linkScreen } from "../core/links.js";
-import { hashOf } from "../core/screen.js";
-import { el } from "./dom.js";
+import { asScreen, hashOf } from "../core/screen.js";
 
 /** @import { App } from "../core/contracts.js" */
 
@@ -21,9 +20,11 @@ function whoCannotOpen({ state }) {
 /** @type {(app: App, embed: boolean) => Promise<void>} */
 export async function copyLink(app, embed) {
   const screen = linkScreen(app);
-  const link = location.href.split("#")[0] + hashOf(embed ? { ...screen, embed: "true" } : screen);
-  const frame = { src: link, title: "Show, Attend and Tell", width: "100%", height: 640, style: "border:0" };
-  const text = embed ? el("iframe", frame).outerHTML : link;
+  const link =
+    location.href.split("#")[0] + hashOf(embed ? asScreen({ ...screen, present: null, embed: true }) : screen);
+  // An address is percent-encoded, so only its ampersands need escaping.
+  const frame = `<iframe src="${link.replaceAll("&", "&amp;")}" title="Show, Attend and Tell" width="100%" height="640" style="border:0"></iframe>`;
+  const text = embed ? frame : link;
   const limit = whoCannotOpen(app);
   try {
     await navigator.clipboard.writeText(text);

@@ -4,7 +4,7 @@ import { isGuessing, lessonSteps, openLessonStep } from "../core/lesson.js";
 import { traceGrid } from "../core/maps.js";
 import { remembered } from "../core/numbers.js";
 import { sharedTraces } from "../core/traces.js";
-import { button, el, fill } from "./dom.js";
+import { button, el, fill, listen } from "./dom.js";
 import { guessingStage, lessonBar, waitingStage } from "./lesson.js";
 import { messages } from "./messages.js";
 import { keepModes, measureRoom, setPresenting } from "./modes.js";
@@ -195,5 +195,7 @@ export function buildShell(app, scope, root) {
       experiments.hidden = inLesson || !inLab;
     },
   );
+  listen(scope, view, "click", app.retryMissing);
+  listen(scope, window, "online", app.retryMissing);
   measureRoom(scope, root, above);
 }

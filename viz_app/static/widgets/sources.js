@@ -1,30 +1,49 @@
 // Choosing a photo: examples, a file, paste, drop and the camera.
 
 import { takePhoto } from "./camera.js";
-import { button, el, listen, scrollSidewaysTo } from "./dom.js";
+import { button, el, listen, rebuilt, scrollSidewaysTo } from "./dom.js";
 
 /** @import { App, Scope } from "../core/contracts.js" */
 
+/** @type {(scope: Scope, kind: "example" | "photo", id: string, title: string, src: string, open: (id: string) => unknown) => HTMLElement} */
+function thumbnail(scope, kind, id, title, src, open) {
+  const element = el(
+    "button.example",
+    { type: "button", title, [`data-${kind}`]: id, onclick: () => open(id) },
+    el("img", { src, alt: title, draggable: "false" }),
+  );
+  scope.watch(
+    (state) => [state[kind] === id],
+    (chosen) => {
+      element.setAttribute("aria-pressed", String(chosen));
+      if (chosen) requestAnimationFrame(() => scrollSidewaysTo(element));
+    },
+  );
+  return element;
+}
+
 /** @type {(app: App, scope: Scope) => HTMLElement} */
 export function sourceBar(app, scope) {
-  const examples = (app.data.examples ?? []).map(({ id, title, thumbnail }) => {
-    const element = el(
-      "button.example",
-      { type: "button", title, "data-example": id, onclick: () => app.showExample(id) },
-      el("img", { src: thumbnail, alt: title, draggable: "false" }),
-    );
-    scope.watch(
-      (state) => [state.example === id],
-      (chosen) => {
-        element.setAttribute("aria-pressed", String(chosen));
-        if (chosen) requestAnimationFrame(() => scrollSidewaysTo(element));
-      },
-    );
-    return element;
-  });
+  // Showing an upload reorders the tab's list, and a thumbnail must not move under the pointer.
+  const uploads = () =>
+    [...app.uploads()]
+      .flatMap(([id, { scene }]) => (scene?.photo ? { id, name: scene.name, src: scene.photo } : []))
+      .sort((a, b) => a.name.localeCompare(b.name) || a.id.localeCompare(b.id));
+  const photos = rebuilt(
+    app,
+    scope,
+    el("div.examples", { role: "group", "aria-label": "Photos" }),
+    () => [String(uploads().map(({ id, name }) => id + name))],
+    (inner) => [
+      uploads().map(({ id, name, src }) => thumbnail(inner, "photo", id, name, src, app.showUpload)),
+      app.data.examples?.map((card) =>
+        thumbnail(inner, "example", card.id, card.title, card.thumbnail, app.showExample),
+      ),
+    ],
+  );
   return el(
     "div.sources",
-    el("div.examples", { role: "group", "aria-label": "Example photos" }, examples),
+    photos,
     app.backend.can("upload") && ownPhotoControls(app),
     app.backend.whyStatic && el("p.note.why-static", `Uploads and experiments are off. ${app.backend.whyStatic}`),
     app.data.withheld && el("p.note.why-static", app.data.withheld),

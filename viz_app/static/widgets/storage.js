@@ -1,20 +1,20 @@
 // What the browser keeps for the page. A sandboxed frame has no storage, and a full one takes no more.
 
-/** @typedef {"localStorage" | "sessionStorage"} Shelf */
+/** @typedef {"localStorage" | "sessionStorage"} Area */
 
-/** @type {(shelf: Shelf, key: string) => any} */
-export function recall(shelf, key) {
+/** @type {(area: Area, key: string) => any} */
+export function recall(area, key) {
   try {
-    return JSON.parse(window[shelf].getItem(key) ?? "null");
+    return JSON.parse(window[area].getItem(key) ?? "null");
   } catch {
     return null;
   }
 }
 
-/** @type {(shelf: Shelf, key: string, value: unknown) => boolean} whether it was kept */
-export function remember(shelf, key, value) {
+/** @type {(area: Area, key: string, value: unknown) => boolean} whether it was kept */
+export function remember(area, key, value) {
   try {
-    window[shelf].setItem(key, JSON.stringify(value));
+    window[area].setItem(key, JSON.stringify(value));
     return true;
   } catch {
     return false;

@@ -1,6 +1,6 @@
 // Symbols and scores that explain themselves on a tap.
 
-import { isVeiled } from "../core/lesson.js";
+import { isViewHidden } from "../core/lesson.js";
 import { clamp } from "../core/numbers.js";
 import { el, fill, listen, onEscape } from "./dom.js";
 
@@ -56,10 +56,10 @@ export function glossary(app, scope) {
   const list = el("dl");
   const element = el("details.glossary", el("summary", "What the symbols mean"), list);
   scope.watch(
-    (state) => [app.viewNamed(state.view).terms, isVeiled(state), state.model, state.scene],
-    (declared = [], veiled) => {
+    (state) => [app.viewNamed(state.view).terms, isViewHidden(state), state.model, state.scene],
+    (declared = [], hidden) => {
       const terms = Array.isArray(declared) ? declared : declared(app.state);
-      element.hidden = veiled || terms.length === 0;
+      element.hidden = hidden || terms.length === 0;
       fill(
         list,
         terms.map(({ name, meaning }) => el("div", el("dt", name), el("dd", meaning))),

@@ -38,14 +38,14 @@ function unpaired({ scene: { own, lineup } }) {
 }
 
 /**
- * Until the visitor chooses: all of an experiment's results, or else those models, with another beside a lone one.
+ * Until the visitor chooses: every trace of a file, or else the unpaired models, with another beside a lone one.
  * @type {(state: State) => string[]}
  */
 function chosen(state) {
   const { own } = state.scene;
   const [named, added] = [tracesNamed(own, state.compared), unpaired(state).slice(0, AT_FIRST)];
   const beside = added.length > 1 ? [] : own.filter((trace) => trace !== added[0]).slice(0, 1);
-  const usual = !inStep(state) || own.some(({ label }) => label) ? own.slice(0, AT_FIRST + 2) : [...beside, ...added];
+  const usual = !inStep(state) || own.some(({ label }) => label) ? own : [...beside, ...added];
   return (named.length ? named : usual).map(({ model }) => model.name);
 }
 
