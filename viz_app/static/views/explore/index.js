@@ -4,6 +4,7 @@ import { TERMS } from "../../core/glossary.js";
 import { mapsOf, sharedTop, traceGrid } from "../../core/maps.js";
 import { isExternal, isNone, ownTrace, shownOverview, shownStep } from "../../core/traces.js";
 import { describeTrace, percent } from "../../core/wording.js";
+import { aspectOf } from "../../draw/canvas.js";
 import { choice, colourChoice, detailsButton, drawingSettings, field, modelControls } from "../../widgets/controls.js";
 import { bound, control, el, rebuilt } from "../../widgets/dom.js";
 import { attentionPanel, LARGE, shaped, stage } from "../../widgets/panels.js";
@@ -19,6 +20,7 @@ import { colourThing, summaryFinding, summarySlide, thingMaps } from "./summary.
 
 const MAP_TERMS = [TERMS.alpha, TERMS.uniform, TERMS.half, TERMS.summary, TERMS.entropy, TERMS.scale];
 const MODEL_TERMS = [TERMS.beta, TERMS.probability, TERMS.kinds, TERMS.lambda, TERMS.beam];
+const WIDE = 1.7; // times its height
 const KEYS = {
   veil: "Clear where the model looks",
   heat: "Bright where the model looks",
@@ -84,19 +86,14 @@ export const exploreView = {
       pictureKey(app, scope),
       words,
       el("div.findings", summaryFinding(scope), wordFinding(scope, ownTrace)),
-      rebuilt(
-        app,
-        scope,
-        el("div.middle"),
-        () => [showsDetail(app, "words"), showsDetail(app, "figures"), isExternal(ownTrace(app.state))],
-        (inner, likeliest, figures, external) =>
-          likeliest || figures
-            ? el(
-                "div.word-details",
-                likeliest && !external && alternatives(inner, ownTrace),
-                figures && stepFigures(inner, ownTrace, !external),
-              )
-            : thingMaps(app, inner, top),
+      el(
+        "div.middle",
+        thingMaps(app, scope, top),
+        el(
+          "div.word-details",
+          detail("words", (inner, external) => !external && alternatives(inner, ownTrace)),
+          detail("figures", (inner, external) => stepFigures(inner, ownTrace, !external)),
+        ),
       ),
       transport(app, scope, ownTrace, overviewButton(app, scope, "Summary", ownTrace)),
       modelControls(app, scope),
@@ -109,8 +106,9 @@ export const exploreView = {
     );
     shaped(scope, element).classList.add("sat-explore");
     scope.watch(
-      (state) => [shownOverview(state), ...shownUnder(state)],
-      (overview, under) => {
+      (state) => [shownOverview(state), ...shownUnder(state), aspectOf(state.scene) > WIDE],
+      (overview, under, wide) => {
+        element.classList.toggle("sat-panorama", wide);
         element.dataset.shows = overview ?? "word";
         words.classList.toggle("sat-bare", !under);
       },
@@ -134,7 +132,7 @@ const pictureKey = (app, scope) =>
     el("div"),
     (state) => [showsDetail(app, "figures"), isNone(ownTrace(state)), state.colours, shownOverview(state)],
     (inner, detailed, none, colours, overview) => {
-      if (overview) return el("span.note", "Choose any word to see its own map");
+      if (overview) return false;
       return detailed ? legend(inner, top) : el("span.note", !none && KEYS[colours]);
     },
   );

@@ -44,7 +44,11 @@ export const summaryFinding = (scope) =>
     scope,
     el("p"),
     (state) => [ownTrace(state)],
-    (trace) => withTerms(describeSummary(trace), { nouns: TERMS.summary }),
+    (trace) => [
+      withTerms(describeSummary(trace), { nouns: TERMS.summary }),
+      " ",
+      el("span.note", "Choose any word to see its own map."),
+    ],
   );
 
 /**

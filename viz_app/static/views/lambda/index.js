@@ -4,7 +4,7 @@ import { TERMS } from "../../core/glossary.js";
 import { excessPenalty, sharedTop } from "../../core/maps.js";
 import { textSetting } from "../../core/settings.js";
 import { sharedTraces, shownOverview, shownStep, traceOf, tracesNamed } from "../../core/traces.js";
-import { extentOf, modelTitle, unevenPercent } from "../../core/wording.js";
+import { extentOf, modelTitle, phrase, unevenPercent } from "../../core/wording.js";
 import { paintStep } from "../../draw/attention.js";
 import { paintCoverage } from "../../draw/coverage.js";
 import { COVERAGE_GROUND, COVERAGE_PALETTE } from "../../draw/palettes.js";
@@ -38,6 +38,8 @@ const allTraces = (state) => state.sweepTraces ?? sharedTraces(state);
 const lambdaTraces = (state) => tracesNamed(allTraces(state), sweepOf(state)?.models ?? []);
 /** @type {(state: State) => Trace} */
 const firstTrace = (state) => lambdaTraces(state)[0];
+/** @type {(name: string) => (state: State) => Trace} */
+const modelTrace = (name) => (state) => traceOf(allTraces(state), name);
 /** @type {(state: State) => number} */
 const top = (state) => sharedTop(lambdaTraces(state));
 /**
@@ -77,7 +79,26 @@ export const lambdaView = {
       scope,
       el("div.lambdas"),
       (state) => [sweepOf(state)?.name],
-      (inner) => [rowHeadings(inner), lambdaTraces(app.state).map(({ model }) => modelColumn(app, inner, model.name))],
+      (inner) => {
+        const names = lambdaTraces(app.state).map(({ model }) => model.name);
+        const scale = el(
+          "span.scale",
+          "¼",
+          ramp(COVERAGE_PALETTE, COVERAGE_GROUND),
+          "4 ",
+          explained(UNEVEN, phrase("coverage")),
+        );
+        return [
+          rowHeading(inner, addedWords, el("div.legend", scale)),
+          names.map((name) => coverageFigure(app, inner, name)),
+          rowHeading(inner, oneWord, legend(inner, top, firstTrace)),
+          names.map((name) => wordFigure(app, inner, name)),
+        ];
+      },
+    );
+    scope.watch(
+      (state) => [lambdaTraces(state).length],
+      (count) => columns.style.setProperty("--models", String(count)),
     );
     return [
       el(
@@ -99,23 +120,13 @@ export const lambdaView = {
   },
 };
 
-/**
- * What each row of pictures is, with its scale.
- * @type {(scope: Scope) => HTMLElement}
- */
-function rowHeadings(scope) {
-  /** @type {(text: (state: State) => string) => HTMLElement} */
-  const heading = (text) => bound(scope, el("h2"), (state) => [text(state)], String);
-  const coverageScale = el(
-    "div.legend",
-    el("span.scale", "¼", ramp(COVERAGE_PALETTE, COVERAGE_GROUND), "4 ", explained(UNEVEN, "× an even share")),
+/** @type {(scope: Scope, text: (state: State) => string, key: HTMLElement) => HTMLElement} */
+const rowHeading = (scope, text, key) =>
+  el(
+    "div.row-heading",
+    bound(scope, el("h2"), (state) => [text(state)], String),
+    key,
   );
-  return el(
-    "div.row-headings",
-    el("div", heading(addedWords), coverageScale),
-    el("div", heading(oneWord), legend(scope, top, firstTrace)),
-  );
-}
 
 /** @type {(app: App, scope: Scope) => HTMLElement | false} */
 function sweepChoice(app, scope) {
@@ -138,9 +149,8 @@ function sweepChoice(app, scope) {
 }
 
 /** @type {(app: App, scope: Scope, name: string) => HTMLElement} */
-function modelColumn(app, scope, name) {
-  /** @type {(state: State) => Trace} */
-  const traceAt = (state) => traceOf(allTraces(state), name);
+function coverageFigure(app, scope, name) {
+  const traceAt = modelTrace(name);
   /** @type {(state: State) => [Trace, number]} */
   const added = (state) => [traceAt(state), lastAdded(state, traceAt(state))];
   const coverage = photoPanel(
@@ -156,19 +166,25 @@ function modelColumn(app, scope, name) {
   ]);
   const penalty = bound(
     scope,
-    el("span"),
+    el("span.note"),
     (state) => [...added(state), showsDetail(app, "figures")],
     (trace, step, detailed) =>
       detailed && control("figures", figure("penalty", excessPenalty(trace, step).toFixed(3), TERMS.floor)),
   );
+  const title = el("b", { title: name }, app.state.scene.lineup.labels[name]);
+  return el("figure", el("figcaption", title, uneven, penalty), fitted(scope, coverage));
+}
+
+/** @type {(app: App, scope: Scope, name: string) => HTMLElement} */
+function wordFigure(app, scope, name) {
+  const traceAt = modelTrace(name);
+  const extent = bound(scope, el("span"), shownWord(traceAt), extentOf);
   return el(
-    "section.card",
-    el("h2", el("span", { title: name }, app.state.scene.lineup.labels[name]), uneven),
-    fitted(scope, coverage),
+    "figure",
     fitted(scope, attentionPanel(app, scope, { name, size: SMALL, traceAt, top, overviewAt: () => null })),
     el(
       "div",
-      el("p.row.spread.note", bound(scope, el("span"), shownWord(traceAt), extentOf), penalty),
+      el("p.note", el("b.again", app.state.scene.lineup.labels[name], ": "), extent),
       ownCaption(scope, traceAt),
     ),
   );
@@ -182,7 +198,7 @@ function slide(state) {
   const coverages = traces.map((trace) => ({
     title: modelTitle(state.scene.lineup, trace.model.name),
     overPhoto: (context) => paintCoverage(context, trace, last, state),
-    lines: [`${unevenPercent(trace, last)} uneven`],
+    lines: [phrase("uneven", { share: unevenPercent(trace, last) })],
   }));
   /** @type {SlidePanel[]} */
   const maps = traces.map((trace) => ({

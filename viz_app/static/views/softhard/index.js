@@ -245,7 +245,7 @@ function samplesCard(app, scope) {
     el(
       "div.result",
       el("div.transport", el("span.label", "Samples"), control("samples", slider), count),
-      el("p.own", figure("Distance from the hard model’s α", gap, TERMS.distance)),
+      el("p.own", figure("Distance from its α", gap, TERMS.distance)),
       note,
     ),
   );

@@ -4,7 +4,7 @@ import { attentionFinding, attentionGains } from "../../core/findings.js";
 import { TERMS } from "../../core/glossary.js";
 import { peakOf, sharedTop } from "../../core/maps.js";
 import { shownStep, tracesNamed } from "../../core/traces.js";
-import { halfSize, modelTitle } from "../../core/wording.js";
+import { halfSize, modelTitle, phrase } from "../../core/wording.js";
 import { subjectStep } from "../../core/words.js";
 import { paintAttention } from "../../draw/attention.js";
 import { displayControls } from "../../widgets/controls.js";
@@ -35,7 +35,7 @@ const top = (state) => sharedTop([trained(state, "soft")]);
 /** @type {(map: number[]) => string} */
 function extent(map) {
   if (peakOf(map) < 1.01) return "all cells alike";
-  return peakOf(map) > 0.99 * map.length ? "one cell" : `half in ${halfSize(map)} of the cells`;
+  return peakOf(map) > 0.99 * map.length ? "one cell" : phrase("half", { share: halfSize(map) });
 }
 
 /**
