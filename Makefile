@@ -8,12 +8,25 @@ DATA ?= $(HOME)/sat-data
 RUNS ?= runs
 LAMBDAS := 0 0.3 1 10
 SCORED_SETS := $(DATA)/flickr8k $(DATA)/coco
-SETS := $(SCORED_SETS) $(DATA)/coco-more $(DATA)/wide $(DATA)/scenes $(DATA)/stitched
-RECIPE := --weights 0.6,0.5,0.3,0.65,1.2,0.25 --drop-judgements --min-count 8 --max-words 20 --batch-photos 56 \
+SETS := $(SCORED_SETS) $(addprefix $(DATA)/,coco-more wide scenes everyday) $(RUNS)/stitched
+WEIGHTS := 0.6,0.5,0.3,0.65,0.52,1,0.25
+EPOCHS := 8
+RECIPE := --weights $(WEIGHTS) --drop-judgements --min-count 8 --max-words 20 --batch-photos 56 \
 	--dropout-context 0.2 --dropout-hidden 0.2 --dropout-output 0.1 --keep last
-CHECKPOINTS := $(patsubst %,assets/checkpoints/%.safetensors,$(LAMBDAS:%=soft-%) hard no-attention)
+MODELS := $(LAMBDAS:%=soft-%) hard no-attention
+# Five models can train at once, and each gets its share of the cores.
+CORES := $(shell getconf _NPROCESSORS_ONLN)
+JOBS ?= $(shell echo $$(( $(CORES) < 5 ? $(CORES) : 5 )))
+THREADS := $(shell echo $$(( $(CORES) > $(JOBS) ? $(CORES) / $(JOBS) : 1 )))
+TRAIN := OMP_NUM_THREADS=$(THREADS) $(BIN)/sat train $(SETS) $(RECIPE)
+# For `make paper`. ENCODER may be vgg19, and ATTENTION may be hard.
+ENCODER ?= resnet50
+ATTENTION ?= soft
+PAPER := $(RUNS)/paper-$(ENCODER)-$(ATTENTION)
+PAPER_soft := --lambda 0.33
+PAPER_hard := --attention hard --reward sentence --lambda-e 0.002
 
-.PHONY: run check test lint bundle browser bench models scores examples pictures FORCE
+.PHONY: run check test lint bundle browser bench models checkpoints scores examples learning pictures paper
 
 run: .venv/installed
 	$(BIN)/python app.py $(ARGS)
@@ -47,30 +60,40 @@ browser: .venv/installed-dev
 bench: browser
 	$(BIN)/python -m benchmarks $(ARGS)
 
-# Trains all six models. Run it again to resume; `make -j2 models` trains two at a time.
-models: $(CHECKPOINTS)
-	$(MAKE) scores examples
-	$(BIN)/python -m viz_app.learning $(RUNS)/soft-0
+# Trains all six models, and stores what the page shows of them. Run it again to resume.
+models: checkpoints
+	$(MAKE) scores examples learning
 
-$(DATA)/stitched/captions.csv: | .venv/installed-dev
-	$(BIN)/sat stitch $(DATA)/wide $(@D)
+# The app gets the six together, so that it never compares models of two recipes.
+checkpoints: $(RUNS)/stitched/captions.csv
+	$(MAKE) -j$(JOBS) $(MODELS:%=train-%)
+	cp $(foreach model,$(MODELS),$(RUNS)/$(model)/$(model).safetensors) assets/checkpoints
 
-assets/checkpoints/soft-%.safetensors: $(DATA)/stitched/captions.csv FORCE
-	$(BIN)/sat train $(SETS) $(RECIPE) --out $(RUNS)/soft-$* --epochs 8 --lambda $* --snapshots 8
-	cp $(RUNS)/soft-$*/$(@F) $@
+$(RUNS)/stitched/captions.csv: | .venv/installed-dev
+	rm -rf $(@D)
+	$(BIN)/sat stitch $(DATA)/wide $(DATA)/everyday $(@D)
 
-assets/checkpoints/no-attention.safetensors: $(DATA)/stitched/captions.csv FORCE
-	$(BIN)/sat train $(SETS) $(RECIPE) --out $(RUNS)/no-attention --epochs 8 --attention none
-	cp $(RUNS)/no-attention/$(@F) $@
+train-soft-%: $(RUNS)/stitched/captions.csv
+	$(TRAIN) --out $(RUNS)/soft-$* --epochs $(EPOCHS) --lambda $* $(if $(filter 0,$*),--snapshots 8)
 
-assets/checkpoints/hard.safetensors: assets/checkpoints/soft-0.safetensors
-	$(BIN)/sat train $(SETS) $(RECIPE) --out $(RUNS)/hard --attention hard --start-from $< --epochs 1 \
+train-no-attention: $(RUNS)/stitched/captions.csv
+	$(TRAIN) --out $(RUNS)/no-attention --epochs $(EPOCHS) --attention none
+
+train-hard: train-soft-0
+	$(TRAIN) --out $(RUNS)/hard --attention hard --start-from $(RUNS)/soft-0/soft-0.safetensors --epochs 2 \
 		--learning-rate 5e-4 --expectation-rate 0.2
-	cp $(RUNS)/hard/$(@F) $@
 
 scores: .venv/installed-dev
 	$(BIN)/sat evaluate $(SCORED_SETS) --entities $(DATA)/flickr30k_entities --naming $(DATA)/naming \
-		--pairs $(DATA)/pairs --split test --out assets/scores.json
+		--naming $(DATA)/everyday-naming --pairs $(DATA)/pairs --split test --out assets/scores.json --force
+
+learning: .venv/installed
+	$(BIN)/python -m viz_app.learning $(RUNS)/soft-0
+
+# The paper's own experiment, on Flickr8k alone. docs/paper.md describes it.
+paper: .venv/installed-dev
+	$(BIN)/sat train $(DATA)/flickr8k --out $(PAPER) --encoder $(ENCODER) --no-colour $(PAPER_$(ATTENTION))
+	$(BIN)/python -m sat_model.evaluation.paper $(DATA)/flickr8k $(PAPER)/$(notdir $(PAPER)).safetensors
 
 examples: .venv/installed
 	$(BIN)/python -m viz_app.examples

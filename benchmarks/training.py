@@ -1,6 +1,11 @@
-"""Training: a whole job with the fused loop and without, and one epoch on a tenth of the data and on all of it."""
+"""Training at the shipped models' sizes, on one thread: encoding, a step, and how memory grows with the data.
+
+`--against` names another checkout, whose code is timed in the same run. Without it, the baseline is `--no-fast`.
+"""
 
 import csv
+import json
+import os
 import subprocess
 import sys
 import tempfile
@@ -8,57 +13,71 @@ import time
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+import numpy as np
 import psutil
-import torch
 
 from sat_model.data.datasets import Example, load_datasets
+
+ROOT = Path(__file__).resolve().parents[1]
+BATCH, STEPS, PHOTOS_TO_ENCODE = 56, 50, 280
+
+# It runs in the checkout under test, so it uses only what every release has.
+_TIMED_RUN = """
+import json, sys, time
 from sat_model.data.features import FeatureCache
-from sat_model.data.shapes import write_shapes
-from sat_model.encoders.networks import Encoder
-from sat_model.training.recipe import Recipe
+from sat_model.training.trainer import Trainer
+from viz_app.cli import main
 
-VALIDATION_PHOTOS, JOB_PHOTOS = 100, 480
+seconds = {"features": [], "update": []}
+for owner, name in ((FeatureCache, "features"), (Trainer, "update")):
+    def timed(*arguments, call=getattr(owner, name), record=seconds[name]):
+        start = time.perf_counter()
+        result = call(*arguments)
+        record.append(time.perf_counter() - start)
+        return result
+    setattr(owner, name, timed)
+assert main(sys.argv[1:]) == 0
+print(json.dumps(seconds))
+"""
 
 
-def measure(data: Sequence[Path]) -> Iterator[tuple[str, str]]:
-    with tempfile.TemporaryDirectory() as shapes:
-        if not data:
-            write_shapes(Path(shapes), 600)
-        datasets = load_datasets(data or [Path(shapes)])
-        train, val = ([example for each in datasets for example in each.splits[split]] for split in ("train", "val"))
-        val = val[:VALIDATION_PHOTOS]
-        FeatureCache(Encoder(Recipe.encoder, torch.device("cpu"))).fill([*train, *val])  # paid once, and not timed
-        (fused, _), (plain, _) = (_train(train[:JOB_PHOTOS], val, *flags) for flags in ([], ["--no-fast"]))
-    yield "A whole `sat train`, against --no-fast", f"{fused / plain:.2f} × ({fused:.0f} s, {plain:.0f} s)"
+def measure(data: Sequence[Path], against: Path | None = None) -> Iterator[tuple[str, str]]:
     if not data:
-        yield "An epoch on a tenth and on all", "not run: name data sets with --data"
+        yield "Training", "not run: name data sets with --data"
         return
-    (tenth_time, tenth_memory), (whole_time, whole_memory) = (_train(train[::n], val, "--epochs=1") for n in (10, 1))
-    yield (
-        "An epoch on all against a tenth: time",
-        f"{whole_time / tenth_time:.1f} × ({whole_time:.0f} s, {tenth_time:.0f} s)",
-    )
-    yield "  peak memory", f"{whole_memory / tenth_memory:.2f} × ({whole_memory:.2f} GB, {tenth_memory:.2f} GB)"
-
-
-def _train(train: Sequence[Example], val: Sequence[Example], *flags: str) -> tuple[float, float]:
-    """Seconds and peak resident gigabytes of `sat train`."""
+    examples = [example for dataset in load_datasets(data) for example in dataset.splits["train"]]
+    chosen = [examples[number] for number in np.random.default_rng(0).permutation(len(examples))[: BATCH * STEPS]]
+    # A few photos with the captions of many give real batches and a real vocabulary, for little encoding.
+    sample = [Example(chosen[n % PHOTOS_TO_ENCODE].photo, example.captions) for n, example in enumerate(chosen)]
     with tempfile.TemporaryDirectory() as folder:
-        table = Path(folder) / "captions.csv"
-        with table.open("w", encoding="utf-8", newline="") as file:
-            rows = [
-                (example.photo.resolve(), caption, split)
-                for split, examples in (("train", train), ("val", val))
-                for example in examples
-                for caption in example.captions
-            ]
-            csv.writer(file).writerows([("image", "caption", "split"), *rows])
-        command = [sys.executable, "-m", "viz_app", "train", str(table), "--out", f"{folder}/run", *flags]
-        start, peak = time.perf_counter(), 0
-        process = psutil.Popen([*command, "--device=cpu"], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-        while process.poll() is None:
-            peak = max(peak, process.memory_info().rss)
-            time.sleep(0.05)
-        if process.returncode:
-            raise RuntimeError(f"{' '.join(command)} failed.")
-        return time.perf_counter() - start, peak / 1e9
+        encoding, step, memory = _train(ROOT, sample, Path(folder, "ours"))
+        baseline = _train(against or ROOT, sample, Path(folder, "baseline"), *["--no-fast"] * (not against))
+        tenth = _train(ROOT, sample[: len(sample) // 10], Path(folder, "tenth"))
+    for label, ours, theirs in zip(
+        ("Encoding a photo", f"A step of {BATCH} photos"), (encoding, step), baseline[:2], strict=True
+    ):
+        yield f"{label}, against {against or '--no-fast'}", f"{ours / theirs:.2f} × ({ours:.0f} ms, {theirs:.0f} ms)"
+    yield "Peak memory, against a tenth of the data", f"{memory / tenth[2]:.2f} × ({memory:.2f} GB, {tenth[2]:.2f} GB)"
+
+
+def _train(checkout: Path, examples: Sequence[Example], folder: Path, *flags: str) -> tuple[float, float, float]:
+    """Milliseconds to encode a photo and to take a step, and peak resident gigabytes, in one epoch of `sat train`."""
+    folder.mkdir()
+    rows = [("image", "caption", "split")]
+    for number, example in enumerate(examples):
+        (link := folder / f"{number}.jpg").symlink_to(example.photo.resolve())
+        rows += [(link.name, caption, "train") for caption in example.captions]
+    with (folder / "captions.csv").open("w", encoding="utf-8", newline="") as file:
+        csv.writer(file).writerows(rows)
+    options = (f"--out={folder}/run", f"--cache={folder}/cache", f"--batch-photos={BATCH}", "--max-words=20", *flags)
+    command = [sys.executable, "-c", _TIMED_RUN, "train", str(folder), "--epochs=1", "--min-count=1", "--device=cpu"]
+    environment = os.environ | {"OMP_NUM_THREADS": "1", "PYTHONPATH": str(checkout.resolve())}
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
+    process, peak = psutil.Popen([*command, *options], cwd=checkout, env=environment, **pipes), 0
+    while process.poll() is None:
+        peak = max(peak, process.memory_info().rss)
+        time.sleep(0.05)
+    if process.returncode:
+        raise RuntimeError(f"`sat train` failed in {checkout}.")
+    seconds = json.loads(process.stdout.readlines()[-1])
+    return 1000 * sum(seconds["features"]) / PHOTOS_TO_ENCODE, 1000 * float(np.median(seconds["update"])), peak / 1e9

@@ -14,7 +14,7 @@ from .machine.terminal import to_stderr
 from .storage.files import ASSETS
 from .storage.migrations import up_to_date
 
-CHECKPOINT_FORMAT, CHECKPOINT_VERSION = "sat-checkpoint", 3
+CHECKPOINT_FORMAT, CHECKPOINT_VERSION = "sat-checkpoint", 4
 SCORES_FORMAT, SCORES_VERSION = "sat-scores", 1
 SUFFIX = ".safetensors"
 DEFAULT_MODEL = "soft-0"

@@ -18,7 +18,6 @@ from sat_model import CaptionTrace, SatError
 from sat_model.catalog import ASSETS, SUFFIX, describe, read_header
 from sat_model.storage.files import write_atomically
 from sat_model.trace import rounded
-from sat_model.training.snapshots import FOLDER
 
 from .examples import Example, shipped_examples
 
@@ -36,7 +35,7 @@ def chosen_examples() -> list[Example]:
 
 def learning_record(run: Path, examples: Sequence[Example]) -> dict[str, Any]:
     """On each example, every snapshot follows the caption of the run's own checkpoint, and also writes its own."""
-    paths, checkpoint = sorted((run / FOLDER).glob(f"*{SUFFIX}")), run / f"{run.resolve().name}{SUFFIX}"
+    paths, checkpoint = sorted((run / "snapshots").glob(f"*{SUFFIX}")), run / f"{run.resolve().name}{SUFFIX}"
     if not paths or not checkpoint.is_file():
         raise SatError(f"{run} does not hold both a checkpoint and snapshots. Train with `sat train --snapshots 8`.")
     final, *snapshots = (sat_model.load(path, device="cpu") for path in (checkpoint, *paths))

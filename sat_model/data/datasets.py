@@ -57,11 +57,56 @@ class Dataset:
         return printable("; ".join(lines + self.notes))
 
 
-def load_dataset(path: Path, by_rank: bool = False) -> Dataset:
+@dataclass
+class Listing:
+    """A data set as it is on disk, before the photos that have no split are given one."""
+
+    dataset: Dataset  # with its splits still empty
+    captions: dict[Path, list[str]]
+    split_of: dict[Path, str]
+
+    @property
+    def unsplit(self) -> list[Path]:
+        return sorted(self.captions.keys() - self.split_of.keys(), key=lambda photo: (_draw(photo), photo))
+
+    def split(self, val_end: int, test_end: int) -> Dataset:
+        """The first of `unsplit` go to val, the next to test, and the rest to train."""
+        unsplit = self.unsplit
+        held_out = ["val"] * val_end + ["test"] * (test_end - val_end) if len(unsplit) >= len(SPLITS) else []
+        split_of = self.split_of | dict(zip(unsplit, held_out, strict=False))
+        for photo in sorted(self.captions):
+            self.dataset.splits[split_of.get(photo, "train")].append(Example.of(photo, self.captions[photo]))
+        return self.dataset
+
+
+def load_dataset(path: Path) -> Dataset:
     """Read a data set's folder, or its caption file. Photos are looked for at or below the same folder.
 
-    `by_rank` gives the split that runs and checkpoints without a record of their photos were trained on.
+    A hash of its name puts a photo without a split in val (the lowest tenth of hashes), test (the next tenth) or train.
+    In a small set, the next photos in that order fill a split that would be empty. More photos can only push such a
+    one back into train, so no training photo is held out later.
     """
+    listing = read_listing(path)
+    listing.captions = _with_spaces(listing.captions, path, listing.dataset.notes.append)
+    draws = list(map(_draw, listing.unsplit))
+    val_end, test_end = (sum(draw < tenths * 2**256 // 10 for draw in draws) for tenths in (1, 2))
+    val_end = min(max(val_end, 1), len(draws) - 2)
+    return listing.split(val_end, min(max(test_end, val_end + 1), len(draws) - 1))
+
+
+def load_datasets(paths: Iterable[Path]) -> list[Dataset]:
+    return with_distinct_names(list(map(load_dataset, paths)))
+
+
+def with_distinct_names(datasets: list[Dataset]) -> list[Dataset]:
+    names = [dataset.name for dataset in datasets]
+    for number, dataset in enumerate(datasets):
+        if names.count(dataset.name) > 1:
+            dataset.name += f"-{number + 1}"
+    return datasets
+
+
+def read_listing(path: Path, divide_train: bool = False) -> Listing:
     if not path.exists():
         raise DataError(f"{path} does not exist.")
     root = path.parent if path.is_file() else path
@@ -70,23 +115,8 @@ def load_dataset(path: Path, by_rank: bool = False) -> Dataset:
         path, root = root.resolve() / path.name if path.is_file() else root.resolve(), root.resolve().parent
         photos = photos_in(root)
     dataset = Dataset(root.resolve().name, {split: [] for split in SPLITS})
-    rows = list(read_rows(path, root, photos, dataset.notes.append, divide_train=by_rank))
-    if not by_rank:
-        rows = _with_spaces(rows, path, dataset.notes.append)
-    captions, split_of = _gather(dataset, rows, root, photos, path)
-    split_of |= _draw_splits([photo for photo in captions if photo not in split_of], by_rank)
-    for photo in sorted(captions):
-        dataset.splits[split_of[photo]].append(Example.of(photo, captions[photo]))
-    return dataset
-
-
-def load_datasets(paths: Iterable[Path], by_rank: bool = False) -> list[Dataset]:
-    datasets = [load_dataset(path, by_rank) for path in paths]
-    names = [dataset.name for dataset in datasets]
-    for number, dataset in enumerate(datasets):
-        if names.count(dataset.name) > 1:
-            dataset.name += f"-{number + 1}"
-    return datasets
+    rows = list(read_rows(path, root, photos, dataset.notes.append, divide_train))
+    return Listing(dataset, *_gather(dataset, rows, root, photos, path))
 
 
 def _gather(
@@ -120,17 +150,18 @@ def _without_markup(caption: str) -> str:
     return html.unescape(_TAG.sub(" ", caption)) if _HTML.search(caption) else caption
 
 
-def _with_spaces(rows: list[Row], source: Path, note: Callable[[str], None]) -> list[Row]:
+def _with_spaces(captions: dict[Path, list[str]], source: Path, note: Callable[[str], None]) -> dict[Path, list[str]]:
     """Without spaces a whole phrase would be one word. A few such captions are left out, and many are refused."""
-    unspaced = [row for row in rows if _lacks_spaces(row.caption)]
-    if len(unspaced) > len(rows) / 10:
+    unspaced = [photo.name for photo, texts in captions.items() for text in texts if _lacks_spaces(text)]
+    if len(unspaced) > sum(map(len, captions.values())) / 10:
         raise DataError(
             f"{source}: {len(unspaced)} captions have no spaces between their words, such as that of "
-            f"{unspaced[0].image}. Put spaces between the words, with a word segmenter for the language."
+            f"{unspaced[0]}. Put spaces between the words, with a word segmenter for the language."
         )
     if unspaced:
-        note(f"captions without spaces between their words left out: {len(unspaced)} (first: {unspaced[0].image})")
-    return [row for row in rows if not _lacks_spaces(row.caption)]
+        note(f"captions without spaces between their words left out: {len(unspaced)} (first: {unspaced[0]})")
+    spaced = {photo: [text for text in texts if not _lacks_spaces(text)] for photo, texts in captions.items()}
+    return {photo: texts for photo, texts in spaced.items() if texts}
 
 
 def _lacks_spaces(caption: str) -> bool:
@@ -138,21 +169,5 @@ def _lacks_spaces(caption: str) -> bool:
     return any(len(run) > _LONGEST_WORD or len(caption.split()) < 3 for run in runs)
 
 
-def _draw_splits(photos: list[Path], by_rank: bool) -> dict[Path, str]:
-    """A hash of its name puts a photo in val (the lowest tenth of hashes), test (the next tenth) or train.
-
-    In a small set, the next photos in that order fill a split that would be empty. More photos can only push such a
-    one back into train, so no training photo is held out later.
-    """
-    draws = {photo: int.from_bytes(hashlib.sha256(plain_name(photo.name).encode()).digest(), "big") for photo in photos}
-    count = len(photos)
-    val_end, test_end = (sum(draw < tenths * 2**256 // 10 for draw in draws.values()) for tenths in (1, 2))
-    if count < len(SPLITS):
-        val_end = test_end = 0
-    elif by_rank:
-        val_end, test_end = (tenths * max(1, count // 10) for tenths in (1, 2))
-    else:
-        val_end = min(max(val_end, 1), count - 2)
-        test_end = min(max(test_end, val_end + 1), count - 1)
-    splits = ["val"] * val_end + ["test"] * (test_end - val_end) + ["train"] * (count - test_end)
-    return dict(zip(sorted(photos, key=lambda photo: (draws[photo], photo)), splits, strict=True))
+def _draw(photo: Path) -> int:
+    return int.from_bytes(hashlib.sha256(plain_name(photo.name).encode()).digest(), "big")

@@ -4,9 +4,10 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from ..catalog import read_header
-from ..data.datasets import Example, load_datasets
+from ..data.datasets import Example
 from ..data.features import FeatureCache, Features
 from ..data.trained_on import found_in
+from ..storage.migrations import presumed_training_photos
 
 
 class HeldOut:
@@ -16,25 +17,16 @@ class HeldOut:
         self.report = report
         self.headers = {path: read_header(path) for path in checkpoints}
         self.found: dict[Path, set[str]] = {path: set() for path in checkpoints}  # digests of training photos
-        # A checkpoint without a record names its data sets, and was trained on their split by rank.
-        older = {path: header for path, header in self.headers.items() if not header["trained_on"]}
-        ranked = load_datasets(data, by_rank=True) if older else []
-        self.presumed = {
-            path: {e.photo for d in ranked if d.name in header["training"].get("data", ()) for e in d.splits["train"]}
-            for path, header in older.items()
-        }
-        if older:
-            names = ", ".join(path.stem for path in older)
+        self.presumed = {path: presumed_training_photos(header, data) for path, header in self.headers.items()}
+        if names := ", ".join(path.stem for path, header in self.headers.items() if not header["trained_on"]):
             report(f"{names}: no record of the training photos, so a copy of one in another data set is not noticed.")
 
     def features(self, store: FeatureCache, name: str, examples: Sequence[Example]) -> Features:
         features = store.features(examples, self.report)
-        digests, unfit = features.digests, set()
+        digests, hashes, unfit = features.digests, features.perceptual_hashes(), set()
         for path, header in self.headers.items():
-            found = found_in(header["trained_on"] or "", digests)
-            found |= {
-                d for d, e in zip(digests, features.examples, strict=True) if e.photo in self.presumed.get(path, ())
-            }
+            found = found_in(header["trained_on"], digests, hashes)
+            found |= {d for d, e in zip(digests, features.examples, strict=True) if e.photo in self.presumed[path]}
             if found:
                 count = sum(digest in found for digest in digests)
                 self.report(f"{name}: {path.stem} was trained on {count} of {len(digests)} photos, which are left out.")

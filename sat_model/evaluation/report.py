@@ -36,7 +36,7 @@ def evaluate(
     device: str | None = None,
     encoder_dir: str | Path | None = None,
     report: Callable[[str], None] = to_stderr,
-    names: Path | None = None,
+    names: Sequence[Path] = (),
     pairs: Path | None = None,
 ) -> dict[str, Any]:
     require_scorers()
@@ -46,12 +46,12 @@ def evaluate(
     for dataset in datasets:
         report(dataset.summary())
     splits = {dataset.name: dataset.splits[split] for dataset in datasets}
-    named = read_names(names, split) if names else []
-    pairs_split = split if pairs and read_subjects(pairs, split) else "val"
-    subjects = read_subjects(pairs, pairs_split) if pairs else []
-    for folder, rows in ((names, named), (pairs, subjects)):
-        if folder and not rows:
-            raise DataError(f"{folder} has no photos in its {split} split.")
+    # The first set of names is the scores' "objects", and the others go by their folders' names.
+    named = {
+        folder.resolve().name if number else "objects": _labels(read_names, folder, split)
+        for number, folder in enumerate(names)
+    }
+    subjects = _labels(read_subjects, pairs, split) if pairs else (split, [])
 
     models = [load_checkpoint(path, where) for path in checkpoints]
     held_out, meteor = HeldOut(checkpoints, data, report), MeteorScorer()
@@ -71,8 +71,6 @@ def evaluate(
             scores.add(training_photos_left_out=len(held_out.found[path]))
             if model.info.edited:  # Another edit would give other scores.
                 scores.add(model_source=model_source())
-            if "pairs" in scores.entry:
-                scores.add("pairs", split=pairs_split)
             results.append((model.info, scores))
     if any(entry["meteor"] is None for _, scores in results for entry in scores.entry["captions"].values()):
         report("METEOR was left out, because it needs Java and none was found.")
@@ -91,17 +89,25 @@ def evaluate(
     }
 
 
+def _labels(read: Callable[[Path, str], list[Label]], folder: Path, split: str) -> tuple[str, list[Label]]:
+    """A set without test photos is scored on its val photos, and the score says so."""
+    for name in (split, "val"):
+        if labels := read(folder, name):
+            return name, labels
+    raise DataError(f"{folder} has no photos in its {split} split.")
+
+
 def _suite(
     store: FeatureCache,
     held_out: HeldOut,
     splits: dict[str, list[Example]],
     split: str,
     entities: Path | None,
-    named: Sequence[Named],
-    subjects: Sequence[Subjects],
+    named: dict[str, tuple[str, list[Named]]],
+    subjects: tuple[str, list[Subjects]],
 ) -> Suite:
-    def labelled(name: str, labels: Sequence[Label]) -> Labelled[Label]:
-        return Labelled(held_out.features(store, name, [Example(label.photo, ()) for label in labels]), labels)
+    def labelled(name: str, split: str, labels: Sequence[Label]) -> Labelled[Label]:
+        return Labelled(held_out.features(store, name, [Example(label.photo, ()) for label in labels]), labels, split)
 
     features = {name: held_out.features(store, name, examples) for name, examples in splits.items()}
     if not any(features.values()):
@@ -109,10 +115,11 @@ def _suite(
     for name in [name for name, photos in features.items() if not photos]:
         held_out.report(f"{name} has no readable, held-out photos in its {split} split, and is left out.")
         del features[name]
-    to_name = labelled("naming", named)
+    to_name = {name: labelled(f"naming, {name}", *labels) for name, labels in named.items()}
+    objects = to_name.get("objects") or labelled("naming", split, list[Named]())
     with TemporaryDirectory() as folder:  # Only their features are needed afterwards.
-        halves = labelled("side by side", side_by_side(to_name.labels, Path(folder)))
-    return Suite(store.encoder, features, entities, to_name, halves, labelled("pairs", subjects))
+        halves = labelled("side by side", objects.split, side_by_side(objects.labels, Path(folder)))
+    return Suite(store.encoder, features, entities, to_name, halves, labelled("pairs", *subjects))
 
 
 def _attention_gain(results: Sequence[tuple[ModelInfo, Scores]]) -> dict[str, Any] | None:

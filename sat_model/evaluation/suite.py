@@ -24,9 +24,9 @@ Label = TypeVar("Label", Named, Subjects)
 class Labelled(Generic[Label]):
     """Photos' features, and the labels of those that have them."""
 
-    def __init__(self, features: Features, labels: Sequence[Label]) -> None:
+    def __init__(self, features: Features, labels: Sequence[Label], split: str) -> None:
         kept = {example.photo for example in features.examples}
-        self.features = features
+        self.features, self.split = features, split
         self.labels: list[Label] = [label for label in labels if label.photo in kept]
 
 
@@ -61,7 +61,7 @@ class Suite:
         encoder: Encoder,
         datasets: dict[str, Features],
         entities: Path | None,
-        named: Labelled[Named],
+        named: dict[str, Labelled[Named]],
         side_by_side: Labelled[Subjects],
         pairs: Labelled[Subjects],
     ) -> None:
@@ -81,11 +81,13 @@ class Suite:
         for name, captions in written.items():
             self._score_captions(scores, name, captions, meteor)
 
-        captions = write(self.named.features)
-        scores.add_mean("naming", "objects", values=naming.named_objects(captions, self.named.labels))
-        if portraits := naming.portrait_counts(captions, self.named.labels):
-            scores.add(portraits=portraits)
-        scores.add_mean("pairs", values=_all_named(write(self.pairs.features), self.pairs.labels))
+        for name, named in self.named.items():
+            captions = write(named.features)
+            scores.add_mean("naming", name, values=naming.named_objects(captions, named.labels), split=named.split)
+            if portraits := naming.portrait_counts(captions, named.labels):
+                scores.add(portraits=portraits)
+        all_named = _all_named(write(self.pairs.features), self.pairs.labels)
+        scores.add_mean("pairs", values=all_named, split=self.pairs.split)
         of_two = write(self.side_by_side.features)
         scores.add_mean("side_by_side", "both_named", values=_all_named(of_two, self.side_by_side.labels))
 

@@ -13,7 +13,7 @@ from safetensors import SafetensorError
 from safetensors.torch import load, save
 from torch import Tensor
 
-from ..catalog import CHECKPOINT_FORMAT, CHECKPOINT_VERSION, ModelInfo, describe, read_header
+from ..catalog import CHECKPOINT_FORMAT, CHECKPOINT_VERSION, ModelInfo, describe, is_shipped, read_header
 from ..errors import CheckpointError
 from ..model import Decoder, DecoderConfig
 from ..vocab import Vocabulary
@@ -29,6 +29,7 @@ class Checkpoint:
     encoder_fingerprint: str
     max_words: int  # the length of the longest caption that it can have learned
     trained_on: str  # for `data.trained_on`; empty if unknown
+    shipped: bool
 
     def require_encoder(self, name: str, fingerprint: str) -> None:
         if (name, fingerprint) != (self.info.encoder, self.encoder_fingerprint):
@@ -79,7 +80,7 @@ def load_checkpoint(path: Path, device: torch.device) -> Checkpoint:
         ) from error
     info = describe(path)
     info = replace(info, edited=step_has_changed(decoder.eval().requires_grad_(False), info.attention, record))
-    return Checkpoint(info, decoder.to(device), vocabulary, fingerprint, max_words, trained_on)
+    return Checkpoint(info, decoder.to(device), vocabulary, fingerprint, max_words, trained_on, is_shipped(path))
 
 
 def write_tensors(path: Path, tensors: Mapping[str, Tensor], header: Mapping[str, Any]) -> None:

@@ -1,4 +1,4 @@
-"""Every choice that shapes a trained model. `sat train` has one option for each; defaults.py fits some to the data."""
+"""Every choice that shapes a trained model. `sat train` has one option for each; plan.py fits some to the data."""
 
 import math
 from dataclasses import dataclass, field, fields

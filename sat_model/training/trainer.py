@@ -1,4 +1,4 @@
-"""A decoder being trained: one update at a time, and its whole state on disk."""
+"""A decoder being trained: a batch's loss, one update, and its whole state on disk."""
 
 import copy
 from collections.abc import Mapping, Sequence
@@ -7,22 +7,20 @@ from typing import Any
 
 import numpy as np
 import torch
-from torch import Tensor
+from torch import Tensor, distributed
 
+from .. import losses
 from ..catalog import read_header
 from ..data.features import Features
 from ..errors import CheckpointError
-from ..losses import next_baseline
 from ..model import Decoder, DecoderConfig, Dropout
 from ..storage.checkpoint import read_tensors, write_tensors
 from ..storage.step_record import record_step, step_has_changed
-from .batches import pack
-from .objective import Objective
-from .plain import Unroll, unroll_by_steps
+from .batches import Batch, pack
 from .recipe import Recipe
-from .team import Team
+from .unroll import Glimpses, Unroll, unroll
 
-RUN_FORMAT, RUN_VERSION = "sat-run", 3
+RUN_FORMAT, RUN_VERSION = "sat-run", 4
 
 Captions = Sequence[Sequence[int]]
 
@@ -40,55 +38,120 @@ def new_decoder(recipe: Recipe, vocabulary_size: int, feature_width: int, colour
     return Decoder(DecoderConfig(vocabulary_size, feature_width, *sizes, colour_bins, recipe.score), dropout)
 
 
+class _SmoothedLogProbability(torch.autograd.Function):
+    """log p(y), and (1 − ε) log p(y) + ε · the mean of log p, which alone has a gradient.
+
+    The (N, K) logits are a step's largest array, and autograd would make six more of that size. This makes one.
+    """
+
+    @staticmethod
+    def forward(ctx: Any, logits: Tensor, y: Tensor, epsilon: float) -> tuple[Tensor, Tensor]:
+        ctx.p, ctx.y, ctx.epsilon = logits.softmax(1), y[:, None], epsilon
+        log_sum = (
+            logits.amax(1).float() - ctx.p.amax(1).float().log()
+        )  # from the likeliest word, which cannot underflow
+        log_p = logits.gather(1, ctx.y)[:, 0] - log_sum
+        ctx.mark_non_differentiable(log_p)
+        return log_p, torch.lerp(log_p, logits.mean(1) - log_sum, epsilon)
+
+    @staticmethod
+    def backward(ctx: Any, *gradients: Tensor) -> tuple[Tensor, None, None]:
+        d, p, epsilon = gradients[1][:, None].to(ctx.p.dtype), ctx.p, ctx.epsilon
+        return p.sub_(epsilon / p.shape[1]).mul_(-d).scatter_add_(1, ctx.y, (1 - epsilon) * d), None, None
+
+
 class Trainer:
+    """Under torchrun, each rank takes its share of every batch, and the ranks sum their gradients."""
+
     def __init__(
-        self, decoder: Decoder, recipe: Recipe, total_steps: int, team: Team, unroll: Unroll | None = None
+        self,
+        decoder: Decoder,
+        recipe: Recipe,
+        total_steps: int,
+        unroll: Unroll = unroll,
+        precision: torch.dtype = torch.float32,
     ) -> None:
-        self.decoder = decoder.to(team.device).train()
-        self.recipe, self.total_steps, self.team = recipe, total_steps, team
-        self.average = copy.deepcopy(self.decoder).eval().requires_grad_(False)
-        self.objective = Objective(self.decoder, recipe, unroll).to(team.device)
-        self.shared_objective = team.share(self.objective, self.objective.unroll is unroll_by_steps)
-        self.weights = list(self.decoder.parameters())
+        self.decoder, self.device = decoder.train(), decoder.E.device
+        self.recipe, self.total_steps, self.unroll, self.precision = recipe, total_steps, unroll, precision
+        self.average = copy.deepcopy(decoder).eval().requires_grad_(False)
+        self.weights = list(decoder.parameters())
         groups: list[dict[str, Any]] = [
             {"params": [weight for weight in self.weights if weight.ndim > 1]},
             {"params": [weight for weight in self.weights if weight.ndim == 1], "weight_decay": 0},
         ]
         self.optimizer = torch.optim.AdamW(groups, betas=(0.9, 0.98), weight_decay=recipe.weight_decay, fused=True)
-        self.mixed_precision = team.device.type == "cuda" and torch.cuda.is_bf16_supported(False)
-        self.step = 0
-        self.log_likelihood_and_words = torch.zeros(2, device=team.device)  # over this epoch
+        self.step, self.lam = 0, recipe.lam  # The run sets λ for each epoch.
+        self.baseline = torch.zeros((), device=self.device)  # for the paper's reward
+        self.log_likelihood_and_words = torch.zeros(2, device=self.device)  # over this epoch
 
     def update(self, features: Features, examples: Sequence[tuple[int, Captions]]) -> None:
-        """One update on (photo number, its captions) pairs. The team divides them."""
+        """One update on (photo number, its captions) pairs."""
         # With the longest captions' photos first, late words need only the first few photos' features.
         photos, captions = zip(*sorted(examples, key=lambda example: -max(map(len, example[1]))), strict=True)
-        recipe, team = self.recipe, self.team
+        recipe, caption_count = self.recipe, sum(map(len, captions))
+        rank, ranks = (distributed.get_rank(), distributed.get_world_size()) if distributed.is_initialized() else (0, 1)
         # Seeding each step means that resuming needs no stored random state.
-        torch.manual_seed(int(np.random.SeedSequence([recipe.seed, self.step, team.rank]).generate_state(1)[0]))
-        has_work = team.rank < len(photos)  # A process with none still joins the others, with weight zero.
-        mine = slice(team.rank if has_work else 0, None, team.size)
-        batch = pack(captions[mine], team.device)
-        # The cache would keep the casts of hard attention's no_grad pass, and those weights would get no gradient.
-        with torch.autocast(team.device.type, torch.bfloat16, enabled=self.mixed_precision, cache_enabled=False):
-            loss, log_likelihood = self.shared_objective(features.load(photos[mine]), batch)
+        torch.manual_seed(int(np.random.SeedSequence([recipe.seed, self.step, rank]).generate_state(1)[0]))
+        has_work = rank < len(photos)  # A rank with none still joins the others, with weight zero.
+        mine = slice(rank if has_work else 0, None, ranks)
+        batch = pack(captions[mine], self.device)
+        loss, log_p = self.loss(features.load(photos[mine], self.precision), batch)
 
-        caption_count = sum(map(len, captions))
         self.optimizer.zero_grad()
-        (loss * (has_work * team.size / caption_count)).backward()  # DDP averages over the processes.
+        (loss.sum() * (has_work / caption_count)).backward()
+        totals = torch.stack([log_p.sum(), batch.mask.sum()]) * has_work
+        if ranks > 1:
+            for values in (totals, *(weight.grad for weight in self.weights if weight.grad is not None)):
+                distributed.all_reduce(values)
         torch.nn.utils.clip_grad_norm_(self.weights, recipe.clip)
         for group in self.optimizer.param_groups:
             group["lr"] = recipe.rate_at((self.step + 0.5) / self.total_steps)
         self.optimizer.step()
         self.step += 1
 
-        with torch.no_grad():
-            decay = min(recipe.average_decay, self.step / (self.step + 9))  # Forget the first weights quickly.
-            for average, weight in zip(self.average.parameters(), self.weights, strict=True):
-                average.lerp_(weight, 1 - decay)
-            totals = team.sum(torch.stack([log_likelihood, batch.mask.sum()]) * has_work)
-            self.log_likelihood_and_words += totals
-            self.objective.baseline.copy_(next_baseline(self.objective.baseline, totals[0] / caption_count))
+        decay = min(recipe.average_decay, self.step / (self.step + 9))  # Forget the first weights quickly.
+        for average, weight in zip(self.average.parameters(), self.weights, strict=True):
+            average.lerp_(weight.detach(), 1 - decay)
+        self.log_likelihood_and_words += totals
+        self.baseline.copy_(losses.next_baseline(self.baseline, totals[0] / caption_count))
+
+    def loss(self, features: Tensor, batch: Batch) -> tuple[Tensor, Tensor]:
+        """Each caption's loss (B,), and each word's log-probability (B, C)."""
+        recipe = self.recipe
+        if recipe.attention != "hard":
+            logits, alpha, _ = self.unroll(self.decoder, features, batch, None, recipe.attention == "soft")
+            log_p, smoothed = self._log_probabilities(logits, batch)
+            return losses.soft_loss(smoothed, batch.pad(alpha), batch.mask, self.lam), log_p
+
+        glimpses = self.draw_glimpses(features.shape[1], batch)
+        if recipe.reward == "word":
+            # The forked generator gives both passes the same dropout, so that only the glimpses differ.
+            cards = [] if self.device.type == "cpu" else [self.device]
+            with torch.no_grad(), torch.random.fork_rng(cards, device_type=self.device.type):
+                soft = self.unroll(self.decoder, features, batch, None, True)
+                log_p_soft, _ = self._log_probabilities(soft.logits, batch)
+        logits, alpha, s = self.unroll(self.decoder, features, batch, glimpses, True)
+        log_p, smoothed = self._log_probabilities(logits, batch)
+        if recipe.reward == "word":
+            reward = losses.word_reward(log_p, log_p_soft)
+        else:
+            reward = losses.sentence_reward(log_p, batch.mask, self.baseline)
+        choices = (batch.pad(alpha), batch.pad(s), batch.pad(glimpses.sampled))
+        return losses.hard_loss(smoothed, *choices, batch.mask, reward, recipe.lambda_r, recipe.lambda_e), log_p
+
+    def draw_glimpses(self, cells: int, batch: Batch) -> Glimpses:
+        """The paper's coin decides between a sample and α for a whole caption. Departure: or for each word."""
+        words = len(batch.target)
+        if self.recipe.tosses_per_caption:
+            coins = torch.rand(len(batch.mask), device=self.device)[batch.where[0]]
+        else:
+            coins = torch.rand(words, device=self.device)
+        return Glimpses(coins >= self.recipe.expectation_rate, self.baseline.new_empty(words, cells).exponential_())
+
+    def _log_probabilities(self, logits: Tensor, batch: Batch) -> tuple[Tensor, Tensor]:
+        """Each word's log-probability (B, C), plain and with label smoothing."""
+        log_p, smoothed = _SmoothedLogProbability.apply(logits, batch.target, self.recipe.label_smoothing)
+        return batch.pad(log_p), batch.pad(smoothed)
 
     def take_epoch_loss(self) -> float:
         """Nats per word since the last call."""
@@ -126,7 +189,8 @@ class Trainer:
 
     def _tensors(self) -> dict[str, Tensor]:
         return {
-            **self.objective.state_dict(),
+            **self.decoder.state_dict(prefix="decoder."),
             **self.average.state_dict(prefix="average."),
+            "baseline": self.baseline,
             "epoch_totals": self.log_likelihood_and_words,
         }

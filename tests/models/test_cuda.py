@@ -25,7 +25,7 @@ def encoder_dir(tmp_path_factory):
 @pytest.fixture(scope="module")
 def load(encoder_dir):
     paths = write_random_encoder(encoder_dir)
-    return lambda name, device: sat_model.load(paths[name], device=device, encoder_dir=encoder_dir, fast=False)
+    return lambda name, device: sat_model.load(paths[name], device=device, encoder_dir=encoder_dir)
 
 
 @pytest.mark.parametrize("name", MODELS)

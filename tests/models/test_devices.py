@@ -15,7 +15,7 @@ from sat_model.encoders.cache import CachingEncoder
 from sat_model.evaluation.report import evaluate
 from sat_model.machine import cores, device
 from sat_model.storage.checkpoint import load_checkpoint
-from sat_model.training import objective, team
+from sat_model.training import loop
 from sat_model.training.loop import train
 from tests.support.helpers import DOG, small_recipe, write_entities
 from tests.support.pretend_gpu import GPU, PretendGpu, on_gpu
@@ -84,9 +84,9 @@ def test_mps_running_out_of_memory_is_explained(text, kind):
 def test_under_torchrun_mps_gives_way_to_the_cpu(monkeypatch):
     monkeypatch.setenv("WORLD_SIZE", "2")
     for name in ("init_process_group", "destroy_process_group", "get_rank", "get_world_size"):
-        monkeypatch.setattr(team.distributed, name, lambda *_: 1)
-    with team.join_team(torch.device("mps")) as joined:
-        assert joined.device.type == "cpu"
+        monkeypatch.setattr(torch.distributed, name, lambda *_: 1)
+    with loop._process_group(torch.device("mps")) as joined:
+        assert joined.type == "cpu"
 
 
 @pytest.mark.parametrize(
@@ -146,9 +146,8 @@ def test_every_question_keeps_its_tensors_on_the_gpu(name):
 def test_training_and_scoring_keep_their_tensors_on_the_gpu(squares, feature_cache, tmp_path, monkeypatch, options):
     for module in ("training.loop", "evaluation.report"):
         monkeypatch.setattr(f"sat_model.{module}.choose_device", lambda _: GPU)
-    monkeypatch.setattr(torch.cuda, "is_bf16_supported", lambda *_: False)
-    monkeypatch.setattr(torch.cuda, "mem_get_info", lambda _: (2**33, 2**33))
-    monkeypatch.setattr(objective, "_fork_random_numbers", lambda _: nullcontext())
+    monkeypatch.setattr(torch.cuda, "is_bf16_supported", lambda **_: False)
+    monkeypatch.setattr(torch.random, "fork_rng", lambda *_, **__: nullcontext())
     monkeypatch.setenv("PATH", "")  # no METEOR
     loaded, load = [], Features.load
     monkeypatch.setattr(Features, "load", lambda *inputs: loaded.append(load(*inputs)) or loaded[-1])

@@ -11,8 +11,9 @@ import sat_model
 from sat_model import model
 from sat_model.catalog import locate
 from sat_model.storage.checkpoint import load_checkpoint
-from sat_model.training.plain import fused_path_agrees, unroll_by_steps
+from sat_model.training import loop
 from sat_model.training.trainer import new_decoder
+from sat_model.training.unroll import fused_path_agrees, unroll_by_steps
 from tests.support.helpers import DOG, ROOT, run_python, small_recipe
 
 CPU = torch.device("cpu")
@@ -37,16 +38,15 @@ def test_the_training_check_looks_at_gradients_and_dropout_as_well_as_values():
 
 
 def test_training_with_no_fast_runs_step_and_learns_the_same(squares, feature_cache, tmp_path, monkeypatch):
-    from sat_model.training import loop, plain
-
     recipe = small_recipe(**{name: 0.0 for name in vars(small_recipe()) if name.startswith("dropout")})
     calls, weights = [], []
-    monkeypatch.setattr(plain, "unroll_by_steps", lambda *inputs: calls.append(1) or unroll_by_steps(*inputs))
+    monkeypatch.setattr(loop, "fastest_precision", lambda _: "float32")
+    monkeypatch.setattr(loop, "unroll_by_steps", lambda *inputs: calls.append(1) or unroll_by_steps(*inputs))
     for fast in (True, False):
         calls.clear()
         path = loop.train([squares], tmp_path / str(fast), recipe, cache=feature_cache, device="cpu", fast=fast)
         weights.append(load_checkpoint(path, CPU).decoder.state_dict())
-        assert len(calls) == (3 if fast else 8)  # the check's three passes, or every update
+        assert len(calls) == (0 if fast else 8)
     torch.testing.assert_close(*weights, atol=1e-3, rtol=0)
 
 
@@ -62,8 +62,6 @@ print(sat_model.load(checkpoint, device="cpu").follow(photo, "a dog").to_json())
 
 
 def test_editing_model_py_changes_training_and_captions(captioner, squares, feature_cache, tmp_path):
-    from sat_model.training.loop import train
-
     source = shutil.copytree(ROOT / "sat_model", tmp_path / "sat_model") / "model.py"
     additive = "torch.tanh(keys[:, None] + query[:, :, None]) @ self.v"
     text = source.read_text(encoding="utf-8")
@@ -78,7 +76,7 @@ def test_editing_model_py_changes_training_and_captions(captioner, squares, feat
     annotations = decoder.annotate(captioner.encode(DOG).features)
     query = decoder.W_h(decoder.initial_state(annotations.a).h)[0, 0]
     np.testing.assert_allclose(edited.alpha[0].ravel(), (annotations.keys[0] @ query).softmax(0), atol=1e-3)
-    original = train([squares], tmp_path / "original", small_recipe(), cache=feature_cache, device="cpu")
+    original = loop.train([squares], tmp_path / "original", small_recipe(), cache=feature_cache, device="cpu")
     theirs, ours = (load_checkpoint(path, CPU).decoder for path in (tmp_path / "run" / "run.safetensors", original))
     assert torch.equal(theirs.v, new_decoder(small_recipe(), len(ours.E), 448, 64).v.half().float())  # never used
     assert not torch.equal(theirs.v, ours.v)

@@ -1,11 +1,11 @@
 """Files that the releases wrote still open, steer and resume, although the shipped models have been replaced.
 
-Those beside this file are from commit 72f6a44, and those in second/ from c133684.
+Those beside this file are from commit 72f6a44, those in second/ from c133684, and those in third/ from 451b730.
 """
 
 import json
 import shutil
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -17,13 +17,13 @@ import sat_model
 from sat_model import CaptionTrace, CheckpointError
 from sat_model.catalog import locate, read_header
 from sat_model.data.datasets import load_datasets
-from sat_model.storage.checkpoint import load_checkpoint, save_checkpoint, write_tensors
-from sat_model.storage.migrations import OPTIONS_BEFORE_THEY_EXISTED
+from sat_model.data.trained_on import BITS, found_in
+from sat_model.photos import open_photo
+from sat_model.storage.checkpoint import write_tensors
+from sat_model.storage.migrations import OPTIONS_BEFORE_THEY_EXISTED, datasets_as_first_read
 from sat_model.training import loop
 from sat_model.training.recipe import Recipe
-from sat_model.training.trainer import new_decoder
-from sat_model.vocab import Vocabulary
-from tests.support.helpers import DOG, small_recipe, stop_at
+from tests.support.helpers import DOG, stop_at
 
 FIRST = Path(__file__).parent
 SIZES = {"embedding_width": 4, "lstm_units": 3, "attention_width": 2}
@@ -34,12 +34,14 @@ TINY = {**SIZES, "lam": 1.0, "batch_photos": 2, "epochs": 3, "min_count": 1}
 class Release:
     files: Path
     captions: Path
-    soft_0: tuple[int, int]  # its words, and the width of its features
+    soft_0: tuple[int, int]  # the words of a run begun from it, and the width of its features
+    learning_rate: float = 2e-3  # of that run
 
 
 RELEASES = {
     "72f6a44": Release(FIRST, FIRST / "squares" / "captions.csv", (3141, 384)),
     "c133684": Release(FIRST / "second", FIRST / "second" / "captions.csv", (3941, 448)),
+    "451b730": Release(FIRST / "third", FIRST / "second" / "captions.csv", (4179, 448), 5e-4),
 }
 
 
@@ -55,7 +57,7 @@ def data(release, tmp_path):
     table.write_bytes(release.captions.read_bytes().replace(b".jpg", b"-47132.jpg"))
     for photo in (FIRST / "squares" / "images").iterdir():
         shutil.copy(photo, table.with_name(f"{photo.stem}-47132.jpg"))
-    assert load_datasets([table])[0].splits != load_datasets([table], by_rank=True)[0].splits
+    assert load_datasets([table])[0].splits != datasets_as_first_read([table])[0].splits
     return table
 
 
@@ -119,16 +121,20 @@ def test_a_run_begun_from_an_old_soft_0_resumes_in_its_own_words_and_sizes(relea
     stored = json.loads((release.files / "run-from-soft-0.json").read_bytes())
     tensors = {name: torch.full(shape, 0.01) for name, shape in stored["shapes"].items()}
     write_tensors(tmp_path / "run" / loop.STATE_FILE, tensors, stored["header"])
-    replacement, recipe = tmp_path / "soft-0.safetensors", small_recipe()
-    fingerprint = load_checkpoint(release.files / "finished.safetensors", torch.device("cpu")).encoder_fingerprint
-    vocabulary = Vocabulary.build([["other", "words"]], 1)
-    save_checkpoint(replacement, new_decoder(recipe, 5, 384), vocabulary, fingerprint, asdict(recipe), {})
     messages = []
-    header = read_header(train({"batch_photos": 2, "epochs": 1}, start_from=replacement, report=messages.append))
+    header = read_header(
+        train({"batch_photos": 2, "epochs": 1, "rehearse": 0}, start_from="soft-0", report=messages.append)
+    )
     assert "Resuming at step 1 of 2." in messages
     assert (len(header["vocabulary"]), header["config"]["feature_width"]) == release.soft_0
-    assert header["training"]["started_from"] == stored["header"]["identity"]["starting checkpoint"]
-    assert (header["recipe"]["learning_rate"], header["recipe"]["rehearse"]) == (2e-3, 0)
+    assert header["training"]["started_from"]["weights"] in json.dumps(stored["header"])
+    assert (header["recipe"]["learning_rate"], header["recipe"]["rehearse"]) == (release.learning_rate, 0)
+
+
+def test_a_record_of_digests_still_knows_its_photos():
+    record, photos = read_header(FIRST / "third" / "finished.safetensors")["trained_on"], FIRST / "squares" / "images"
+    digests = [open_photo(photo).digest for photo in photos.iterdir()]
+    assert len(found_in(record, digests, [np.ones(BITS)] * len(digests))) == 3
 
 
 def test_every_option_since_the_first_release_says_what_it_was_before():

@@ -5,16 +5,18 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
+from PIL import Image
 
 from sat_model import DataError
 from sat_model.catalog import locate, read_header
 from sat_model.data.datasets import Example, load_dataset
-from sat_model.data.trained_on import record_of
+from sat_model.data.trained_on import found_in, perceptual_hash, record_of
 from sat_model.evaluation.captions import MeteorScorer
 from sat_model.evaluation.report import evaluate
 from sat_model.photos import open_photo
 from sat_model.storage.checkpoint import read_tensors, write_tensors
-from tests.support.helpers import CAT, DOG, write_entities, write_squares
+from sat_model.storage.migrations import datasets_as_first_read
+from tests.support.helpers import CAT, DOG, file_bytes, write_entities, write_squares
 from viz_app.commands.evaluate import summary
 
 CAPTIONS = ["a dog runs on grass", "two men ride bikes"]
@@ -74,13 +76,14 @@ def test_a_whole_evaluation_without_java(tmp_path, score):
     (tmp_path / "names.csv").write_text(
         "image,label,words,split\n1.jpg,dog,dog|shepherd,test\n2.jpg,piano,piano,test\n"
     )
+    (tmp_path / "more" / "names.csv").write_text("image,label,words,split\n3.jpg,dog,dog|shepherd,val\n")
     (tmp_path / "subjects.csv").write_text("image,subjects,split\n1.jpg,dog|shepherd;piano,val\n2.jpg,cat|kitten,val\n")
     scores = score(
         [tmp_path / "captions.csv", tmp_path / "more" / "only-train.txt"],
         [locate("soft-0"), relabelled(tmp_path / "blind.safetensors", recipe={"attention": "none"})],
         split="test",
         entities=tmp_path,
-        names=tmp_path,
+        names=[tmp_path, tmp_path / "more"],
         pairs=tmp_path,
     )
     model, blind = json.loads(json.dumps(scores, allow_nan=False))["models"]
@@ -92,6 +95,7 @@ def test_a_whole_evaluation_without_java(tmp_path, score):
     assert model["deletion"]["attended"]["value"] > abs(model["deletion"]["random"]["value"])
     assert scores["controls"]["uniform"]["correctness"]["value"] == 0.25
     assert (model["naming"]["objects"]["value"], model["naming"]["objects"]["photos"]) == (0.5, 2)
+    assert (model["naming"]["more"]["value"], model["naming"]["more"]["split"]) == (1, "val")
     assert (model["pairs"]["value"], model["pairs"]["split"]) == (0.5, "val")
     assert model["side_by_side"]["both_named"] == {"value": 0, "low": 0, "high": 0, "photos": 1}
     assert model["removal"]["photos"] >= 1
@@ -106,14 +110,12 @@ def test_a_whole_evaluation_without_java(tmp_path, score):
     assert "  every subject named: 50.0% of 2 val photos" in summary(scores)
 
 
-def test_training_photos_are_left_out_for_every_model_and_counted(tmp_path, score):
+def test_resized_training_photos_are_left_out_for_every_model_and_counted(tmp_path, score):
     for photo in (DOG, CAT):
-        shutil.copy(photo, tmp_path / f"renamed-{photo.name}")
-    (tmp_path / "a.csv").write_text(
-        f"image,caption,split\nrenamed-{DOG.name},a dog,val\nrenamed-{CAT.name},a cat,val\n"
-    )
-    records = [record_of([open_photo(DOG).digest])]
-    records.append(record_of([open_photo(CAT).digest], earlier=records[0]))
+        Image.open(photo).resize((224, 224)).save(tmp_path / f"small-{photo.name}", quality=60)
+    (tmp_path / "a.csv").write_text(f"image,caption,split\nsmall-{DOG.name},a dog,val\nsmall-{CAT.name},a cat,val\n")
+    records = [record_of([perceptual_hash(open_photo(DOG).decode())])]
+    records.append(record_of([perceptual_hash(open_photo(CAT).decode())], earlier=records[0]))
     first, second = (relabelled(tmp_path / f"{n}.safetensors", trained_on=record) for n, record in enumerate(records))
 
     models = score([tmp_path], [first, locate("soft-0")])["models"]
@@ -123,12 +125,21 @@ def test_training_photos_are_left_out_for_every_model_and_counted(tmp_path, scor
         score([tmp_path], [second])
 
 
+@pytest.mark.parametrize(("size", "kind"), [((224, 224), "JPEG"), ((320, 200), "WEBP"), ((1500, 900), "BMP")])
+def test_a_record_finds_the_copy_of_each_photo_and_of_no_other(size, kind):
+    photos = [open_photo(path) for path in sorted(DOG.parent.glob("*.jpg"))]
+    copies = [perceptual_hash(open_photo(file_bytes(photo.decode().resize(size), kind)).decode()) for photo in photos]
+    for photo in photos:
+        record = record_of([perceptual_hash(photo.decode())])
+        assert found_in(record, [photo.digest for photo in photos], copies) == {photo.digest}
+
+
 def test_a_checkpoint_without_a_record_was_trained_on_the_split_by_rank(tmp_path, score):
     folder = tmp_path / "squares"
     write_squares(folder, 9)
     for photo in list(folder.iterdir()):  # As PNG names, three of these hash into val.
         photo.rename(photo.with_suffix(".png")).with_suffix(".txt").write_text("a square")
-    now, then = set(load_dataset(folder).splits["val"]), set(load_dataset(folder, by_rank=True).splits["train"])
-    older = relabelled(tmp_path / "older.safetensors", trained_on=None, training={"data": ["squares"]})
+    now, then = set(load_dataset(folder).splits["val"]), set(datasets_as_first_read([folder])[0].splits["train"])
+    older = relabelled(tmp_path / "older.safetensors", trained_on="", training={"data": ["squares"]})
     (model,) = score([folder], [older])["models"]
     assert model["training_photos_left_out"] == len(now & then) > 0

@@ -4,7 +4,6 @@ import pytest
 import torch
 
 from sat_model import search
-from sat_model.training.team import Team
 from sat_model.training.trainer import Trainer, new_decoder
 from sat_model.vocab import END
 from tests.support.helpers import small_recipe
@@ -22,7 +21,7 @@ class Planted:
         marks = torch.eye(2)[torch.eye(CELLS, dtype=torch.long)[self.cell]]
         self.features = torch.cat([torch.eye(KINDS)[kinds], marks], -1)
 
-    def load(self, numbers):
+    def load(self, numbers, dtype):
         return self.features[list(numbers)]
 
 
@@ -30,7 +29,7 @@ def shares_right(**options):
     """After training: how often the word is right, how often α peaks on the planted cell, and that cell's mean α."""
     recipe, steps, size = small_recipe(learning_rate=0.01, lambda_e=0.1, **options), 300, 32
     training, unseen = Planted(steps * size, 0), Planted(200, 1)
-    trainer = Trainer(new_decoder(recipe, FIRST_WORD + KINDS, KINDS + 2), recipe, steps, Team(torch.device("cpu")))
+    trainer = Trainer(new_decoder(recipe, FIRST_WORD + KINDS, KINDS + 2), recipe, steps)
     for photos in torch.arange(steps * size).view(steps, size).tolist():
         trainer.update(training, [(photo, [[int(training.word[photo]), END]]) for photo in photos])
     decoder, gaze = trainer.average, search.Gaze.plain(recipe.attention)

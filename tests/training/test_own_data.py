@@ -3,15 +3,12 @@
 import shutil
 
 import pytest
-import torch
-from safetensors.torch import load_file
 
 import sat_model
 from sat_model import CheckpointError
 from sat_model.catalog import describe, read_header
 from sat_model.comparisons import line_up
-from sat_model.data.datasets import load_dataset
-from sat_model.data.trained_on import found_in
+from sat_model.data.trained_on import found_in, perceptual_hash
 from sat_model.photos import open_photo
 from sat_model.training import loop
 from tests.support.helpers import EXAMPLES, SMALL, small_recipe, stop_at, write_squares
@@ -59,18 +56,19 @@ def test_a_fine_tune_learns_a_new_word_for_its_own_kind_of_photo_alone(train, tm
     assert ("quokka" in before, "quokka" in after) == (False, True)
 
 
-def test_a_checkpoint_knows_its_training_photos_and_its_parents(train, squares, tmp_path):
-    splits = {
-        name: {open_photo(example.photo).digest for example in split}
-        for name, split in load_dataset(squares).splits.items()
-    }
-    data = captioned(tmp_path / "data", ["a kitten"])
-    kitten = open_photo(shutil.copy(EXAMPLES / "kitten.jpg", data / "0.jpg")).digest
-    parent = train("parent", small_recipe(epochs=1, attention="none"))
+def test_a_checkpoint_knows_its_training_photos_and_its_parents(train, tmp_path):
+    def known(checkpoint):
+        found = found_in(read_header(checkpoint)["trained_on"], [photo.digest for photo in photos], hashes)
+        return {photo.name for photo in photos if photo.digest in found}
+
+    photos = [open_photo(path) for path in EXAMPLES.glob("*.jpg")]
+    hashes = [perceptual_hash(photo.decode()) for photo in photos]
+    first, data = (captioned(tmp_path / name, ["a photo"]) for name in ("first", "data"))
+    shutil.copy(EXAMPLES / "owl.jpg", first / "0.jpg")
+    shutil.copy(EXAMPLES / "kitten.jpg", data / "0.jpg")
+    parent = train("parent", small_recipe(epochs=1, attention="none"), first)
     child = train("child", {"epochs": 1, "rehearse": 0}, data, start_from=parent)
-    everything = {kitten}.union(*splits.values())
-    assert found_in(read_header(parent)["trained_on"], everything) == splits["train"]
-    assert found_in(read_header(child)["trained_on"], everything) == splits["train"] | {kitten}
+    assert (known(parent), known(child)) == ({"owl.jpg"}, {"owl.jpg", "kitten.jpg"})
     assert (describe(child).started_from, describe(child).attention) == ("parent", "none")
 
     shutil.copy(child, parent)
@@ -78,30 +76,21 @@ def test_a_checkpoint_knows_its_training_photos_and_its_parents(train, squares, 
         train("child", {"epochs": 1, "rehearse": 0}, data, start_from=parent)
 
 
-def test_a_users_own_curve_is_replaced_only_by_force(train, tmp_path, said):
-    for name, force in (("kept", False), ("forced", True)):
-        (curve := tmp_path / name / "curve.csv").parent.mkdir()
-        curve.write_text("week,marks\n1,7\n")
-        train(name, small_recipe(), force=force)
-        assert curve.read_text().startswith("epoch," if force else "week,marks\n1,7\n")
-    assert sum("is left alone" in line for line in said) == 1
+@pytest.mark.parametrize("name", ["curve.csv", "run.safetensors"])
+def test_a_users_own_file_is_replaced_only_by_force(train, tmp_path, name):
+    (file := tmp_path / "run" / name).parent.mkdir()
+    file.write_bytes(b"week,marks")
+    with pytest.raises(CheckpointError, match=f"{name} exists"):
+        train("run", small_recipe(epochs=1))
+    assert file.read_bytes() == b"week,marks"
+    train("run", small_recipe(epochs=1), force=True)
+    assert file.read_bytes() != b"week,marks"
 
 
-@pytest.mark.parametrize(("scores", "lost"), [([1.0, 2.0], False), ([2.0, 1.0], True)])
-def test_a_deleted_checkpoint_is_written_again_and_any_loss_is_named(train, monkeypatch, said, scores, lost):
+@pytest.mark.parametrize("scores", [[1.0, 2.0], [2.0, 1.0]])
+def test_a_deleted_checkpoint_is_written_again_as_it_was(train, monkeypatch, scores):
     monkeypatch.setattr(loop.Run, "_validate", lambda run: scores[len(run.curve)])
     path = train("run", small_recipe())
     before = path.read_bytes()
     path.unlink()
-    assert (train("run", small_recipe()).read_bytes() != before) == lost
-    assert any("with it the weights of epoch 1" in line for line in said) == lost
-    assert torch.equal(load_file(path)["E"], load_file(path.with_name(loop.STATE_FILE))["average.E"].half())
-
-
-def test_a_run_goes_on_if_its_checkpoint_is_deleted_on_the_way(train, tmp_path, monkeypatch):
-    monkeypatch.setattr(loop.Run, "_validate", lambda run: 9.0 - len(run.curve))
-    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        stop_at(1, patch)
-        train("run", small_recipe(epochs=3, batch_photos=20))
-    (tmp_path / "run" / "run.safetensors").unlink()
-    assert read_header(train("run", small_recipe(epochs=3, batch_photos=20)))["training"]["best_epoch"] == 2
+    assert train("run", small_recipe()).read_bytes() == before

@@ -15,9 +15,7 @@ from sat_model.catalog import read_header
 from sat_model.encoders.colour import ColourHistogram
 from sat_model.training import loop
 from sat_model.training.batches import epoch_order, pack
-from sat_model.training.objective import Objective
 from sat_model.training.recipe import Recipe
-from sat_model.training.snapshots import snapshot_steps
 from sat_model.training.trainer import Trainer, new_decoder
 from tests.support.helpers import DOG, small_recipe, write_squares
 
@@ -99,21 +97,21 @@ def test_the_colour_histogram_is_trilinear_and_stays_in_its_cell(captioner):
 )
 def test_the_papers_coin_is_tossed_once_per_caption(options, whole_captions):
     recipe, batch = small_recipe(attention="hard", **options), pack([[[3] * 9] * 40], torch.device("cpu"))
-    sampled = batch.pad(Objective(new_decoder(recipe, 5, 6), recipe).draw_glimpses(torch.ones(1, 4, 6), batch).sampled)
+    sampled = batch.pad(Trainer(new_decoder(recipe, 5, 6), recipe, 1).draw_glimpses(4, batch).sampled)
     assert 0.25 < sampled.float().mean() < 0.75
     assert bool((sampled == sampled[:, :1]).all()) == whole_captions
 
 
 def test_the_hard_objective_does_not_reseed_the_global_generator():
     recipe = small_recipe(attention="hard")
-    objective = Objective(new_decoder(recipe, 5, 6), recipe)
+    trainer = Trainer(new_decoder(recipe, 5, 6), recipe, 1)
     torch.manual_seed(123)
-    objective(torch.randn(1, 4, 6), pack([[[3, 4, 1]]], torch.device("cpu")))
+    trainer.loss(torch.randn(1, 4, 6), pack([[[3, 4, 1]]], torch.device("cpu")))
     assert torch.initial_seed() == 123
 
 
 def test_snapshots_run_from_random_weights_to_the_end_and_change_nothing(train):
-    assert sorted(snapshot_steps(4, 30_000)) == [0, 100, 1732, 30_000]
+    assert sorted(loop.snapshot_steps(4, 30_000)) == [0, 100, 1732, 30_000]
     recipe = small_recipe(epochs=1, learning_rate=0.02)
     path = train("run", recipe, snapshots=3)
     files = sorted(path.with_name("snapshots").iterdir())
@@ -133,6 +131,6 @@ def test_a_curve_that_is_open_in_a_spreadsheet_does_not_stop_training(train, sai
     def locked(path, _):
         raise PermissionError(13, "Access is denied", str(path))
 
-    monkeypatch.setattr("sat_model.training.curve.write_atomically", locked)
+    monkeypatch.setattr(loop, "write_atomically", locked)
     assert len(read_header(train("run", small_recipe()))["training"]["curve"]) == 2
     assert any("curve.csv is open" in message for message in said)

@@ -12,7 +12,7 @@ import sat_model
 from sat_model import CheckpointError, SatError
 from sat_model.catalog import read_header
 from sat_model.data.datasets import load_dataset
-from sat_model.data.features import FeatureCache
+from sat_model.data.features import FeatureCache, Features
 from sat_model.encoders.networks import ENCODERS, Encoder, find_weights
 from sat_model.training import loop
 from tests.support.helpers import run_python, small_recipe, stop_at
@@ -52,6 +52,28 @@ def test_the_best_epoch_is_kept_not_the_last(train, monkeypatch):
     checkpoint = train("run", small_recipe(epochs=3))
     assert read_header(checkpoint)["training"]["best_epoch"] == 2
     assert [torch.equal(load_file(checkpoint)["E"], kept) for kept in weights] == [False, True, False]
+
+
+@pytest.mark.parametrize("keep", ["best", "last"])
+def test_an_unfinished_run_has_no_checkpoint(train, tmp_path, monkeypatch, keep):
+    stop_at(9, monkeypatch)
+    with pytest.raises(KeyboardInterrupt):
+        train("run", small_recipe(epochs=3, keep=keep))
+    assert len(read_header(tmp_path / "run" / loop.STATE_FILE, "sat-run")["curve"]) == 2
+    assert list((tmp_path / "run").glob("*.safetensors")) == []
+
+
+def test_the_precision_follows_the_processor_and_is_recorded_and_cached_apart(squares, tmp_path, monkeypatch):
+    def precision(name, native, **options):
+        monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: {"avx512_bf16": native}, raising=False)
+        path = loop.train([squares], tmp_path / name, small_recipe(epochs=1), cache=cache, device="cpu", **options)
+        return read_header(path)["training"]["precision"]
+
+    cache = tmp_path / "cache"
+    assert (precision("old", False), precision("plain", True, fast=False)) == ("float32", "float32")
+    assert precision("new", True) == "bfloat16"
+    low, full = (Features([], sorted(folder.iterdir()), CPU).load([0]) for folder in sorted(cache.iterdir()))
+    assert 0 < (low - full).norm() < 0.1 * full.norm()
 
 
 def test_another_recipe_does_not_overwrite_a_run(train):
@@ -124,8 +146,10 @@ def test_a_changed_photo_or_encoder_never_reuses_features(captioner, squares, tm
 def test_two_processes_make_the_same_updates_as_one_and_resume(train, squares, tmp_path, monkeypatch):
     # With the usual ε, Adam takes a whole step on a gradient of 1e-8, which is only the rounding of a sum.
     monkeypatch.setattr(torch.optim, "AdamW", partial(torch.optim.AdamW, eps=1e-4))
+    monkeypatch.setattr(loop, "fastest_precision", lambda _: "float32")  # bfloat16 would round each rank's sum apart.
     (tmp_path / "sat.py").write_text(
-        "import functools, runpy, torch\n"
+        "import functools, runpy, torch, sat_model.training.loop as loop\n"
+        "loop.fastest_precision = lambda _: 'float32'\n"
         "torch.optim.AdamW = functools.partial(torch.optim.AdamW, eps=1e-4)\n"
         "runpy.run_module('viz_app', run_name='__main__')\n"
     )

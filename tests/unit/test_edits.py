@@ -10,7 +10,6 @@ from sat_model import CheckpointError, model
 from sat_model.model import Annotations, Decoder, State
 from sat_model.storage import edits, step_record
 from sat_model.storage.checkpoint import load_checkpoint, save_checkpoint
-from sat_model.training.team import Team
 from sat_model.training.trainer import Trainer, new_decoder
 from sat_model.vocab import Vocabulary
 from tests.support.helpers import small_recipe
@@ -68,7 +67,7 @@ def test_the_step_is_run_for_the_page_only_once_model_py_has_changed(checkpoints
 
 def test_a_run_resumes_only_under_the_equations_that_it_began_with(tmp_path, monkeypatch):
     def trainer():
-        return Trainer(new_decoder(small_recipe(), 6, 12), small_recipe(), 10, Team(CPU), lambda *_: None)
+        return Trainer(new_decoder(small_recipe(), 6, 12), small_recipe(), 10)
 
     trainer().save(tmp_path / "state", {})
     with monkeypatch.context() as patch, pytest.raises(CheckpointError, match="other equations"):

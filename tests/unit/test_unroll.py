@@ -4,13 +4,12 @@ from types import SimpleNamespace
 
 import pytest
 import torch
+from torch.nn.functional import cross_entropy
 
 from sat_model.model import Decoder
-from sat_model.speed.unroll import Glimpses, unroll
 from sat_model.training.batches import epoch_order, pack
-from sat_model.training.plain import choose_unroll, unroll_by_steps
-from sat_model.training.team import Team
 from sat_model.training.trainer import Trainer, new_decoder
+from sat_model.training.unroll import Glimpses, fused_path_agrees, unroll, unroll_by_steps
 from tests.support.helpers import small_recipe, tiny_decoder
 
 CPU = torch.device("cpu")
@@ -30,37 +29,36 @@ def test_unroll_equals_step(attention):
     torch.testing.assert_close(*(torch.autograd.grad(values, weights, directions) for values in (fused, plain)))
 
 
-def updated_under_autocast(path, **options):
-    recipe = small_recipe(**options)
-    trainer = Trainer(new_decoder(recipe, 7, 5), recipe, 1, Team(CPU), path)
-    trainer.mixed_precision = True
-    trainer.update(SimpleNamespace(load=lambda photos: torch.randn(len(photos), 9, 5)), list(enumerate(CAPTIONS)))
-    return trainer.decoder
+@pytest.mark.parametrize("attention", ["soft", "hard", "none"])
+def test_in_bfloat16_every_weights_gradient_is_near_the_plain_codes(attention):
+    recipe, features = small_recipe(attention=attention), torch.randn(3, 9, 5, generator=torch.manual_seed(0))
+    photos = SimpleNamespace(load=lambda numbers, dtype: features.to(dtype))
+    gradients = []
+    for path in ((unroll, torch.bfloat16), (unroll_by_steps, torch.float32)):
+        trainer = Trainer(new_decoder(recipe, 7, 5), recipe, 1, *path)
+        trainer.decoder.eval()  # The paths draw their dropout in different orders.
+        trainer.update(photos, list(enumerate(CAPTIONS)))
+        gradients.append([weight.grad for weight in trainer.weights])
+    assert not all(map(torch.equal, *gradients))
+    for low, full in zip(*gradients, strict=True):
+        assert (low - full).norm() <= 0.1 * full.norm()
 
 
-@pytest.mark.parametrize("path", [unroll, unroll_by_steps])
-def test_under_autocast_hard_training_gives_every_weight_a_gradient(path):
-    caching = []
-
-    def watched(*inputs):
-        caching.append(torch.is_autocast_cache_enabled())
-        return path(*inputs)
-
-    decoder = updated_under_autocast(watched, attention="hard")
-    assert [name for name, weight in decoder.named_parameters() if weight.grad is None or not weight.grad.any()] == []
-    assert caching == [False, False]  # Only some versions of torch lose the gradients with it on.
-
-
-def test_under_autocast_the_plain_recurrence_stays_in_full_precision(monkeypatch):
-    steps, step = [], Decoder.step
-    monkeypatch.setattr(Decoder, "step", lambda *given, **more: steps.append(step(*given, **more)) or steps[-1])
-    updated_under_autocast(unroll_by_steps, score="dot")
-    assert {value.dtype for step in steps for value in (step.e, step.z, *step.gates, *step.state)} == {torch.float32}
+def test_the_loss_and_its_gradient_are_torchs_cross_entropy_with_label_smoothing():
+    recipe, batch, features = small_recipe(label_smoothing=0.2), pack(CAPTIONS, CPU), torch.randn(3, 9, 5)
+    trainer = Trainer(tiny_decoder().float(), recipe, 1)
+    ours, log_p = trainer.loss(features, batch)
+    logits = unroll_by_steps(trainer.decoder, features, batch).logits
+    theirs = cross_entropy(logits, batch.target, reduction="sum", label_smoothing=0.2)
+    torch.testing.assert_close(-log_p.sum(), cross_entropy(logits, batch.target, reduction="sum"))
+    torch.testing.assert_close(ours.sum(), theirs)
+    gradients = (torch.autograd.grad(loss, trainer.weights) for loss in (ours.sum(), theirs))
+    torch.testing.assert_close(*gradients, atol=1e-4, rtol=1e-4)
 
 
 def test_an_edit_that_cannot_run_in_float64_trains_through_the_plain_code(monkeypatch):
     monkeypatch.setattr(Decoder, "f_att", lambda self, keys, h: torch.zeros(*h.shape[:2], keys.shape[1]))
-    assert choose_unroll(new_decoder(small_recipe(), 7, 5), True, print) is unroll_by_steps
+    assert not fused_path_agrees(new_decoder(small_recipe(), 7, 5))
 
 
 def test_packing_keeps_every_caption_with_its_photo():

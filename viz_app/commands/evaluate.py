@@ -7,10 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from sat_model.catalog import find_checkpoints, locate
-from sat_model.storage.files import write_atomically
 
 from . import add_beam_option, add_data_options, add_force_option, add_machine_options
-from .outputs import require_place_for_scores
+from .outputs import require_place, write_output
 
 Entry = dict[str, Any]
 
@@ -20,7 +19,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--model", action="append", help="a name or a file; may be repeated (default: all shipped)")
     parser.add_argument("--split", choices=("val", "test"), default="val", help="(default: %(default)s)")
     parser.add_argument("--entities", type=Path, metavar="DIR", help="Flickr30k Entities, to score attention")
-    parser.add_argument("--naming", type=Path, metavar="DIR", help="photos with a names.csv, to score naming")
+    parser.add_argument(
+        "--naming",
+        type=Path,
+        action="append",
+        default=[],
+        metavar="DIR",
+        help="photos with a names.csv; may be repeated",
+    )
     parser.add_argument("--pairs", type=Path, metavar="DIR", help="photos of several subjects, with a subjects.csv")
     parser.add_argument("--out", type=Path, metavar="FILE", help="write all scores and intervals as JSON")
     add_force_option(parser)
@@ -30,7 +36,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> None:
     if options.out:
-        require_place_for_scores(options.out, options.force)
+        require_place(options.out, options.force)
     from sat_model.evaluation.report import evaluate
 
     scores = evaluate(
@@ -47,7 +53,7 @@ def run(options: argparse.Namespace) -> None:
     )
     print("\n".join(summary(scores)))
     if options.out:
-        write_atomically(options.out, (json.dumps(scores, indent=1) + "\n").encode())
+        write_output(options.out, (json.dumps(scores, indent=1) + "\n").encode(), options.force)
 
 
 def summary(scores: Entry) -> Iterator[str]:
@@ -109,7 +115,7 @@ def _attention(model: Entry, blocked_cells: int) -> Iterator[str]:
 
 def _shares_named(model: Entry) -> list[tuple[str, Entry]]:
     shares = {
-        "naming": model.get("naming", {}).get("objects"),
+        **{f"naming, {name}": entry for name, entry in model.get("naming", {}).items()},
         "every subject named": model.get("pairs"),
         "both named, side by side": model.get("side_by_side", {}).get("both_named"),
     }

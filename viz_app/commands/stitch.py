@@ -3,13 +3,17 @@
 import argparse
 from pathlib import Path
 
-from sat_model.data.datasets import load_dataset
+from sat_model.data.datasets import load_datasets
 from sat_model.data.stitching import PICTURES, write_stitched
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "data", type=Path, metavar="DATA", help="a data set with English captions; its train split is used"
+        "data",
+        nargs="+",
+        type=Path,
+        metavar="DATA",
+        help="data sets with English captions; their train splits are used",
     )
     parser.add_argument("folder", type=Path, metavar="DIR", help="a new or empty folder")
     parser.add_argument("--pictures", type=int, default=PICTURES, metavar="N", help="how many (default: %(default)s)")
@@ -17,5 +21,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
-    used = write_stitched(load_dataset(options.data).splits["train"], options.folder, options.pictures, options.seed)
+    examples = [example for dataset in load_datasets(options.data) for example in dataset.splits["train"]]
+    used = write_stitched(examples, options.folder, options.pictures, options.seed)
     print(f"Wrote {options.pictures} pictures, stitched from {used} photos of one subject, to {options.folder}.")

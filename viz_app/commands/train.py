@@ -7,7 +7,7 @@ from typing import Any
 
 from sat_model.training.recipe import Recipe
 
-from . import add_data_options, add_force_option, add_machine_options
+from . import add_data_options, add_machine_options
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -20,7 +20,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--snapshots", type=int, default=0, metavar="N", help="keep N copies of the model, at log-spaced steps from 0"
     )
     add_machine_options(parser)
-    add_force_option(parser)
+    parser.add_argument("--force", action="store_true", help="replace a checkpoint or curve.csv that is not a run's")
     recipe = parser.add_argument_group("recipe")
     for option in fields(Recipe):
         flag = "--lambda" if option.name == "lam" else "--" + option.name.replace("_", "-")
