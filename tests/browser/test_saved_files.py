@@ -72,38 +72,24 @@ def test_each_view_opens_again_as_it_was_saved(visit, app, tmp_path, view):
         expect(opened.page.locator(".sat-view")).to_contain_text(CREDIT)
 
 
-def test_a_save_waits_for_every_result_and_each_keeps_its_name(viewer):
+def test_files_are_offered_once_every_result_has_arrived_and_each_result_keeps_its_name(viewer):
     page, held = viewer.page, []
     viewer.go("#example=dog&view=steer&model=soft-0&word=2")
     page.route("**/queue/join", lambda route: held.append(route), times=1)
     with page.expect_request("**/queue/join"):
         viewer.button("Left").click()
     page.get_by_text("Save", exact=True).click()
+    expect(page.get_by_text("Nothing can be saved")).to_be_visible()
     with page.expect_download() as download:
-        viewer.button("Trace, JSON").click()
         held[0].continue_()
+        viewer.button("Trace, JSON").click()
+    expect(page.get_by_text("Save", exact=True)).to_be_focused()
     saved = download.value.path().read_bytes()
     labels = [json.loads(line)["label"] for line in saved.splitlines()]
     assert len(set(labels)) == 5 and labels[0] == "Before"
     viewer.upload("steer.json", saved)
     for label in labels:
         expect(page.locator(".sat-view")).to_contain_text(f"soft-0: {label}")
-
-
-def test_a_save_waits_for_the_answer_that_replaces_what_is_shown(viewer):
-    page, held = viewer.page, []
-    viewer.press("Soft vs hard", "Sample again")
-    before = viewer.traces()[1].decoding.seed
-    page.route("**/queue/join", lambda route: held.append(route))
-    with page.expect_request("**/queue/join"):
-        viewer.button("Sample again").click()
-    page.get_by_text("Save", exact=True).click()
-    with page.expect_download() as download:
-        viewer.button("Trace, JSON").click()
-        held[0].continue_()
-    hard = CaptionTrace.from_json(download.value.path().read_bytes().splitlines()[1])
-    assert before != hard.decoding.seed == int(hard.screen["seed"])
-    expect(page.get_by_text("Save", exact=True)).to_be_focused()
 
 
 def test_an_unknown_word_has_no_probability_in_any_picture(viewer):

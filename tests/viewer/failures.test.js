@@ -64,6 +64,16 @@ test("after a link has failed, the address follows the screen again", async (con
   assert.equal(location.hash, "#example=cat&view=explore&model=soft-0&word=1");
 });
 
+test("a change that the browser refused is written later", async (context) => {
+  context.mock.timers.enable({ apis: ["setInterval"] });
+  const { app } = await linked(context, "");
+  context.mock.method(history, "replaceState").mock.mockImplementationOnce(assert.fail);
+  app.set({ step: 0 });
+  assert.match(location.hash, /word=2/);
+  context.mock.timers.tick(200);
+  assert.match(location.hash, /word=1/);
+});
+
 test("a link that is followed while the first is still opening wins", async (context) => {
   const { app, reply } = await linked(context, "#example=dog");
   location.hash = "example=cow";
@@ -92,34 +102,15 @@ test("Try again asks for all that failed", async () => {
   assert.deepEqual([app.state.first, app.state.second, app.state.third, app.state.error], [1, 2, 3, null]);
 });
 
-test("a later answer takes an old failure away, and what the screen lacks is asked again", async () => {
-  const { app, asked, reply } = await opened();
-  const save = (channel) =>
-    app.run(
-      channel,
-      "Saving",
-      (ask) => ask("export", {}),
-      () => {},
-    );
-  keepAsking(app, "result");
-  save("save 1");
-  await reply(OFFLINE);
-  await reply(OFFLINE);
-  save("save 2");
-  await reply("a file");
-  await reply("found");
-  assert.deepEqual([app.state.error, app.state.result, asked], [null, "found", []]);
-});
-
 test("closing the error leaves the view incomplete, until its result has been asked for again", async () => {
   const { app, reply } = await opened();
   keepAsking(app, "result");
   await reply(OFFLINE);
   app.fail(null);
-  assert.deepEqual([app.state.error, app.state.incomplete], [null, true]);
+  assert.deepEqual([app.state.error, app.state.missing], [null, true]);
   app.retryMissing();
   await reply("found");
-  assert.deepEqual([app.state.result, app.state.incomplete], ["found", false]);
+  assert.deepEqual([app.state.result, app.state.missing], ["found", false]);
 });
 
 test("a held answer stays while the next is awaited, and not once that has failed", async () => {

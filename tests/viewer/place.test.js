@@ -91,6 +91,6 @@ test("it shows the photo, plays once and rests on the summary, which has an addr
   assert.deepEqual([screen.word, app.state.overview, app.state.step], ["all", null, 0]);
   await app.showScreen(screen);
   assert.deepEqual([app.state.overview, app.state.playing], ["summary", false]);
-  app.goTo("lambda");
+  app.goTo("soft-hard");
   assert.equal(app.screen().word, "2");
 });

@@ -11,8 +11,12 @@ import { Refusal } from "./errors.js";
  */
 const fillsView = (channel) => !/^(save \d+|models)$/.test(channel);
 
-/** @type {(state: State) => boolean} */
-export const isLoading = ({ status }) => Object.entries(status).some(([channel, text]) => text && fillsView(channel));
+/**
+ * Whether all of the view's results have arrived: none is loading, and none has failed.
+ * @type {(state: State) => boolean}
+ */
+export const isComplete = ({ status, missing }) =>
+  !missing && !Object.entries(status).some(([channel, text]) => text && fillsView(channel));
 
 /**
  * @param {ReturnType<typeof import("./store.js").createStore>} store
@@ -38,7 +42,7 @@ export function createJobs(store, backend) {
     store.set({
       error: failures.findLast(({ message }) => message)?.message ?? null,
       retry: retries.length ? () => Promise.all(retries.map((retry) => retry())) : null,
-      incomplete: missingResults().length > 0,
+      missing: missingResults().length > 0,
     });
   }
 
@@ -73,25 +77,13 @@ export function createJobs(store, backend) {
   }
 
   /**
-   * Called when the back end answers: failures from before that request are out of date.
-   * @param {typeof failed} earlier
-   */
-  function recover(earlier) {
-    for (const [channel, failure] of earlier) {
-      if (failed.get(channel) !== failure) continue;
-      if (failure.required) failure.retry?.();
-      else cancel(channel);
-    }
-  }
-
-  /**
    * Resolves to whether the result was applied.
    * @template T
    * @param {string} channel
    * @param {string} label
    * @param {(ask: Ask, options: Asking) => T | Promise<T>} work
    * @param {(result: T) => unknown} apply
-   * @param {boolean} [required] after a failure, it is retried as soon as the back end answers another request
+   * @param {boolean} [required] the screen lacks something without its result
    * @returns {Promise<boolean>}
    */
   async function run(channel, label, work, apply, required = false) {
@@ -99,23 +91,16 @@ export function createJobs(store, backend) {
     const job = new AbortController();
     const { signal } = job;
     running.set(channel, job);
-    for (const [other, { retry }] of failed) if (!retry) dismiss(other);
-    const earlier = new Map(failed);
+    for (const [other, failure] of failed) if (!failure.required) dismiss(other);
     /** @type {Asking} */
     const options = {
       signal,
       onStatus: (text) => void (signal.aborted || report(channel, text)),
       onPlace: (rank) => options.onStatus(rank ? `Waiting: number ${rank + 1} in the queue` : label),
     };
-    /** @type {Ask} */
-    const ask = async (question, values) => {
-      const answer = await backend.ask(question, values, options);
-      recover(earlier);
-      return answer;
-    };
     options.onStatus(label);
     try {
-      const result = await work(ask, options);
+      const result = await work((question, values) => backend.ask(question, values, options), options);
       if (signal.aborted) return false;
       apply(result);
       return true;

@@ -1,6 +1,6 @@
 // Moving through the lesson. The step changes at once and loads afterwards, so that quick presses all count.
 
-import { isLoading } from "./jobs.js";
+import { isComplete } from "./jobs.js";
 import { asScreen, lookScreen, lookState } from "./screen.js";
 import { wholeNumber } from "./settings.js";
 
@@ -122,15 +122,15 @@ export async function openLessonStep(app, index, screen) {
  */
 export function awaitLessonResults(app, scope) {
   /** @type {(state: State) => boolean} */
-  const isComplete = (state) => state.lesson !== null && state.lessonLoaded && !state.incomplete && !isLoading(state);
+  const isReady = (state) => state.lesson !== null && state.lessonLoaded && isComplete(state);
   scope.watch(
-    (state) => [state.lessonLoaded, isComplete(state)],
+    (state) => [state.lessonLoaded, isReady(state)],
     (loaded) => {
       if (!loaded) app.set({ lessonAnswered: false });
       // The view sends its requests later in this same change.
       queueMicrotask(() => {
         const { state } = app;
-        if (isComplete(state) && state.view === lessonSteps(app)[state.lessonPlace].view)
+        if (isReady(state) && state.view === lessonSteps(app)[state.lessonPlace].view)
           app.set({ lessonAnswered: true });
       });
     },

@@ -86,8 +86,11 @@ export function stepOnScreen(app, controls) {
 /** @type {(step: LessonStep) => string | undefined} */
 export const blankText = (step) => TEXTS.find((key) => !step[key].trim());
 
+/** @param {LessonStep[]} steps */
+export const lessonDocument = (steps) => ({ format: FORMAT, version: VERSION, steps });
+
 /** @type {(steps: LessonStep[]) => string} */
-export const lessonFile = (steps) => `${JSON.stringify({ format: FORMAT, version: VERSION, steps }, null, 1)}\n`;
+export const lessonFile = (steps) => `${JSON.stringify(lessonDocument(steps), null, 1)}\n`;
 
 /**
  * As in sat_model/storage/migrations.py. The browser's storage also held a tab's own key in `photo`.

@@ -1,6 +1,6 @@
 // Keeps the chosen word when the caption changes.
 
-import { isLoading } from "./jobs.js";
+import { isComplete } from "./jobs.js";
 import { stepOfWord } from "./screen.js";
 import { sameWord } from "./words.js";
 
@@ -13,8 +13,7 @@ import { sameWord } from "./words.js";
  * @type {(after: State, patch: Partial<State>) => boolean}
  */
 const dropsLinkedWord = (after, patch) =>
-  ["step", "view", "model"].some((key) => key in patch) ||
-  ("status" in patch && !after.incomplete && !isLoading(after));
+  ["step", "view", "model"].some((key) => key in patch) || ("status" in patch && isComplete(after));
 
 /**
  * The state after `patch`. Choosing a word leaves the summary, and a new caption keeps the word by its meaning.

@@ -5,7 +5,7 @@
 export const DEFAULT_BEAM = 3;
 
 /** How maps are drawn. */
-export const INITIAL_LOOK = {
+const INITIAL_LOOK = {
   smooth: true,
   colours: /** @type {"veil" | "heat" | "photo" | "spotlight"} */ ("veil"),
   opacity: 0.8,
@@ -79,7 +79,7 @@ export const INITIAL_STATE = {
   /** Asks again for what failed. */
   retry: /** @type {(() => unknown) | null} */ (null),
   /** Whether one of the view's results failed to arrive. */
-  incomplete: false,
+  missing: false,
   /** Each key's value at the start, the views' included. A link leaves out a setting that has it. */
   initial: /** @type {Record<string, any>} */ ({}),
 };

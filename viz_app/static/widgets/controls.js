@@ -4,7 +4,7 @@ import { TERMS } from "../core/glossary.js";
 import { remembered } from "../core/numbers.js";
 import { choosingModel, isExternal, isSoft, LAST_OF_KIND, ownTrace, traceOf, tracesNamed } from "../core/traces.js";
 import { modelTitle } from "../core/wording.js";
-import { bound, button, control, el, rebuilt } from "./dom.js";
+import { bound, control, el, rebuilt } from "./dom.js";
 import { explained } from "./terms.js";
 
 /** @import { App, Content, Scope } from "../core/contracts.js" */
@@ -244,23 +244,4 @@ export function displayControls(app, scope, { scale = false } = {}) {
     (unfolded) => (folded.hidden = !unfolded),
   );
   return control("display", el("div.row.small.display", colourChoice(app, scope), detailsButton(app, scope), folded));
-}
-
-/** @type {(app: App, scope: Scope) => HTMLElement} */
-export function sentenceNote(app, scope) {
-  return bound(
-    scope,
-    el("span.note"),
-    (state) => [state.followed],
-    (followed) =>
-      followed
-        ? [
-            "All follow your sentence. ",
-            control(
-              "sentence",
-              button("Use the model’s", () => app.set({ followed: null })),
-            ),
-          ]
-        : "Every model follows this one sentence.",
-  );
 }

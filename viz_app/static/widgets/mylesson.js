@@ -5,6 +5,7 @@ import { canShow, exampleOf, isViewHidden, openLessonStep, stepNamed, trialId } 
 import {
   appended,
   blankText,
+  lessonDocument,
   lessonFile,
   newSteps,
   readLesson,
@@ -15,6 +16,7 @@ import {
 import { button, el, fill } from "./dom.js";
 import { download } from "./download.js";
 import { bringIntoSight } from "./modes.js";
+import { remember } from "./storage.js";
 
 /** @import { App, Content } from "../core/contracts.js" */
 /** @import { LessonStep } from "../core/types.js" */
@@ -37,16 +39,6 @@ export function keepMyLesson(app) {
   }
   read();
   addEventListener("storage", ({ key }) => key === STORAGE_KEY && read());
-}
-
-/** @type {(steps: LessonStep[]) => boolean} whether the browser kept them */
-function store(steps) {
-  try {
-    localStorage.setItem(STORAGE_KEY, lessonFile(steps));
-    return true;
-  } catch {
-    return false;
-  }
 }
 
 /**
@@ -112,7 +104,7 @@ export function editMyLesson(app, within, added) {
   /** @param {LessonStep[]} changed */
   function change(changed) {
     setMyLesson(app, changed);
-    if (store(changed)) say(null);
+    if (remember("localStorage", STORAGE_KEY, lessonDocument(changed))) say(null);
     else say("This browser is not keeping your steps. Save the file before you leave the page.", true);
   }
 

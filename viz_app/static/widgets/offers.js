@@ -2,6 +2,7 @@
 
 import { fromBase64 } from "../core/bytes.js";
 import { Refusal } from "../core/errors.js";
+import { isComplete } from "../core/jobs.js";
 import { isViewHidden } from "../core/lesson.js";
 import { thingsOf } from "../core/summary.js";
 import { sharedTraces } from "../core/traces.js";
@@ -33,12 +34,12 @@ const pngOf = (canvas) =>
   );
 
 /**
- * Each is fixed at what is shown now.
+ * Each holds the state as it is now. A view that lacks a result offers nothing, so no file is saved with a part missing.
  * @type {(app: App) => Offer[]}
  */
 export function offersOf(app) {
   const { state, data } = app;
-  if (isViewHidden(state) || state.incomplete) return [];
+  if (isViewHidden(state) || !isComplete(state)) return [];
   const view = app.viewNamed(state.view);
   const [slide, saved, { sheet }] = [view.slide(state, data), view.saved?.(state), view];
   const credit = view.photoless ? "" : creditOf(state, data);

@@ -1,8 +1,5 @@
 // The Save menu.
 
-import { Refusal } from "../core/errors.js";
-import { isLoading } from "../core/jobs.js";
-import { isViewHidden } from "../core/lesson.js";
 import { fileName } from "../core/wording.js";
 import { button, el, fill, listen, onEscape } from "./dom.js";
 import { download } from "./download.js";
@@ -18,46 +15,14 @@ import "../styles/saving.css";
 /** @type {(offer: Offer) => string} */
 const labelOf = ({ kind, suffix }) => `${KINDS[kind]}, ${suffix.toUpperCase()}`;
 
-/** @type {(app: App) => Promise<void>} */
-async function completed(app) {
-  const scope = app.scope();
-  while (isLoading(app.state))
-    await new Promise((resolve) =>
-      scope.watch(
-        (state) => [isLoading(state)],
-        (loading) => loading || resolve(null),
-      ),
-    );
-  scope.end();
-}
-
-/**
- * Saves the view once all of its results have arrived.
- * @type {(app: App, channel: string, label: string) => void}
- */
+/** @type {(app: App, channel: string, label: string) => void} */
 function save(app, channel, label) {
-  const placeOf = () => `${app.state.view} ${app.state.openings}`;
-  const place = placeOf();
-  /** @type {Offer | undefined} */
-  let offer;
-  let name = "";
-  app.run(
-    channel,
-    `Saving: ${label}`,
-    async (ask) => {
-      // A second try saves what the first was asked for, wherever the visitor has gone since.
-      if (offer) return offer.make(ask);
-      await completed(app);
-      if (placeOf() !== place) throw new Refusal("Nothing was saved, because you left before the view was complete.");
-      offer = offersOf(app).find((each) => labelOf(each) === label);
-      if (!offer) throw new Refusal("Nothing was saved, because some of the view’s results did not arrive.");
-      const { scene, view } = app.state;
-      const photo = !app.viewNamed(view).photoless && scene.name.replace(/\.\w+$/, "");
-      name = fileName([photo, view, offer.subject, offer.kind], offer.suffix);
-      return offer.make(ask);
-    },
-    (file) => download([file], name),
-  );
+  const offer = offersOf(app).find((each) => labelOf(each) === label);
+  if (!offer) return;
+  const { scene, view } = app.state;
+  const photo = !app.viewNamed(view).photoless && scene.name.replace(/\.\w+$/, "");
+  const name = fileName([photo, view, offer.subject, offer.kind], offer.suffix);
+  app.run(channel, `Saving: ${label}`, offer.make, (file) => download([file], name));
 }
 
 /** @type {(app: App, scope: Scope) => HTMLElement} */
@@ -80,8 +45,7 @@ export function saveMenu(app, scope) {
   }
   function listFiles() {
     const offers = offersOf(app);
-    const waiting = !offers.length && !isViewHidden(app.state);
-    const listed = String([waiting, offers.map(labelOf)]);
+    const listed = String(offers.map(labelOf));
     if (files.dataset.listed === listed) return; // or the focus would be lost
     files.dataset.listed = listed;
     fill(
@@ -89,7 +53,7 @@ export function saveMenu(app, scope) {
       [...new Set(offers.map(({ kind }) => kind))].map((kind) =>
         el("div", el("span", KINDS[kind]), offers.filter((offer) => offer.kind === kind).map(format)),
       ),
-      waiting && el("p.note", "Nothing can be saved until the view has all of its results."),
+      offers.length === 0 && el("p.note", "Nothing can be saved until the view shows all of its results."),
     );
   }
   function list() {

@@ -1,14 +1,20 @@
 // Any models side by side: a baseline and an edited model, someone else's maps, or a saved experiment's results.
 
 import { TERMS } from "../../core/glossary.js";
-import { mapsOf, sharedTop } from "../../core/maps.js";
+import { sharedTop } from "../../core/maps.js";
 import { customSetting } from "../../core/settings.js";
-import { sharedTraces, shownStep, traceOf, tracesNamed } from "../../core/traces.js";
-import { describeHalf, describeTrace, halfSize, percent } from "../../core/wording.js";
+import { isNone, sharedTraces, shownStep, traceOf, tracesNamed } from "../../core/traces.js";
+import { describeMap, describeTrace, percent } from "../../core/wording.js";
 import { sameWord } from "../../core/words.js";
 import { paintSteeredStep } from "../../draw/attention.js";
-import { comparisonPlayer, followFirstPanel, ownCaptionLines, stepPanel } from "../../widgets/comparison.js";
-import { displayControls, field, sentenceNote } from "../../widgets/controls.js";
+import {
+  comparisonPlayer,
+  followFirstPanel,
+  ONE_SENTENCE,
+  ownCaptionLines,
+  stepPanel,
+} from "../../widgets/comparison.js";
+import { displayControls, field } from "../../widgets/controls.js";
 import { bound, card, control, el, rebuilt } from "../../widgets/dom.js";
 import { attentionPanel, credit, SMALL } from "../../widgets/panels.js";
 import { caption } from "../../widgets/player.js";
@@ -98,13 +104,14 @@ export const modelsView = {
       (inner) => chosenTraces(app.state).map((trace) => modelCard(app, inner, trace)),
     );
     const note = inStep(app.state)
-      ? sentenceNote(app, scope)
-      : el("span.note", "Their captions differ, so each shows the same word, or else its first noun.");
+      ? ONE_SENTENCE
+      : "Their captions differ, so each shows the same word, or else its first noun.";
+    const key = legend(scope, top, (state) => chosenTraces(state).find((trace) => !isNone(trace)) ?? leader(state));
     return [
       control("model", field("Show", el("div.choice", { role: "group", "aria-label": "Models to compare" }, toggles))),
       comparisonPlayer(app, scope, leader),
       columns,
-      el("div.row.spread", legend(scope, top), note, displayControls(app, scope), credit(app, scope)),
+      el("div.row.spread", key, el("span.note", note), displayControls(app, scope), credit(app, scope)),
     ];
   },
 };
@@ -131,10 +138,7 @@ function modelCard(app, scope, { model: { name }, label, normalised }) {
   return card(
     [label && name.endsWith(label) ? name : [name, label && `: ${label}`], el("span.note", kind)],
     canvas,
-    bound(scope, el("p.half"), shown, (trace, step) => [
-      "Half of its attention is in ",
-      el("span.whole", el("b", halfSize(mapsOf(trace)[step])), " of the cells"),
-    ]),
+    bound(scope, el("p.small"), shown, describeMap),
     words,
     bound(scope, el("p.figures.small"), shown, ({ log_prob, unknown, beta }, step) => [
       log_prob &&
@@ -174,7 +178,7 @@ function slide(state) {
         title: trace.model.name,
         overPhoto: (context) => paintSteeredStep(context, trace, step, top(state), state),
         lines: [
-          `${describeHalf(mapsOf(trace)[step])}.`,
+          describeMap(trace, step),
           ...(together ? ownCaptionLines(state, trace) : [`“${trace.words[step]}” in “${trace.text}”`]),
           describeTrace(trace, state.scene.lineup),
         ],
