@@ -5,7 +5,8 @@ import pytest
 
 from tests.support.harness import chromium
 from viz_app.examples import shipped_examples
-from viz_app.pages import course_data, standalone_page
+from viz_app.pages import course_data, scene_page, standalone_page
+from viz_app.scenes import Scene
 
 from .viewer import Viewer
 
@@ -62,6 +63,17 @@ def visit(browser, request):
         viewer.page.close()
         assert viewer.errors == []
         assert hacked is None
+
+
+@pytest.fixture
+def show(visit, tmp_path):
+    """Opens a page of some traces, as a notebook or a saved file has it."""
+
+    def open_traces(*traces, link="", **options):
+        (tmp_path / "page.html").write_text(scene_page(Scene.of(traces)), encoding="utf-8")
+        return visit(f"{(tmp_path / 'page.html').as_uri()}#{link}", **options)
+
+    return open_traces
 
 
 @pytest.fixture
