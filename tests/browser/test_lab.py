@@ -60,7 +60,7 @@ def test_follow_points_out_the_doubted_word_and_does_not_score_gibberish(viewer,
 
 def test_steering_stands_beside_hiding_and_each_has_a_control_elsewhere(viewer, captioner, trace):
     viewer.press("Lab", "Steer")
-    noun = viewer.words[viewer.step]
+    step, noun = viewer.step, viewer.words[viewer.step]
     assert noun in DOG_NAMES
     unpainted, mouse = viewer.pixels(), viewer.page.mouse
     viewer.page.get_by_label("Steer from the word").select_option(index=1)
@@ -68,6 +68,7 @@ def test_steering_stands_beside_hiding_and_each_has_a_control_elsewhere(viewer, 
     mouse.down()
     mouse.move(*viewer.centre_of(14 + 4))
     mouse.up()
+    viewer.pin(step)
     painted = np.zeros((14, 14), dtype=bool)
     painted[0:3, 1:5] = painted[1, 0:6] = True
     lower = slice(len(unpainted) // 3, None)
@@ -138,7 +139,7 @@ def test_undo_and_a_region_that_leaves_nothing(visit, app):
     expect(viewer.button("Undo")).to_be_disabled()
 
 
-def test_a_finger_scrolls_over_steers_photo_and_paints_by_a_tap_or_a_sideways_stroke(visit, app):
+def test_on_a_phone_any_stroke_paints_and_the_verdicts_are_on_the_first_screen(visit, app):
     viewer = visit(f"{app.url}/#example=dog&view=steer&only=true&hide=false", **screen(PHONE))
     page = viewer.page
     touch = page.context.new_cdp_session(page)
@@ -159,17 +160,13 @@ def test_a_finger_scrolls_over_steers_photo_and_paints_by_a_tap_or_a_sideways_st
     page.touchscreen.tap(*viewer.centre_of(16))
     assert painted() == {2, 15, 16, 17, 30}
     viewer.press("Undo")
-    viewer.canvas().scroll_into_view_if_needed()
-    swipe(16, 22, 22 + 5 * 14)
-    assert {16, 19, 22, 22 + 5 * 14} <= painted()
-    photo, result = viewer.canvas().bounding_box(), viewer.canvas("after").bounding_box()
-    assert result["y"] + result["height"] - photo["y"] < PHONE[1], "the photo and its result share a screen"
-
-    viewer.press("Undo")
+    swipe(160, 20, 24)
+    assert {160, 90, 20, 24} <= painted()
     page.evaluate("scrollTo(0, 0)")
-    swipe(160, 20)
-    page.wait_for_function("scrollY > 50")
-    expect(viewer.button("Clear")).to_be_disabled()
+    expect(page.locator(".sat-verdict").first).to_be_in_viewport(ratio=1)
+    viewer.go("#example=dog&view=follow&sentence=this+is+a+photo+of+a+pizza")
+    expect(page.locator(".sat-doubt")).to_be_in_viewport(ratio=1)
+    expect(page.locator(".sat-doubted").last).to_have_text("pizza")
 
 
 def test_what_if_it_looked_here(viewer, captioner, trace):
@@ -216,7 +213,12 @@ def test_what_if_it_looked_here(viewer, captioner, trace):
     page.mouse.click(*viewer.centre_of(15))
     page.wait_for_url("**cell=15*")
     labels = page.locator(".sat-keys .sat-key").all_text_contents()
-    assert {"Reading only row 2, column 2, it would say", *labels, *shown} <= set(saved_picture(viewer, SLIDE)[1])
+    slide = " ".join(saved_picture(viewer, SLIDE)[1])
+    rows = [
+        f"{row}: {result.vocabulary[word]} {p}" for row, p in zip(("Hard", "Geometric", "Soft"), shown, strict=True)
+    ]
+    for part in ("Reading only row 2, column 2, it would say", *labels, *rows):
+        assert part in slide
     assert {*labels, *trace.words} <= set(saved_picture(viewer, WORDS)[1])
 
 

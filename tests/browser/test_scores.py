@@ -7,6 +7,9 @@ from playwright.sync_api import expect
 from tests.support.helpers import HOSTILE
 from viz_app.pages import standalone_page
 
+from .lettering import SLIDE, saved_picture
+from .screens import PHONE, screen
+
 
 def near(value, **more):
     return {"value": value, "low": value - 0.02, "high": value + 0.02, **more}
@@ -52,12 +55,11 @@ def test_a_file_with_only_the_first_measures_opens(show, site_data):
         for model in site_data["scores"]["models"]
         if "boxes" in model
     ]
-    viewer = show({**site_data["scores"], "models": models, "attention_gain": None})
-    expect(viewer.page.locator(".sat-verdicts .sat-card:has(.sat-chart)")).to_have_count(3)
-    assert f"entropy goes from {models[0]['entropy']['value']:.2f}" in " ".join(viewer.text.split())
-    assert not re.search(
-        "Half region|noun leave|attention buys|not there", viewer.page.locator(".sat-view").inner_html()
-    )
+    added = {**site_data["scores"], "models": models, "attention_gain": None}
+    viewer = show(None, addedScores=[added])
+    assert f"{models[0]['entropy']['value']:.2f}" in cells(viewer, "Pointing", models[0]["name"])
+    assert "Entropy of a map" in viewer.text
+    assert not re.search("Half region|noun leave|attention buys|not there", viewer.text)
 
 
 def test_what_attention_buys_comes_first_and_a_link_marks_a_finding(show, site_data):
@@ -72,8 +74,18 @@ def test_what_attention_buys_comes_first_and_a_link_marks_a_finding(show, site_d
         r"40\.0%.*60\.0%.*\+20\.0 points \(\+18\.0 to \+22\.0\)", cells(viewer, "buys", "Names every subject")
     )
     assert "132 photos of several subjects (the val split" in viewer.text
-    viewer.press("Present")
-    expect(findings.locator("visible=true")).to_contain_text("Is the map an explanation?")
+    expect(findings.last).to_have_attribute("aria-current", "true")
+
+
+def test_only_a_lesson_step_shows_one_finding_and_no_figure_leaves_its_cell_on_a_phone(visit, site):
+    viewer = visit(f"{site}#lesson=explanation&revealed=true", **screen(PHONE))
+    answers = viewer.page.locator(".sat-verdicts h2")
+    expect(answers).to_have_count(1)
+    viewer.press("Scores")
+    expect(answers).to_have_count(4)
+    assert viewer.page.locator(".sat-view td").evaluate_all("all => all.every(td => td.scrollWidth <= td.clientWidth)")
+    slide = " ".join(saved_picture(viewer, SLIDE)[1])
+    assert all(answer in slide for answer in answers.all_text_contents())
 
 
 def test_a_students_own_models_are_shown_without_the_shipped_scores(show, site_data):

@@ -54,22 +54,22 @@ test("each finding turns with its numbers", () => {
   assert.equal(looking(0.6), "It looks at what it names.");
   assert.match(looking(0.41), /no more than a control/);
 
-  const lambda = (cider, entropy) =>
+  const lambda = (cider, region) =>
     lambdaFinding({
       lineup: { lambdas: ["a", "b"] },
       models: [
-        ["a", 0, 70, 4],
-        ["b", 1, cider, entropy],
+        ["a", 0, 70, 0.2],
+        ["b", 1, cider, region],
       ].map(([name, lam, score, spread]) => ({
         name,
         lam,
-        entropy: near(spread),
+        region: near(spread),
         captions: { set: { cider: near(score, 2) } },
       })),
     }).answer;
-  assert.match(lambda(80, 5), /spreads attention, and improves captions at λ = 1/);
-  assert.match(lambda(60, 3), /narrows attention, and harms/);
-  assert.match(lambda(71, 4), /as they were, and does not clearly/);
+  assert.match(lambda(80, 0.3), /spreads attention, and improves captions at λ = 1/);
+  assert.match(lambda(60, 0.1), /narrows attention, and harms/);
+  assert.match(lambda(71, 0.2), /as they were, and does not clearly/);
 
   const explanation = (fall) =>
     explanationFinding({ models: [{ deletion: { probability: near(0.5), attended: near(fall), random: near(0) } }] })

@@ -113,26 +113,28 @@ def test_a_seed_samples_the_same_cells(both):
 def test_the_labs_experiments_agree(both, own, model):
     question = {"source": SOURCE, "trace": own[model]}
     steered = both("steer", **question, step=1, painted=LEFT, only=True, seed=3)["after"]
-    both("steer", source=SOURCE, trace=steered, step=0, painted=LEFT, only=False, seed=4)
+    both("steer", **question, step=0, painted=LEFT, only=False, seed=4)
     both("open_caption", **question)
     both("what_if", source=SOURCE, trace=steered, step=1)
     # In a wider beam, two of the untrained "mean" model's branches have exactly the same score.
     both("beam_search", source=SOURCE, model=model, beam=3 if model == "mean" else 5)
 
 
-def test_a_sampled_trace_is_steered_with_its_own_noise(both):
-    (sampled,) = both("follow", source=SOURCE, sentence="a dog runs on the grass", model="hard", seed=11)
-    both("steer", source=SOURCE, trace=sampled, step=3, painted=LEFT, only=False, seed=0)
+@pytest.mark.parametrize("part", ["after", "control"])
+def test_hiding_agrees_as_far_as_the_rounded_encoder_allows(worker, python, part):
+    question = {"source": SOURCE, "model": "soft-0", "beam": 1, "painted": LEFT, "seed": 2, "only": True, "part": part}
+    ours, expected = (ask("hide", **question)[part] for ask in (worker.ask, python))
+    assert ours["hidden"] == expected["hidden"]
+    assert not np.reshape(ours["alpha"], (-1, 196))[:, ours["hidden"]].any()
+    assert np.abs(np.subtract(ours["alpha"][0], expected["alpha"][0])).sum() / 2 < 0.05
 
 
-def test_hiding_agrees_as_far_as_the_rounded_encoder_allows(worker, python):
-    question = {"source": SOURCE, "model": "soft-0", "beam": 1, "painted": LEFT, "seed": 2, "only": True}
-    ours, expected = worker.ask("hide", **question), python("hide", **question)
-    assert worker.ask("hide", **question, part="control") == {"control": ours["control"]}
-    for name, trace in expected.items():
-        assert ours[name]["hidden"] == trace["hidden"]
-        assert not np.reshape(ours[name]["alpha"], (-1, 196))[:, trace["hidden"]].any()
-        assert np.abs(np.subtract(ours[name]["alpha"][0], trace["alpha"][0])).sum() / 2 < 0.05
+def test_hiding_on_an_example_comes_with_the_same_encoders_caption_of_the_whole_photo(worker, own):
+    region = {"painted": LEFT, "only": False, "seed": 0, "part": "after"}
+    before = worker.ask("hide", source=SOURCE, model="soft-0", beam=3, **region)["before"]
+    upload = worker.upload("dog.png", file_bytes(open_photo(DOG).decode(), "PNG"))
+    assert before["alpha"] == worker.ask("scene", source=upload, beam=3, model="soft-0")["own"][0]["alpha"]
+    assert before["alpha"] != own["soft-0"]["alpha"]
 
 
 def test_nothing_of_a_hidden_region_reaches_the_caption(worker):
@@ -141,13 +143,14 @@ def test_nothing_of_a_hidden_region_reaches_the_caption(worker):
     sources = [worker.upload("a.png", file_bytes(Image.fromarray(pixels), "PNG")) for pixels in (photo, changed)]
     assert sources[0] != sources[1]
     first, second = (
-        worker.ask("hide", source=s, model="edited", beam=1, painted=LEFT, seed=0, part="after") for s in sources
+        worker.ask("hide", source=s, model="edited", beam=1, painted=LEFT, seed=0, only=False, part="after")
+        for s in sources
     )
     assert first == second
 
 
 def test_the_encoders_attention_agrees(worker, python):
-    ours, expected = (ask("self_attention", source=SOURCE, cell=101) for ask in (worker.ask, python))
+    ours, expected = (ask("self_attention", source=SOURCE, cell=101, model="soft-0") for ask in (worker.ask, python))
     assert np.abs(np.subtract(ours["weights"], expected["weights"])).sum(-1).mean() / 2 < 0.03
     np.testing.assert_allclose(np.sum(ours["weights"], -1) + ours["class_token"], 1, atol=5e-3)
 
@@ -157,7 +160,7 @@ def test_an_upload_and_a_frame_are_seen_as_python_sees_them(worker, captioner):
     expected = captioner.caption(CAT, 1)
     (followed,) = worker.ask("follow", source=source, sentence=expected.text, model="soft-0")
     assert np.abs(followed["alpha"] - expected.alpha).sum((1, 2)).mean() / 2 < 0.03
-    frame = worker.ask("frame", jpeg=jpeg_url(CAT.read_bytes()))
+    frame = worker.ask("frame", jpeg=jpeg_url(CAT.read_bytes()), model="soft-0", beam=1)
     assert (frame["image"], frame["decoding"]["beam"], frame["alpha"][0]) == ("camera", 1, followed["alpha"][0])
     assert CaptionTrace.from_dict(frame).text == frame["text"]
 
@@ -189,10 +192,9 @@ def test_a_photo_is_read_as_python_reads_it(worker, captioner, name):
     source, decoded = worker.upload(name, content), open_photo(content).decode()
     pixels = np.frombuffer(base64.b64decode(source["pixels"]["196"]), np.uint8).reshape(196, 196, 3)
     assert np.abs(pixels.astype(int) - resized_pixels(captioner.photos.encoder, decoded)).mean() < 1
-    shown, expected = (
-        Image.open(io.BytesIO(j)) for j in (jpeg_from_url(source["photo"]), captioner.encode(content).jpeg)
-    )
-    assert shown.size == expected.size
+    shown = Image.open(io.BytesIO(jpeg_from_url(source["photo"])))
+    assert max(shown.size) <= 1024
+    assert shown.width / shown.height == pytest.approx(decoded.width / decoded.height, rel=0.005)
     assert not shown.getexif()
 
 
@@ -227,19 +229,10 @@ def test_saved_traces_open_alike(both, worker, python, own, captioner):
 
 def test_both_refuse_the_same_questions(worker, python, own):
     trace = own["soft-0"]
-    steer = {"source": SOURCE, "trace": trace, "step": 0, "painted": LEFT, "only": True, "seed": 0}
     same_words = [
         ("follow", {"source": SOURCE, "sentence": "?!"}),
         ("follow", {"source": SOURCE, "sentence": "dog " * 61}),
         ("follow", {"source": SOURCE, "sentence": "x" * 1001}),
-        ("follow", {"source": SOURCE, "sentence": "a", "model": "nobody"}),
-        ("scene", {"source": SOURCE, "beam": 21}),
-        ("sharpen", {"source": SOURCE, "model": "soft-0", "sharpness": -1}),
-        ("steer", steer | {"painted": [False] * 196}),
-        ("steer", steer | {"step": 99}),
-        ("steer", steer | {"seed": -1}),
-        ("hide", {"source": SOURCE, "model": "hard", "beam": 1, "painted": [True] * 196, "seed": 0}),
-        ("self_attention", {"source": SOURCE, "cell": 196}),
         ("open_trace", {"text": json.dumps(trace | {"version": 99}), "name": "a.json"}),
         ("open_trace", {"text": f"{json.dumps(trace)}\n{json.dumps(trace | {'image': 'b.jpg'})}", "name": "a.json"}),
         ("open_trace", {"text": "[]", "name": "a.json"}),

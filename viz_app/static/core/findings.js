@@ -30,7 +30,7 @@ export const dataSetName = (name) => (Object.hasOwn(DATA_SETS, name) ? DATA_SETS
 const exceeds = (a, b) => (a.low ?? a.value) > (b.high ?? b.value);
 
 /** @type {(estimate: Estimate) => string} */
-const share = ({ value }) => `${Math.round(100 * value)}%`;
+export const share = ({ value }) => `${Math.round(100 * value)}%`;
 
 /**
  * The data set whose captions are reported first.
@@ -62,6 +62,7 @@ export function allGains(report) {
   const sets = Object.keys(gains.captions ?? {});
   return [
     measure("Names the object", (scores) => scores.naming?.objects, { headline: true }),
+    measure("Names the everyday object", (scores) => scores.naming?.everyday, {}),
     measure("Names every subject", (scores) => scores.pairs, { headline: true }),
     measure("Names both, side by side", (scores) => scores.side_by_side?.both_named, {}),
     ...sets.map((set, index) =>
@@ -127,11 +128,11 @@ export function lookingFinding({ models: [{ name, boxes, another_photo }], contr
 export function lambdaFinding(report) {
   const series = lambdaSeries(report);
   const [first, last] = [series[0], series[series.length - 1]];
-  if (series.length < 2 || !first.entropy || !last.entropy) return null;
+  if (series.length < 2 || !first.region || !last.region) return null;
   /** @type {(model: ModelScores) => Estimate} */
   const cider = (model) => model.captions?.[mainDataSet(report)].cider ?? { value: 0 };
   const best = series.reduce((a, b) => (cider(b).value > cider(a).value ? b : a));
-  const [before, after] = first.region && last.region ? [first.region, last.region] : [first.entropy, last.entropy];
+  const [before, after] = [first.region, last.region];
   const maps = exceeds(after, before)
     ? "spreads attention"
     : exceeds(before, after)
@@ -142,14 +143,10 @@ export function lambdaFinding(report) {
     : exceeds(cider(first), cider(last))
       ? `harms captions at λ = ${last.lam}`
       : "does not clearly help captions";
-  const spread =
-    first.region && last.region
-      ? `the region that holds half of a phrase’s attention goes from ${share(before)} to ${share(after)} of the photo`
-      : `a map’s entropy goes from ${before.value.toFixed(2)} to ${after.value.toFixed(2)}`;
   return {
     question: "What does λ do?",
     answer: `The penalty ${maps}, and ${captions}.`,
-    detail: `From λ = ${first.lam} to ${last.lam}, ${spread}, and CIDEr from ${cider(first).value.toFixed(1)} to ${cider(last).value.toFixed(1)}. CIDEr is highest at λ = ${best.lam}. The paper reports that the penalty helps.`,
+    detail: `From λ = ${first.lam} to ${last.lam}, the region that holds half of a phrase’s attention goes from ${share(before)} to ${share(after)} of the photo, and CIDEr from ${cider(first).value.toFixed(1)} to ${cider(last).value.toFixed(1)}. CIDEr is highest at λ = ${best.lam}. The paper reports that the penalty helps.`,
   };
 }
 

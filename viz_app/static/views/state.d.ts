@@ -3,14 +3,8 @@
 type Declared<Slice extends { kept: object; perPhoto: object }> = Slice["kept"] & Slice["perPhoto"];
 
 type ViewsState = Declared<typeof import("./softhard/state.js").SOFT_HARD_STATE> &
-  Declared<typeof import("./scores/state.js").SCORES_STATE> &
+  Declared<typeof import("./scores/index.js").SCORES_STATE> &
   Declared<typeof import("./why/state.js").WHY_STATE> &
   Declared<typeof import("./lambda/state.js").LAMBDA_STATE> &
   Declared<typeof import("./models/state.js").MODELS_STATE> &
-  Declared<typeof import("./lab/diagram/state.js").DIAGRAM_STATE> &
-  Declared<typeof import("./lab/whatif/state.js").WHAT_IF_STATE> &
-  Declared<typeof import("./lab/captions/state.js").CAPTIONS_STATE> &
-  Declared<typeof import("./lab/steer/state.js").STEER_STATE> &
-  Declared<typeof import("./lab/camera/state.js").CAMERA_STATE> &
-  Declared<typeof import("./lab/learning/state.js").LEARNING_STATE> &
-  Declared<typeof import("./lab/transformer/state.js").TRANSFORMER_STATE>;
+  Declared<typeof import("./lab/state.js").LAB_STATE>;

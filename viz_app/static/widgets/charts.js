@@ -9,14 +9,14 @@ import { svg } from "./dom.js";
 /** @import { Estimate } from "../core/types.js" */
 
 /** @typedef {Estimate & {at?: number}} Point `at` is the index of its label, unless that is its own index */
-/** @typedef {{colour: string, points: Point[]}} Series */
+/** @typedef {{colour: string, points: Point[], radius?: number}} Series */
 
 const WIDTH = 320;
 const TITLE_HEIGHT = 18;
 
-/** @type {(low: number, high: number) => number[]} */
-function niceTicks(low, high) {
-  const rough = (high - low || 1) / 4;
+/** @type {(low: number, high: number, most: number) => number[]} */
+function niceTicks(low, high, most) {
+  const rough = (high - low || 1) / most;
   const unit = 10 ** Math.floor(Math.log10(rough));
   const step = ([1, 2, 5, 10].find((factor) => factor * unit >= rough) ?? 10) * unit;
   const first = Math.floor(low / step);
@@ -25,12 +25,12 @@ function niceTicks(low, high) {
   );
 }
 
-/** @type {(label: string, height: number, ...contents: Content[]) => SVGElement} */
-const plot = (label, height, ...contents) =>
+/** @type {(label: string, size: number[], ...contents: Content[]) => SVGElement} */
+const plot = (label, [width, height], ...contents) =>
   svg(
     "svg.chart",
     {
-      viewBox: `0 0 ${WIDTH} ${height}`,
+      viewBox: `0 0 ${width} ${height}`,
       role: "img",
       "aria-label": label,
       "font-size": 12,
@@ -42,34 +42,34 @@ const plot = (label, height, ...contents) =>
 /** @type {(content: Content, x: number, y: number, anchor: string) => SVGElement} */
 const text = (content, x, y, anchor) => svg("text", { x, y, "text-anchor": anchor, fill: "currentColor" }, content);
 
-/** @type {(title: string, xTitle: string, labels: (string | number)[], series: Series[], rules?: (Estimate & {label: string})[]) => SVGElement} */
-export function linePlot(title, xTitle, labels, series, rules = []) {
-  const [height, left, right, top, bottom] = [200, 42, 12, 12, 40];
+/** @type {(title: string, xTitle: string, labels: (string | number)[], series: Series[], rules?: (Estimate & {label: string})[], size?: [number, number]) => SVGElement} */
+export function linePlot(title, xTitle, labels, series, rules = [], [width, height] = [WIDTH, 200]) {
+  const [left, right, top, bottom] = [42, 12, 12, 40];
   const values = [...series.flatMap(({ points }) => points), ...rules].flatMap(
     ({ value, low = value, high = value }) => [low, high],
   );
-  const ticks = niceTicks(Math.min(...values), Math.max(...values));
+  const ticks = niceTicks(Math.min(...values), Math.max(...values), height / 50);
   /** @type {(index: number) => number} */
-  const x = (index) => left + ((index + 0.5) / labels.length) * (WIDTH - left - right);
+  const x = (index) => left + ((index + 0.5) / labels.length) * (width - left - right);
   /** @type {(value: number) => number} */
   const y = (value) =>
     height - bottom - ((value - ticks[0]) / (Math.max(...ticks) - ticks[0])) * (height - top - bottom);
   /** @type {(value: number, style: import("./dom.js").Attributes) => SVGElement} */
   const across = (value, style) =>
-    svg("line", { x1: left, x2: WIDTH - right, y1: y(value), y2: y(value), stroke: "currentColor", ...style });
+    svg("line", { x1: left, x2: width - right, y1: y(value), y2: y(value), stroke: "currentColor", ...style });
   const every = Math.ceil(labels.length / 10);
   return plot(
     `${title}, against ${xTitle}`,
-    height,
+    [width, height],
     ticks.map((tick) => [across(tick, { opacity: 0.2 }), text(tick, left - 6, y(tick) + 4, "end")]),
     labels.map((label, index) => index % every === 0 && text(label, x(index), height - bottom + 17, "middle")),
-    text(xTitle, (left + WIDTH - right) / 2, height - 4, "middle"),
+    text(xTitle, (left + width - right) / 2, height - 4, "middle"),
     rules.map(({ label, value }) => [
       across(value, { "stroke-dasharray": "4 4" }),
       text(label, left + 4, y(value) - 4, "start"),
     ]),
     // Where lines coincide, the first is on top.
-    series.toReversed().map(({ colour, points }) =>
+    series.toReversed().map(({ colour, points, radius = every > 1 ? 1.5 : 3 }) =>
       svg(
         "g",
         { stroke: colour, fill: colour, "stroke-width": 2 },
@@ -81,11 +81,7 @@ export function linePlot(title, xTitle, labels, series, rules = []) {
           low !== undefined &&
             high !== undefined &&
             svg("line", { x1: x(at ?? index), x2: x(at ?? index), y1: y(low), y2: y(high), opacity: 0.55 }),
-          svg(
-            "circle",
-            { cx: x(at ?? index), cy: y(value), r: every > 1 ? 1.5 : 3 },
-            svg("title", value.toPrecision(3)),
-          ),
+          svg("circle", { cx: x(at ?? index), cy: y(value), r: radius }, svg("title", value.toPrecision(3))),
         ]),
       ),
     ),
@@ -103,7 +99,7 @@ export function barPlot(title, bars, print) {
   const x = (value) => 1 + (Math.max(0, value) / most) * (WIDTH - 64);
   return plot(
     `${title}: ${bars.map(({ label, value }) => `${label || "control"} ${print(value)}`).join(", ")}`,
-    TITLE_HEIGHT + sum(heights),
+    [WIDTH, TITLE_HEIGHT + sum(heights)],
     svg("g", { "font-weight": 650 }, text(title, 0, 13, "start")),
     bars.map(({ label, value, low = value, high = value, grey }, index) =>
       svg(

@@ -1,6 +1,5 @@
 // One decoder: photos in, traces out, as in sat_model/captioner.py. The equations are all in the ONNX graphs.
 
-import { Refusal } from "../../core/errors.js";
 import { range } from "../../core/numbers.js";
 import { CELLS, GRID, largest, maskOf, rounded, rowsOf, toPlaces } from "./cells.js";
 import { tensor } from "./onnx.js";
@@ -178,11 +177,11 @@ export function createCaptioner(site, { info, variant, maxWords }, startGraph, s
 
     /** @type {(photo: EncodedPhoto, trace: Trace, step: number, cells: number[]) => Promise<Trace>} */
     steer(photo, trace, step, cells) {
-      if (cells.every((cell) => trace.hidden?.includes(cell)))
-        throw new Refusal("Attention must go somewhere: allow at least one cell that is not hidden.");
-      const steering = trace.decoding.steering.filter((earlier) => earlier.step < step);
-      if (steering.length || cells.length < CELLS) steering.push({ step, cells });
-      const settings = { ...settingsOf(trace), sentence: null, steering };
+      const settings = {
+        ...settingsOf(trace),
+        sentence: null,
+        steering: cells.length < CELLS ? [{ step, cells }] : [],
+      };
       return best(photo, settings, trace.words.slice(0, step));
     },
 

@@ -5,6 +5,7 @@
 /** @typedef {(file: Download) => Promise<Uint8Array<ArrayBuffer>>} Downloader */
 
 const WORTH_REPORTING = 10 ** 6;
+const STALL_SECONDS = 30;
 
 /**
  * Runs `load` once for each key, or again if it failed.
@@ -45,8 +46,17 @@ const unpack = async (packed) =>
 export function createDownloads(root, paths, report) {
   const opening = openCache(root, paths).catch(() => null);
   let [underWay, received, expected, reported] = [0, 0, 0, ""];
+  let [downloads, stallTimer] = [new AbortController(), 0];
 
-  function showProgress() {
+  function giveUp() {
+    downloads.abort(new Error(`nothing arrived for ${STALL_SECONDS} seconds`));
+    downloads = new AbortController();
+  }
+
+  function onProgress() {
+    // One timer serves all the files, because on a slow network one of them may wait long behind the others.
+    clearTimeout(stallTimer);
+    if (underWay) stallTimer = setTimeout(giveUp, 1000 * STALL_SECONDS);
     const [done, all] = [received, expected].map((bytes) => Math.round(bytes / 10 ** 6));
     const status = expected < WORTH_REPORTING ? "" : `Downloading the models, once only: ${done} of ${all} MB`;
     if (status !== reported) report((reported = status));
@@ -56,20 +66,21 @@ export function createDownloads(root, paths, report) {
   async function fetchCounted(file, caching) {
     underWay++;
     expected += file.bytes;
+    onProgress();
     try {
-      const response = await fetch(root + file.path, { cache: caching });
+      const response = await fetch(root + file.path, { cache: caching, signal: downloads.signal });
       if (!response.ok || !response.body) throw new Error(`${file.path}: error ${response.status}`);
       const reader = response.body.getReader();
       const chunks = [];
       for (let chunk = await reader.read(); !chunk.done; chunk = await reader.read()) {
         chunks.push(chunk.value);
         received += chunk.value.length;
-        showProgress();
+        onProgress();
       }
       return new Blob(chunks);
     } finally {
       if (--underWay === 0) [received, expected] = [0, 0];
-      showProgress();
+      onProgress();
     }
   }
 

@@ -59,16 +59,7 @@ function recent(size) {
  */
 export function createModels(site, download, graph) {
   const [recentFeatures, lastAttention] = [recent(RECENT_FEATURES), recent(1)];
-  /** @type {Set<string>} */
-  const loaded = new Set();
-
-  /** @param {string} name */
-  function described(name) {
-    const model = site.models.find(({ info }) => info.name === name);
-    if (model) return model;
-    const names = site.models.map(({ info }) => info.name).join(", ");
-    throw new Refusal(`There is no model named '${name}'. Choose from: ${names}.`);
-  }
+  const described = Object.fromEntries(site.models.map((model) => [model.info.name, model]));
 
   const vocabulary = loadedOnce(async (/** @type {string} */ path) => {
     const [model] = site.models.filter((each) => each.vocabulary.path === path);
@@ -77,9 +68,8 @@ export function createModels(site, download, graph) {
 
   /** @type {(name: string) => Promise<Captioner>} */
   const captioner = loadedOnce(async (name) => {
-    const model = described(name);
+    const model = described[name];
     const parts = await Promise.all([graph(model.start), graph(model.step), vocabulary(model.vocabulary.path)]);
-    loaded.add(name);
     return createCaptioner(site, model, ...parts);
   });
 
@@ -109,7 +99,7 @@ export function createModels(site, download, graph) {
     return {
       name: "name" in source ? source.name : (example?.name ?? ""),
       features: (hidden = []) => (hidden.length ? encode("features", hidden) : recentFeatures(key, whole)),
-      encodeAfresh: () => encode("features", []),
+      encodeAfresh: () => recentFeatures(`afresh ${key}`, () => encode("features", [])),
       attention: () => lastAttention(key, () => encode("attention", [])),
     };
   }
@@ -134,15 +124,11 @@ export function createModels(site, download, graph) {
    * @type {(name: string, source: PhotoSource, hiding?: boolean) => Promise<[Captioner, EncodedPhoto]>}
    */
   async function open(name, source, hiding = false) {
-    const { encoder } = described(name).info;
+    const { encoder } = described[name].info;
     const photo = encoded(source, encoder);
     const encoding = (hiding || !("example" in source)) && checkEncoder(encoder);
     return [(await Promise.all([captioner(name), checkDecoder(null), encoding]))[0], photo];
   }
 
-  return {
-    open,
-    /** @type {(name: string) => boolean} */
-    isLoaded: (name) => loaded.has(name),
-  };
+  return { open };
 }

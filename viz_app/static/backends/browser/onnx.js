@@ -28,7 +28,7 @@ export function createRuntime(runtime, threads, download) {
   /** @type {Promise<unknown>} */
   let last = Promise.resolve();
   /** @type {<T>(call: () => Promise<T>) => Promise<T>} */
-  function inTurn(call) {
+  function enqueue(call) {
     const result = last.then(call);
     last = result.catch(() => null);
     return result.catch((error) => {
@@ -47,15 +47,15 @@ export function createRuntime(runtime, threads, download) {
 
   return loadedOnce(async (file) => {
     const [bytes] = await Promise.all([download(file), fetchRuntime(null)]);
-    return graphOf(await inTurn(() => InferenceSession.create(bytes, options)), inTurn);
+    return graphOf(await enqueue(() => InferenceSession.create(bytes, options)), enqueue);
   });
 }
 
-/** @type {(session: InferenceSession, inTurn: (call: () => Promise<any>) => Promise<any>) => Graph} */
-const graphOf = (session, inTurn) => (inputs, outputs) => {
+/** @type {(session: InferenceSession, enqueue: (call: () => Promise<any>) => Promise<any>) => Graph} */
+const graphOf = (session, enqueue) => (inputs, outputs) => {
   const feeds = session.inputNames.map((name) => {
     const { type, data, dims } = inputs[name];
     return [name, new Tensor(type, data, dims)];
   });
-  return inTurn(() => session.run(Object.fromEntries(feeds), outputs));
+  return enqueue(() => session.run(Object.fromEntries(feeds), outputs));
 };

@@ -44,8 +44,8 @@ export function seededGenerator(seed) {
   /** PCG64's next 64 bits. */
   function next64() {
     state = BigInt.asUintN(128, state * PCG_MULTIPLIER + increment);
-    const [bits, turn] = [BigInt.asUintN(64, (state >> 64n) ^ state), state >> 122n];
-    return BigInt.asUintN(64, (bits >> turn) | (bits << (64n - turn)));
+    const [bits, rotation] = [BigInt.asUintN(64, (state >> 64n) ^ state), state >> 122n];
+    return BigInt.asUintN(64, (bits >> rotation) | (bits << (64n - rotation)));
   }
 
   function next32() {

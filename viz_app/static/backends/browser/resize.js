@@ -34,7 +34,7 @@ function kernels(from, to) {
  */
 function resizeRows(pixels, width, height, side) {
   const channels = pixels.length / (width * height);
-  const [turned, columns] = [new Uint8ClampedArray(side * height * 3), kernels(width, side)];
+  const [transposed, columns] = [new Uint8ClampedArray(side * height * 3), kernels(width, side)];
   const half = 1 << (PRECISION_BITS - 1);
   for (let row = 0; row < height; row++) {
     for (let column = 0; column < side; column++) {
@@ -48,12 +48,12 @@ function resizeRows(pixels, width, height, side) {
         blue += pixels[at + 2] * weights[offset];
       }
       const to = (column * height + row) * 3;
-      turned[to] = red >> PRECISION_BITS;
-      turned[to + 1] = green >> PRECISION_BITS;
-      turned[to + 2] = blue >> PRECISION_BITS;
+      transposed[to] = red >> PRECISION_BITS;
+      transposed[to + 1] = green >> PRECISION_BITS;
+      transposed[to + 2] = blue >> PRECISION_BITS;
     }
   }
-  return turned;
+  return transposed;
 }
 
 /**

@@ -1,10 +1,13 @@
 // The Lab's views, in groups, and in the order of their tabs.
 
+import { ownTrace } from "../../core/traces.js";
+import { subjectStep } from "../../core/words.js";
 import { cameraView } from "./camera/index.js";
 import { captionsView } from "./captions/index.js";
 import { stepView } from "./diagram/index.js";
 import { followView } from "./follow/index.js";
 import { learningView } from "./learning/index.js";
+import { LAB_STATE } from "./state.js";
 import { steerView } from "./steer/index.js";
 import { transformerView } from "./transformer/index.js";
 import { whatIfView } from "./whatif/index.js";
@@ -18,7 +21,13 @@ const GROUPS = {
   "Go further": [learningView, transformerView],
 };
 
+/**
+ * A view opens on the first noun unless it says otherwise, since at "a" there is little to see.
+ * @type {View["entering"]}
+ */
+const entering = (state) => ({ step: subjectStep(ownTrace(state)) });
+
 /** @type {View[]} */
 export const LAB_VIEWS = Object.entries(GROUPS).flatMap(([group, views]) =>
-  views.map((view) => ({ ...view, inLab: true, group })),
+  views.map((view) => ({ entering, ...view, state: LAB_STATE, inLab: true, group })),
 );

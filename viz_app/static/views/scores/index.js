@@ -4,10 +4,9 @@ import { attentionFinding, explanationFinding, lambdaFinding, lookingFinding } f
 import { TERMS } from "../../core/glossary.js";
 import { choiceSetting } from "../../core/settings.js";
 import { drawPlot } from "../../widgets/charts.js";
-import { control, el } from "../../widgets/dom.js";
+import { bound, control, el } from "../../widgets/dom.js";
 import { explained, withTerms } from "../../widgets/terms.js";
 import { attentionPlot, explanationPlot, lambdaCharts, lookingPlot, spreadPlot, trainingCurves } from "./plots.js";
-import { SCORES_STATE } from "./state.js";
 import {
   attentionTable,
   captionTable,
@@ -21,8 +20,9 @@ import {
 } from "./tables.js";
 import { SCORE_TERMS } from "./terms.js";
 
-/** @import { Content, Scope, View } from "../../core/contracts.js" */
+/** @import { Content, View } from "../../core/contracts.js" */
 /** @import { Report } from "../../core/report.js" */
+/** @import { State } from "../../core/state.js" */
 
 const FINDINGS = /** @type {const} */ ([
   ["attention", attentionFinding, attentionPlot],
@@ -31,16 +31,24 @@ const FINDINGS = /** @type {const} */ ([
   ["explanation", explanationFinding, explanationPlot],
 ]);
 
-/** @param {Report} report */
-const findings = (report) =>
+export const SCORES_STATE = {
+  kept: { finding: "" }, // the one that a link or a lesson step points to
+  perPhoto: {},
+};
+
+/**
+ * A lesson step shows its own finding alone. Everywhere else all of them show.
+ * @param {Report} report
+ * @param {State} state
+ */
+const findings = (report, { lesson, finding: named }) =>
   FINDINGS.flatMap(([key, find, plot]) => {
-    const finding = find(report);
+    const finding = (lesson === null || !named || key === named) && find(report);
     return finding ? { ...finding, key, plot: plot(report) } : [];
   });
 
 const MENTIONED = {
   λ: TERMS.lambda,
-  entropy: TERMS.entropy,
   CIDEr: SCORE_TERMS.cider,
   "95% intervals": SCORE_TERMS.gain,
   "every subject": SCORE_TERMS.subjects,
@@ -54,6 +62,7 @@ export const scoresView = {
   label: "Scores",
   photoless: true,
   state: SCORES_STATE,
+  entering: () => ({ finding: "" }),
   settings: {
     finding: choiceSetting(
       "finding",
@@ -62,13 +71,12 @@ export const scoresView = {
   },
   available: (_state, data) => Boolean(data.scores || data.addedScores?.length),
   terms: [...Object.values(SCORE_TERMS), TERMS.lambda, TERMS.entropy, TERMS.floor],
-  slide({ finding }, { scores }) {
+  slide(state, { scores }) {
     if (!scores) return null;
-    const all = findings(scores);
-    const chosen = all.find(({ key }) => key === finding);
+    const shown = findings(scores, state);
     return {
-      title: chosen?.question ?? "Findings about attention",
-      panels: (chosen ? [chosen] : all).map(({ answer, detail, plot }) => ({
+      title: shown.length === 1 ? shown[0].question : "Findings about attention",
+      panels: shown.map(({ answer, detail, plot }) => ({
         title: answer,
         draw: drawPlot(plot),
         lines: [detail],
@@ -76,33 +84,40 @@ export const scoresView = {
       note: `${measuredOn(scores)}. Lines are 95% intervals, and grey bars are controls. Each model is one training seed.`,
     };
   },
-  build: ({ data: { scores, addedScores = [] } }, scope) => [
-    scores && findingCards(scores, scope),
-    addedScores.map((report) =>
-      control("tables", el("section.added", el("h2", "Your models"), unscored(report), details(report, false))),
-    ),
-    scores &&
-      control(
-        "tables",
-        el("section", el("h2", addedScores.length ? "The shipped models" : "All the scores"), details(scores, true)),
+  build(app, scope) {
+    const { scores, addedScores = [] } = app.data;
+    return [
+      scores &&
+        bound(
+          scope,
+          el("div.columns.verdicts"),
+          (state) => [state.finding, state.lesson],
+          () => findingCards(scores, app.state),
+        ),
+      addedScores.map((report) =>
+        control("tables", el("section.added", el("h2", "Your models"), unscored(report), details(report, false))),
       ),
-  ],
+      scores &&
+        control(
+          "tables",
+          el("section", el("h2", addedScores.length ? "The shipped models" : "All the scores"), details(scores, true)),
+        ),
+    ];
+  },
 };
 
-/** @type {(report: Report, scope: Scope) => Content} */
-function findingCards(report, scope) {
-  const all = findings(report);
-  const cards = all.map(({ question, answer, detail, plot }) =>
-    el("section.card", el("p.note", question), el("h2", answer), el("p", withTerms(detail, MENTIONED)), plot),
+/** @type {(report: Report, state: State) => Content} */
+const findingCards = (report, state) =>
+  findings(report, state).map(({ key, question, answer, detail, plot }) =>
+    el(
+      "section.card",
+      { "aria-current": String(key === state.finding) },
+      el("p.note", question),
+      el("h2", answer),
+      el("p", withTerms(detail, MENTIONED)),
+      plot,
+    ),
   );
-  scope.watch(
-    (state) => [state.finding],
-    (finding) => {
-      for (const [index, card] of cards.entries()) card.ariaCurrent = String(all[index].key === finding);
-    },
-  );
-  return el("div.columns.verdicts", cards);
-}
 
 /** @type {(report: Report) => string} */
 function measuredOn({ split, beam, models }) {
@@ -127,26 +142,18 @@ function unscored({ models }) {
 }
 
 /** @type {(report: Report, shipped: boolean) => Content} */
-function details(report, shipped) {
-  const scored = report.models.some((model) => model.captions);
-  return [
-    scored && [
-      el(
-        "p",
-        `${measuredOn(report)}. The best value in a column is marked, and small figures are `,
-        explained(SCORE_TERMS.interval, "95% intervals"),
-        ". Each model is one training seed.",
-      ),
-      gainTable(report),
-      captionTable(report, shipped),
-      namingTable(report),
-      faultTable(report),
-      attentionTable(report),
-      lambdaCharts(report),
-      deletionTable(report),
-      removalTable(report),
-      genderTable(report),
-    ],
-    trainingCurves(report),
-  ];
-}
+const details = (report, shipped) => [
+  report.models.some((model) => model.captions) && [
+    el(
+      "p",
+      `${measuredOn(report)}. The best value in a column is marked, and small figures are `,
+      explained(SCORE_TERMS.interval, "95% intervals"),
+      ". Each model is one training seed.",
+    ),
+    [gainTable(report), captionTable(report, shipped)],
+    [namingTable, faultTable, attentionTable, lambdaCharts, deletionTable, removalTable, genderTable].map((part) =>
+      part(report),
+    ),
+  ],
+  trainingCurves(report),
+];

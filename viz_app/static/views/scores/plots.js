@@ -6,6 +6,7 @@ import {
   lambdaSeries,
   mainDataSet,
   placedCurve,
+  share,
   sharedEpochs,
 } from "../../core/findings.js";
 import { TERMS } from "../../core/glossary.js";
@@ -23,8 +24,8 @@ import { SCORE_TERMS } from "./terms.js";
 /** @import { ModelScores, Report } from "../../core/report.js" */
 /** @import { Estimate } from "../../core/types.js" */
 
-/** @param {number} share */
-const wholePercent = (share) => `${Math.round(100 * share)}%`;
+/** @param {number} value */
+const wholePercent = (value) => share({ value });
 
 /**
  * Bars share one scale, so CIDEr is drawn only where there is no share to draw.
@@ -57,17 +58,8 @@ export function lookingPlot({ models: [{ name, boxes, another_photo }], controls
 
 /** @type {(report: Report) => SVGElement} */
 export function spreadPlot(report) {
-  const series = lambdaSeries(report);
-  const regions = series.every((model) => model.region);
-  const bars = series.map(({ lam, region, entropy = { value: 0 } }) => ({
-    label: `λ = ${lam}`,
-    ...(regions && region ? region : entropy),
-  }));
-  return barPlot(
-    regions ? "The photo inside the outline" : "Entropy of a map",
-    bars,
-    regions ? wholePercent : (value) => value.toFixed(2),
-  );
+  const bars = lambdaSeries(report).flatMap(({ lam, region }) => (region ? { label: `λ = ${lam}`, ...region } : []));
+  return barPlot("The photo inside the outline", bars, wholePercent);
 }
 
 /**
@@ -83,7 +75,7 @@ export function explanationPlot({ models: [{ deletion }], blocked_cells: cells }
         { label: `without its top ${cells} cells`, value: whole - deletion.attended.value },
       ]
     : [];
-  return barPlot("A word’s mean probability", bars, (share) => `${(100 * share).toFixed(1)}%`);
+  return barPlot("A word’s mean probability", bars, (value) => `${(100 * value).toFixed(1)}%`);
 }
 
 /** @type {(report: Report) => Content} */

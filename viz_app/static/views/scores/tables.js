@@ -126,24 +126,21 @@ export function captionTable(report, withPaper) {
     const scores = values.map((value) => ({ value }));
     return { name, captions: { [main]: { bleu_no_brevity_penalty: scores, meteor: scores[4] } } };
   });
-  /** @type {Column[]} */
+  /** @type {(heading: Content, read: Column["read"]) => Column} */
+  const column = (heading, read) => ({ heading, read, better: 1 });
   const columns = [
-    ...range(4).map(
-      (order) =>
-        /** @type {Column} */ ({
-          heading: explained(SCORE_TERMS.bleu, `BLEU-${order + 1}`),
-          read: (model) => model.captions?.[main]?.bleu_no_brevity_penalty?.[order],
-          better: 1,
-        }),
+    ...range(4).map((order) =>
+      column(
+        explained(SCORE_TERMS.bleu, `BLEU-${order + 1}`),
+        (m) => m.captions?.[main]?.bleu_no_brevity_penalty?.[order],
+      ),
     ),
-    { heading: explained(SCORE_TERMS.meteor), read: (model) => model.captions?.[main]?.meteor, better: 1 },
-    ...sets.map(
-      ([set]) =>
-        /** @type {Column} */ ({
-          heading: explained(SCORE_TERMS.cider, set === main ? "CIDEr" : `CIDEr on ${dataSetName(set)}`),
-          read: (model) => model.captions?.[set]?.cider,
-          better: 1,
-        }),
+    column(explained(SCORE_TERMS.meteor), (model) => model.captions?.[main]?.meteor),
+    ...sets.map(([set]) =>
+      column(
+        explained(SCORE_TERMS.cider, set === main ? "CIDEr" : `CIDEr on ${dataSetName(set)}`),
+        (model) => model.captions?.[set]?.cider,
+      ),
     ),
   ];
   return scoreCard(
@@ -224,6 +221,7 @@ export function namingTable(report) {
   const otherSplit = pairs && pairs.split !== report.split ? ` (the ${pairs.split} split, as there is no other)` : "";
   const sets = [
     naming?.objects && `${naming.objects.photos} photos of one object`,
+    naming?.everyday && `${naming.everyday.photos} validation photos of one everyday object`,
     pairs && `${pairs.photos} photos of several subjects${otherSplit}`,
     two?.both_named && `${two.both_named.photos} pictures of two objects side by side`,
   ];
@@ -232,6 +230,7 @@ export function namingTable(report) {
     report,
     [
       percentColumn("Names the object", (model) => model.naming?.objects, 1),
+      percentColumn("Names the everyday object", (model) => model.naming?.everyday, 1),
       percentColumn(explained(SCORE_TERMS.subjects), (model) => model.pairs, 1),
       percentColumn("Names both, side by side", (model) => model.side_by_side?.both_named, 1),
       percentColumn(explained(SCORE_TERMS.ownHalf), (model) => model.side_by_side?.own_half, 1),

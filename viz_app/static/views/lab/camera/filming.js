@@ -8,18 +8,13 @@ import { openStream } from "../../../widgets/camera.js";
 
 export const CAMERA_CHANNEL = "camera";
 const SENT_SIDE = 448; // More than the encoder reads, and far below the server's limit for a frame.
-const GIVE_WAY_MILLISECONDS = 400;
+const RETRY_MILLISECONDS = 400;
 
 /** @type {(source: CanvasImageSource, width: number, height: number) => HTMLCanvasElement} */
 function copyOf(source, width, height) {
   const canvas = newCanvas(Math.round(width), Math.round(height));
-  Object.assign(contextOf(canvas), { imageSmoothingQuality: "high" }).drawImage(
-    source,
-    0,
-    0,
-    canvas.width,
-    canvas.height,
-  );
+  const context = Object.assign(contextOf(canvas), { imageSmoothingQuality: "high" });
+  context.drawImage(source, 0, 0, canvas.width, canvas.height);
   return canvas;
 }
 
@@ -38,7 +33,7 @@ async function captionFrame(app, image, options) {
   const { lineup } = app.state.scene;
   if (trace) app.set({ frame: { name: "camera", photo: jpeg, image, own: [trace], shared: [], lineup } });
   // Uneven waits keep a class's cameras from asking in step.
-  else await new Promise((resolve) => setTimeout(resolve, GIVE_WAY_MILLISECONDS * (1 + Math.random())));
+  else await new Promise((resolve) => setTimeout(resolve, RETRY_MILLISECONDS * (1 + Math.random())));
   return Boolean(trace);
 }
 
@@ -90,7 +85,7 @@ export function film(app, video) {
         const captioned = await captionFrame(app, copyOf(video, video.videoWidth, video.videoHeight), options);
         if (signal.aborted) return;
         options.onStatus("");
-        app.set({ camera: captioned ? "live" : "giving way" });
+        app.set({ camera: captioned ? "live" : "busy" });
         await new Promise(requestAnimationFrame);
       }
     } finally {

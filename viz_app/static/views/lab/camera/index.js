@@ -3,19 +3,19 @@
 import { TERMS } from "../../../core/glossary.js";
 import { sharedTop } from "../../../core/maps.js";
 import { customSetting, wholeSetting } from "../../../core/settings.js";
-import { modelTitle } from "../../../core/wording.js";
+import { isNone } from "../../../core/traces.js";
+import { modelTitle, percent } from "../../../core/wording.js";
+import { findWord, subjectStep } from "../../../core/words.js";
 import { paintStep } from "../../../draw/attention.js";
 import { paintPhoto } from "../../../draw/canvas.js";
 import { drawPhoto } from "../../../draw/sheet.js";
 import { displayControls, field, modelControls } from "../../../widgets/controls.js";
-import { bound, button, control, el, fill } from "../../../widgets/dom.js";
+import { bound, button, control, el, fill, listen } from "../../../widgets/dom.js";
 import { LARGE, lookOf } from "../../../widgets/panels.js";
 import { legend } from "../../../widgets/readouts.js";
 import { uploadButton } from "../../../widgets/sources.js";
 import { explained } from "../../../widgets/terms.js";
 import { CAMERA_CHANNEL, film, keepFrameCaptioned } from "./filming.js";
-import { findNoun } from "./noun.js";
-import { CAMERA_STATE } from "./state.js";
 
 /** @import { App, Context, Scope, Term, View } from "../../../core/contracts.js" */
 /** @import { State } from "../../../core/state.js" */
@@ -34,7 +34,7 @@ const STATUS = {
   off: "The camera is off.",
   starting: "Starting the camera…",
   live: "Each frame is captioned, and none is stored.",
-  "giving way": "Waiting while somebody else’s photo is captioned…",
+  busy: "Waiting while somebody else’s photo is captioned…",
 };
 
 /** @type {(text: string) => string} */
@@ -53,7 +53,6 @@ function paintNoun(context, trace, state) {
 export const cameraView = {
   name: "camera",
   label: "Live camera",
-  state: CAMERA_STATE,
   still: true,
   photoless: true,
   needs: ["frame"],
@@ -63,10 +62,8 @@ export const cameraView = {
   build(app, scope) {
     const video = Object.assign(el("video", { playsinline: true, "aria-label": "The camera now" }), { muted: true });
     const stop = () => app.cancel(CAMERA_CHANNEL);
-    const stopIfHidden = () => document.hidden && stop();
-    document.addEventListener("visibilitychange", stopIfHidden);
+    listen(scope, document, "visibilitychange", () => document.hidden && stop());
     scope.onEnd(() => {
-      document.removeEventListener("visibilitychange", stopIfHidden);
       stop();
       app.set({ frame: null });
     });
@@ -136,7 +133,7 @@ const liveCaption = (app, scope) =>
 
 /** @type {(app: App, scope: Scope) => HTMLElement} */
 function nounField(app, scope) {
-  const input = el("input.noun", {
+  const input = el("input.text", {
     type: "text",
     "aria-label": "The word to keep",
     placeholder: "the first noun",
@@ -190,4 +187,31 @@ function slide(state) {
     top: top(state),
     note: finding,
   };
+}
+
+const NO_ATTENTION = "This model has no attention: every word reads the same average of the frame.";
+
+/**
+ * Where the caption has the noun, or else where the noun came nearest to being said.
+ * @type {(trace: Trace, kept: {noun: string, nth: number}) => {step: number | null, finding: string}}
+ */
+export function findNoun(trace, { noun, nth }) {
+  const { words, alternatives } = trace;
+  /** @type {(step: number, finding: string) => {step: number, finding: string}} */
+  const found = (step, finding) => ({ step, finding: isNone(trace) ? NO_ATTENTION : finding });
+  const first = noun ? findWord(trace, noun) : subjectStep(trace);
+  if (first >= 0) {
+    const steps = [...words.keys()].filter((at) => words[at] === words[first]).slice(0, nth);
+    return found(steps[steps.length - 1], `The map is where it looked for “${words[first]}”.`);
+  }
+  const odds = alternatives.map(
+    (ranking) => ranking[findWord({ words: ranking.map(([word]) => word) }, noun)]?.[1] ?? 0,
+  );
+  const nearest = odds.indexOf(Math.max(...odds));
+  if (!odds[nearest])
+    return { step: null, finding: `“${noun}” was never among its likeliest words in this frame, so there is no map.` };
+  return found(
+    nearest,
+    `It gave “${noun}” ${percent(odds[nearest])}, but said “${words[nearest]}”. The map is where it looked then.`,
+  );
 }

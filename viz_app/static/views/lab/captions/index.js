@@ -15,8 +15,6 @@ import { caption } from "../../../widgets/player.js";
 import { legend } from "../../../widgets/readouts.js";
 import { topFor } from "../../../widgets/single.js";
 import { explained } from "../../../widgets/terms.js";
-import { openingOnSubject } from "../subject.js";
-import { CAPTIONS_STATE } from "./state.js";
 import { drawTree, printScore, searchTree } from "./tree.js";
 
 /** @import { App, Context, Scope, Term, View } from "../../../core/contracts.js" */
@@ -24,7 +22,6 @@ import { drawTree, printScore, searchTree } from "./tree.js";
 /** @import { Trace } from "../../../core/types.js" */
 
 const WIDTHS = [1, 2, 3, 5, 10];
-const RANK = wholeSetting("rank", 1, MAX_BEAM);
 
 /** @satisfies {Record<string, Term>} */
 const OWN_TERMS = {
@@ -59,19 +56,10 @@ function top(state) {
 export const captionsView = {
   name: "captions",
   label: "Other captions",
-  state: CAPTIONS_STATE,
   still: true,
   needs: ["beam_search"],
   traceAt: chosenTrace,
-  entering: openingOnSubject,
-  settings: {
-    // A link that gives a rank and no width counts among five captions.
-    rank: {
-      ...RANK,
-      read: (text, state) => ({ ...RANK.read(text, state), ...(text && { width: 5 }) }),
-    },
-    width: wholeSetting("width", 1, MAX_BEAM),
-  },
+  settings: { rank: wholeSetting("rank", 1, MAX_BEAM), width: wholeSetting("width", 1, MAX_BEAM) },
   terms: [TERMS.beam, OWN_TERMS.score, OWN_TERMS.tree, TERMS.alpha, TERMS.uniform, TERMS.half],
   saved: (state) =>
     state.beam_search && {
@@ -122,7 +110,7 @@ export const captionsView = {
             title: explained(OWN_TERMS.tree),
             map: map("branch", SMALL),
             shown: (state) => [chosenIndex(state), shownStep(state, chosenTrace(state))],
-            show: (index, step) => app.set({ rank: index + 1, width: widthOf(app.state), step, preview: null }),
+            show: (index, step) => app.set({ rank: index + 1, step, preview: null }),
           }),
         ),
       ),
@@ -141,7 +129,7 @@ function captionList(app, scope) {
       answer?.captions.map(({ words, text, score, truncated }, index) =>
         el(
           "button",
-          { type: "button", onclick: () => app.set({ rank: index + 1, width: widthOf(app.state), preview: null }) },
+          { type: "button", onclick: () => app.set({ rank: index + 1, preview: null }) },
           el("span.number", printScore(score)),
           el(
             "span",

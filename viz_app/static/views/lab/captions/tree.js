@@ -6,7 +6,7 @@ import { el, fill, svg } from "../../../widgets/dom.js";
 
 /** @import { App, Content, Context, Scope } from "../../../core/contracts.js" */
 /** @import { State } from "../../../core/state.js" */
-/** @import { BeamSearch, Branch } from "./state.js" */
+/** @import { BeamSearch, Branch } from "../state.js" */
 
 /** @typedef {Branch & {row: number, from: Node | null, last: boolean}} Node `last` if nothing grew from it */
 

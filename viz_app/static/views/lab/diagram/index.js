@@ -1,45 +1,40 @@
-// The model as one live diagram, from the photo to the word.
+// The model as one live diagram: a canvas, under a button for each stage and a place to point at each map.
 
 import { TERMS } from "../../../core/glossary.js";
 import { sharedTop } from "../../../core/maps.js";
 import { choiceSetting } from "../../../core/settings.js";
-import { isExternal, isNone, ownTrace } from "../../../core/traces.js";
+import { gridSide, isExternal, isNone, ownTrace, shownStep } from "../../../core/traces.js";
+import { aspectOf, contextOf } from "../../../draw/canvas.js";
 import { displayControls, modelControls } from "../../../widgets/controls.js";
-import { bound, control, el, formula } from "../../../widgets/dom.js";
-import { credit } from "../../../widgets/panels.js";
+import { bound, control, el } from "../../../widgets/dom.js";
+import { credit, lookOf } from "../../../widgets/panels.js";
 import { caption, transport } from "../../../widgets/player.js";
 import { legend } from "../../../widgets/readouts.js";
 import { explained, figure } from "../../../widgets/terms.js";
-import { CELL_SETTING, releaseCell } from "../cells.js";
-import { openingOnSubject } from "../subject.js";
-import { diagramBoard, diagramInputs } from "./board.js";
-import { momentOf } from "./moment.js";
-import { paintSigned } from "./pen.js";
-import { STAGES } from "./plans.js";
+import { CELL_SETTING, choosesCell, followedCell, releaseCell } from "../cells.js";
+import { colouredFormula } from "../roles.js";
+import { paintDiagram, stageTitles } from "./paint.js";
+import { ON_WHITE, paintSigned } from "./pen.js";
+import { bodyOf, fitted, STAGES, TALL, TWO_ROWS, WIDE } from "./plans.js";
 import { diagramSheet, diagramSlide } from "./saving.js";
-import { DIAGRAM_TERMS, detailsOf, SYMBOL_ROLES, spelled, summary, UNSCORED } from "./stages.js";
-import { DIAGRAM_STATE } from "./state.js";
+import { DIAGRAM_TERMS, detailsOf, spelled, stepValues, summary, UNSCORED } from "./stages.js";
 
-/** @import { Content, View } from "../../../core/contracts.js" */
-/** @import { Moment } from "./moment.js" */
-/** @import { Details } from "./stages.js" */
+/** @import { App, Content, Scope, View } from "../../../core/contracts.js" */
+/** @import { State } from "../../../core/state.js" */
+/** @import { Theme } from "./pen.js" */
+/** @import { Box, Plan, Stage } from "./plans.js" */
+/** @import { Details, StepValues } from "./stages.js" */
 
 /** @type {View} */
 export const stepView = {
   name: "step",
   label: "The model",
-  state: DIAGRAM_STATE,
   available: (state) => !state.scene.own.some(isExternal),
-  entering: openingOnSubject,
   traceAt: ownTrace,
   settings: { stage: choiceSetting("stage", STAGES), cell: CELL_SETTING },
   terms: [...Object.values(DIAGRAM_TERMS), TERMS.alpha, TERMS.context, TERMS.beta, TERMS.probability, TERMS.kinds],
   slide: diagramSlide,
-  async sheet(state, ask, credit) {
-    const { source } = state;
-    const opened = state.opened ?? (source && (await ask("open_caption", { source, trace: ownTrace(state) })));
-    return diagramSheet({ ...state, opened }, credit);
-  },
+  sheet: diagramSheet,
   build(app, scope) {
     app.keepAnswered(
       scope,
@@ -50,8 +45,8 @@ export const stepView = {
       { question: "open_caption" },
     );
     const details = bound(scope, el("section.details"), diagramInputs, () => {
-      const [moment, { stage }] = [momentOf(app.state), app.state];
-      return stage ? opened(detailsOf(stage, moment)) : overview(moment);
+      const [values, { stage }] = [stepValues(app.state), app.state];
+      return stage ? opened(detailsOf(stage, values)) : overview(values);
     });
     const board = diagramBoard(app, scope, (stage) => {
       app.set({ stage: stage === app.state.stage ? null : stage });
@@ -81,10 +76,10 @@ export const stepView = {
   },
 };
 
-/** @type {(moment: Moment) => Content} */
-function overview(moment) {
+/** @type {(values: StepValues) => Content} */
+function overview(values) {
   const { query, key, value } = DIAGRAM_TERMS;
-  if (isNone(moment.trace)) return el("div", el("p", UNSCORED), el("p.note", summary(moment)));
+  if (isNone(values.trace)) return el("div", el("p", UNSCORED), el("p.note", summary(values)));
   return el(
     "div",
     el(
@@ -98,28 +93,15 @@ function overview(moment) {
       ". ",
       el("span.note.advice", "Point at the photo to follow a cell. Choose a stage to see its equation."),
     ),
-    el("p.note", summary(moment)),
+    el("p.note", summary(values)),
   );
-}
-
-/**
- * A formula with query, key and value in their colours.
- * @param {string} source
- */
-function coloured(source) {
-  const math = formula(source);
-  for (const symbol of math.querySelectorAll(":is(mrow > mi, msub > mi:first-child)")) {
-    const role = SYMBOL_ROLES[symbol.textContent ?? ""];
-    if (role) symbol.classList.add(`sat-as-${role}`);
-  }
-  return math;
 }
 
 /** @type {(details: Details) => Content} */
 function opened({ title, equations, meaning, figures, vectors }) {
   const few = vectors.length < 3;
   return [
-    el("div", el("h2", title), el("div.equation", equations.map(coloured))),
+    el("div", el("h2", title), el("div.equation", equations.map(colouredFormula))),
     el(
       "div.numbers",
       el(
@@ -128,7 +110,7 @@ function opened({ title, equations, meaning, figures, vectors }) {
           const { label, numbers, limit, tint } = vector;
           const strip = el("canvas", { role: "img", "aria-label": spelled(vector, 3) });
           paintSigned(strip, numbers, numbers.length, limit, tint);
-          return el("div.vector", coloured(label), strip, few && el("span.note", spelled(vector, 2)));
+          return el("div.vector", colouredFormula(label), strip, few && el("span.note", spelled(vector, 2)));
         }),
       ),
       el(
@@ -138,4 +120,97 @@ function opened({ title, equations, meaning, figures, vectors }) {
     ),
     el("p", meaning),
   ];
+}
+
+/**
+ * diagram.css chooses among them.
+ * @type {Record<string, Plan>}
+ */
+const PLANS = { wide: WIDE, "two-rows": TWO_ROWS, tall: TALL };
+const MAPS = /** @type {const} */ (["photo", "scores", "softmax"]);
+const PULSE_MILLISECONDS = 110;
+
+/**
+ * What the diagram's numbers depend on.
+ * @type {(state: State) => [unknown, ...unknown[]]}
+ */
+const diagramInputs = (state) => [
+  ownTrace(state),
+  shownStep(state, ownTrace(state)),
+  followedCell(state),
+  state.opened,
+  state.stage,
+];
+
+/** @type {(element: HTMLElement, box: Box, plan: Plan) => void} */
+function place(element, [x, y, across, down], { width, height }) {
+  const [left, top, wide, high] = [x / width, y / height, across / width, down / height].map((n) => `${100 * n}%`);
+  Object.assign(element.style, { left, top, width: wide, height: high });
+}
+
+/** @type {(element: Element) => Theme} */
+function themeOf(element) {
+  const style = getComputedStyle(element);
+  const colours = Object.keys(ON_WHITE).map((name) => [name, style.getPropertyValue(`--${name}`).trim()]);
+  return Object.fromEntries(colours);
+}
+
+/** @type {(app: App, scope: Scope, choose: (stage: Stage) => void) => HTMLElement} */
+function diagramBoard(app, scope, choose) {
+  const titles = stageTitles(gridSide(app.state));
+  const canvas = el("canvas", { role: "img", "data-view": "main" });
+  const buttons = STAGES.map((stage) =>
+    el("button", { type: "button", "aria-label": titles[stage], onclick: () => choose(stage) }),
+  );
+  const maps = MAPS.map((stage) => {
+    const label = `${titles[stage]}: arrow keys move between its cells`;
+    return choosesCell(app, el("div", { role: "application", "aria-label": label, "data-map": stage }));
+  });
+  const board = el("div.diagram", canvas, buttons, maps);
+  /** @type {{plan: Plan, theme: Theme} | undefined} */
+  let fit;
+
+  function draw() {
+    const values = stepValues(app.state);
+    canvas.setAttribute("aria-label", `The model, from the photo to the word. ${summary(values)}`);
+    for (const [index, stage] of STAGES.entries())
+      buttons[index].setAttribute("aria-pressed", String(stage === app.state.stage));
+    if (fit) paintDiagram(contextOf(canvas), canvas.width, fit.plan, values, fit.theme);
+  }
+
+  function refit() {
+    if (!board.clientWidth) return;
+    const plan = PLANS[getComputedStyle(canvas).getPropertyValue("--plan").trim()];
+    fit = { plan, theme: themeOf(board) };
+    canvas.width = Math.round(board.clientWidth * devicePixelRatio);
+    canvas.height = Math.round((canvas.width * plan.height) / plan.width);
+    for (const [index, stage] of STAGES.entries()) place(buttons[index], plan.cards[stage], plan);
+    for (const [index, stage] of MAPS.entries())
+      place(maps[index], fitted(bodyOf(plan.cards[stage]), aspectOf(app.state.scene)), plan);
+    draw();
+  }
+
+  // The change waits for the next frame, because it resizes what is being observed.
+  const resizing = new ResizeObserver(() => requestAnimationFrame(refit));
+  const recolouring = new MutationObserver(refit);
+  resizing.observe(board);
+  recolouring.observe(document.body, { attributeFilter: ["class"] });
+  scope.onEnd(() => [resizing, recolouring].map((observer) => observer.disconnect()));
+  scope.watch((state) => [state.scene, state.presenting], refit);
+  scope.watch((state) => [...lookOf(state), ...diagramInputs(state)], draw);
+  scope.watch(
+    (state) => [state.playing && state.step],
+    (step) => step !== false && pulse(buttons.slice(STAGES.indexOf("scores"))),
+  );
+  return board;
+}
+
+/**
+ * Lights the loop's stages in the order in which they compute a word.
+ * @param {HTMLElement[]} stages
+ */
+function pulse(stages) {
+  if (matchMedia("(prefers-reduced-motion: reduce)").matches) return;
+  for (const [index, stage] of stages.entries())
+    stage.animate({ opacity: [0, 0.8, 0] }, { delay: index * PULSE_MILLISECONDS, duration: 3 * PULSE_MILLISECONDS });
 }

@@ -3,7 +3,7 @@
 import { contextOf, newCanvas, paintValues } from "../../../draw/canvas.js";
 import { tintPalette } from "../../../draw/palettes.js";
 import { ROLE_COLOURS, ROLE_PALETTES } from "../../../draw/roles.js";
-import { ACCENT, FAINT_INK, INK } from "../../../draw/sheet.js";
+import { ACCENT, FAINT_INK, INK, textWidth } from "../../../draw/sheet.js";
 
 /** @import { Context } from "../../../core/contracts.js" */
 /** @import { Box, Point } from "./plans.js" */
@@ -47,10 +47,8 @@ export function newPen(context, theme) {
   const scratch = newCanvas(1, 1);
 
   /** @type {(text: string, writing?: Writing) => number} */
-  function measure(text, { bold, size = 28, most = Infinity } = {}) {
-    context.font = `${bold ? 650 : 400} ${size}px system-ui, sans-serif`;
-    return Math.min(most, context.measureText(text).width);
-  }
+  const measure = (text, { bold, size = 28, most = Infinity } = {}) =>
+    Math.min(most, textWidth(context, text, { size, bold }));
 
   /** @type {(text: string, x: number, y: number, writing?: Writing) => void} */
   function write(text, x, y, writing = {}) {

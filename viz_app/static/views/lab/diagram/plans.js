@@ -58,7 +58,8 @@ export function fitted([x, y, width, height], aspect) {
 }
 
 /** @type {(...xy: number[]) => Point[]} */
-const through = (...xy) => xy.flatMap((x, index) => (index % 2 ? [] : [/** @type {Point} */ ([x, xy[index + 1]])]));
+export const through = (...xy) =>
+  xy.flatMap((x, index) => (index % 2 ? [] : [/** @type {Point} */ ([x, xy[index + 1]])]));
 
 /**
  * One row. The values pass over it, and the loop returns under it.
@@ -97,6 +98,44 @@ export const WIDE = {
     { text: "once for the photo", from: 2, to: 604, y: 494 },
     { text: "again for every word", from: 634, to: 1862, y: 494 },
   ],
+};
+
+/**
+ * Two rows that fill a 4:3 projector. The lower one runs backwards, and the values pass round the outside.
+ * @type {Plan}
+ */
+export const TWO_ROWS = {
+  width: 1380,
+  height: 756,
+  terse: true,
+  cards: {
+    photo: [2, 50, 250, 296],
+    encoder: [282, 50, 150, 296],
+    vectors: [462, 50, 240, 296],
+    scores: [732, 50, 280, 296],
+    softmax: [1042, 50, 300, 296],
+    context: [1142, 416, 200, 296],
+    gate: [952, 416, 160, 296],
+    lstm: [732, 416, 190, 296],
+    word: [402, 416, 300, 296],
+  },
+  wires: [
+    ...[252, 432, 1012].map((x) => ({ points: through(x, 176, x + 30, 176) })),
+    ...[1142, 952, 732].map((x) => ({ points: through(x, 542, x - 30, 542) })),
+    { points: through(1242, 346, 1242, 416) },
+    { points: through(702, 216, 732, 216), colour: "key" },
+    {
+      points: through(582, 50, 582, 16, 1376, 16, 1376, 542, 1342, 542),
+      colour: "value",
+      label: "values",
+      at: [980, 16],
+    },
+    { points: through(1032, 712, 1032, 738, 552, 738, 552, 712), label: "context", at: [830, 738] },
+    { points: through(820, 416, 820, 381, 1110, 381, 1110, 416), colour: "query" },
+    { points: through(820, 416, 820, 346), colour: "query", label: "query", at: [966, 381] },
+    { points: through(450, 416, 450, 381, 770, 381, 770, 416), colour: "accent", label: "previous", at: [610, 381] },
+  ],
+  spans: [],
 };
 
 /**

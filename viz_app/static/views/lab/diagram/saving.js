@@ -1,29 +1,28 @@
 // The diagram as a slide, and as a sheet of every word.
 
-import { range } from "../../../core/numbers.js";
 import { ownTrace } from "../../../core/traces.js";
 import { describeTrace } from "../../../core/wording.js";
-import { drawLegend, FAINT_INK, newSheet, wrapText, writeLine } from "../../../draw/sheet.js";
-import { momentOf } from "./moment.js";
+import { drawLegend, FAINT_INK, wrapText, writeLine } from "../../../draw/sheet.js";
+import { SYMBOL_ROLES } from "../roles.js";
+import { drawWordSheet } from "../sheet.js";
 import { paintDiagram, stageTitles } from "./paint.js";
 import { newPen, ON_WHITE } from "./pen.js";
 import { WIDE } from "./plans.js";
-import { detailsOf, SYMBOL_ROLES, spelled, summary } from "./stages.js";
+import { detailsOf, spelled, stepValues, summary } from "./stages.js";
 
-/** @import { Context, Slide } from "../../../core/contracts.js" */
+/** @import { Context, Slide, View } from "../../../core/contracts.js" */
 /** @import { State } from "../../../core/state.js" */
 /** @import { Details } from "./stages.js" */
 
 const BODY = { size: 28 };
-const [MARGIN, LINE, DETAILS_HEIGHT] = [32, 38, 210];
-const MOST_PIXELS = 12e6; // An iPhone draws no canvas much larger.
+const [LINE, DETAILS_HEIGHT] = [38, 210];
 
 /** @type {(state: State) => Slide | null} */
 export function diagramSlide(state) {
   if (state.source && !state.opened) return null;
-  const moment = momentOf(state);
-  const { trace, step, top, side } = moment;
-  const details = state.stage && detailsOf(state.stage, moment);
+  const values = stepValues(state);
+  const { trace, step, top, side } = values;
+  const details = state.stage && detailsOf(state.stage, values);
   return {
     title: state.stage
       ? `${stageTitles(side)[state.stage]}: ${details?.title}`
@@ -31,7 +30,7 @@ export function diagramSlide(state) {
     subject: [trace.model.name, trace.words[step], state.stage].filter(Boolean).join("-"),
     caption: { trace, step },
     top,
-    note: `${details ? "" : `${summary(moment)} `}The model is ${describeTrace(trace, state.scene.lineup)}.`,
+    note: `${details ? "" : `${summary(values)} `}The model is ${describeTrace(trace, state.scene.lineup)}.`,
     panels: [
       {
         draw(context, width, height) {
@@ -40,7 +39,7 @@ export function diagramSlide(state) {
           const scale = Math.min(1, height / needed); // A long caption leaves less room.
           context.translate((width * (1 - scale)) / 2, (height - needed * scale) / 2);
           context.scale(scale, scale);
-          paintDiagram(context, width, WIDE, moment, ON_WHITE);
+          paintDiagram(context, width, WIDE, values, ON_WHITE);
           if (details) drawDetails(context, details, tall + 44, width);
         },
       },
@@ -88,26 +87,16 @@ function writeFormula(context, source, x, y, size) {
   return end;
 }
 
-/**
- * The diagram at each word, in two columns.
- * @type {(state: State, credit: string) => HTMLCanvasElement}
- */
-export function diagramSheet(state, credit) {
-  const trace = ownTrace(state);
-  const [rows, shape] = [Math.ceil(trace.words.length / 2), WIDE.height / WIDE.width];
-  const width = Math.floor(Math.min(1400, Math.sqrt(MOST_PIXELS / (2 * rows * shape))));
-  const [height, full] = [Math.ceil(width * shape) + MARGIN, 2 * width + 2 * MARGIN];
-  const context = newSheet(full + 2 * MARGIN, rows * height + 6 * MARGIN);
-  const heading = `“${trace.text}” · ${describeTrace(trace, state.scene.lineup)}`;
-  writeLine(context, heading, MARGIN, 1.5 * MARGIN, { size: 32, bold: true }, full);
-  for (const step of range(trace.words.length)) {
-    context.save();
-    context.translate(MARGIN + (step % 2) * (width + 2 * MARGIN), 3 * MARGIN + (step >> 1) * height);
-    paintDiagram(context, width, WIDE, momentOf({ ...state, step, preview: null, cell: null }), ON_WHITE);
-    context.restore();
-  }
-  const foot = rows * height + 3.5 * MARGIN;
-  drawLegend(context, MARGIN, foot, 24, momentOf(state).top, state);
-  writeLine(context, credit, MARGIN, foot + 1.3 * MARGIN, { size: 20, colour: FAINT_INK }, full);
-  return context.canvas;
+/** @type {NonNullable<View["sheet"]>} */
+export async function diagramSheet(state, ask, credit) {
+  const { source } = state;
+  const opened = state.opened ?? (source && (await ask("open_caption", { source, trace: ownTrace(state) })));
+  /** @param {number} step */
+  const valuesAt = (step) => stepValues({ ...state, opened, step, preview: null, cell: null });
+  return drawWordSheet(state, credit, {
+    columns: 2,
+    size: [1400, (1400 * WIDE.height) / WIDE.width],
+    draw: (context, step) => paintDiagram(context, 1400, WIDE, valuesAt(step), ON_WHITE),
+    legend: (context) => drawLegend(context, 0, 0, 24, valuesAt(0).top, state),
+  });
 }

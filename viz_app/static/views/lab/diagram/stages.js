@@ -1,14 +1,61 @@
-// Each stage's equation, its meaning, and its numbers for the word and the cell being shown.
+// One decoding step's values, and each stage's equation, meaning and numbers for the cell being followed.
 
 import { TERMS } from "../../../core/glossary.js";
-import { isNone } from "../../../core/traces.js";
+import { sharedTop } from "../../../core/maps.js";
+import { remembered, sum } from "../../../core/numbers.js";
+import { gridSide, isNone, ownTrace, shownStep } from "../../../core/traces.js";
 import { cellName, percent, times } from "../../../core/wording.js";
-import { decimal } from "./moment.js";
+import { followedCell } from "../cells.js";
 
 /** @import { Term } from "../../../core/contracts.js" */
-/** @import { Moment } from "./moment.js" */
+/** @import { State } from "../../../core/state.js" */
+/** @import { OpenedCaption } from "../state.js" */
 /** @import { Tint } from "./pen.js" */
 /** @import { Stage } from "./plans.js" */
+
+/** @typedef {ReturnType<typeof stepValues>} StepValues */
+
+/**
+ * The number that has a strip's strongest colour. Vectors that are added to each other share one.
+ * @type {(opened: OpenedCaption) => {key: number, value: number}}
+ */
+const limitsOf = remembered(({ keys, values }) => {
+  /** @type {(numbers: number[]) => number} */
+  const limit = (numbers) => 1.5 * Math.sqrt(sum(numbers.map((number) => number ** 2)) / numbers.length) || 1;
+  return { key: limit(keys.flat()), value: limit(values.flat()) };
+});
+
+/**
+ * The trace has α, β and the words, so those show at once. The vectors are absent until the model has answered.
+ * @param {State} state
+ */
+export function stepValues(state) {
+  const trace = ownTrace(state);
+  const [step, cell, side] = [shownStep(state, trace), followedCell(state), gridSide(state)];
+  const { opened } = state;
+  const alpha = trace.alpha[step].flat()[cell];
+  return {
+    state,
+    trace,
+    step,
+    cell,
+    side,
+    alpha,
+    /** How much of this cell's value goes into the context. */
+    share: trace.location ? Number(trace.location[step] === cell) : alpha,
+    previous: step === 0 ? "<start>" : trace.words[step - 1],
+    top: sharedTop(state.scene.own),
+    opened,
+    inside: opened?.steps[step],
+    limits: opened ? limitsOf(opened) : { key: 1, value: 1 },
+  };
+}
+
+/**
+ * With a true minus sign.
+ * @type {(number: number, digits?: number) => string}
+ */
+export const decimal = (number, digits = 2) => Number(number.toFixed(digits)).toFixed(digits).replace("-", "−");
 
 /**
  * @typedef {object} Details
@@ -53,7 +100,7 @@ export const DIAGRAM_TERMS = {
 export const UNSCORED =
   "This model has no attention. Its query and keys play no part: every cell scores 0, so every word reads the same average.";
 
-/** @type {(moment: Moment) => Record<string, Details["vectors"]>} */
+/** @type {(values: StepValues) => Record<string, Details["vectors"]>} */
 function vectorsOf({ trace, opened, inside, limits, cell }) {
   if (!opened || !inside) return {};
   /** @type {(kind: "key" | "value" | "hidden", tint: Tint, limit: number) => (label: string, numbers: number[]) => Details["vectors"][number]} */
@@ -88,7 +135,7 @@ export function workedSoftmax(alpha, highest) {
   return tries.find(([power, total]) => percent(Number(power) / Number(total)) === percent(alpha)) ?? tries[0];
 }
 
-/** @type {Record<Stage, (moment: Moment) => Omit<Details, "vectors">>} */
+/** @type {Record<Stage, (values: StepValues) => Omit<Details, "vectors">>} */
 const DESCRIPTIONS = {
   photo: ({ side, cell }) => ({
     title: "Cut the photo into cells",
@@ -183,10 +230,10 @@ const DESCRIPTIONS = {
   }),
 };
 
-/** @type {(stage: Stage, moment: Moment) => Details} */
-export const detailsOf = (stage, moment) => ({
-  ...DESCRIPTIONS[stage](moment),
-  vectors: vectorsOf(moment)[stage] ?? [],
+/** @type {(stage: Stage, values: StepValues) => Details} */
+export const detailsOf = (stage, values) => ({
+  ...DESCRIPTIONS[stage](values),
+  vectors: vectorsOf(values)[stage] ?? [],
 });
 
 /**
@@ -201,7 +248,7 @@ export const spelled = ({ numbers, size }, count) =>
 
 /**
  * The whole step in words, for when no stage is open and for a screen reader.
- * @type {(moment: Moment) => string}
+ * @type {(values: StepValues) => string}
  */
 export function summary({ trace, step, cell, side, alpha, inside, share }) {
   const score = inside ? `scores ${decimal(inside.scores[cell])}, and ` : "";
@@ -210,9 +257,3 @@ export function summary({ trace, step, cell, side, alpha, inside, share }) {
     : `makes up ${percent(alpha)} of the context`;
   return `The cell at ${cellName(cell, side)} ${score}${fate}. The model then says “${trace.words[step]}”.`;
 }
-
-/**
- * The role whose colour a symbol has in an equation.
- * @type {Record<string, "query" | "key" | "value" | undefined>}
- */
-export const SYMBOL_ROLES = { q: "query", k: "key", a: "value" };

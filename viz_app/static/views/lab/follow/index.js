@@ -5,7 +5,7 @@ import { sharedTop } from "../../../core/maps.js";
 import { sum } from "../../../core/numbers.js";
 import { isExternal, ownTrace, traceOf } from "../../../core/traces.js";
 import { percent } from "../../../core/wording.js";
-import { subjectStep } from "../../../core/words.js";
+import { isThing, subjectStep } from "../../../core/words.js";
 import { bound, button, control, el } from "../../../widgets/dom.js";
 import { singleModelSlide, singleModelView } from "../../../widgets/single.js";
 import { explained } from "../../../widgets/terms.js";
@@ -40,28 +40,39 @@ const probabilities = (trace) =>
 const perWord = (trace) => percent(Math.exp(sum(trace.log_prob) / trace.words.length));
 
 /**
- * The first typed word that the model does not know, since all that follows it is read after <unk>. Failing that,
- * the least likely.
- * @type {(trace: Trace) => number | undefined}
+ * Whether the word at `step` names a thing in the photo. "Photo" does not, nor does "group" in "a group of cats".
+ * @type {(words: string[], step: number) => boolean}
  */
-function doubtedStep({ words, unknown, log_prob, decoding }) {
-  if (decoding.sentence === null) return undefined;
-  if (unknown.includes(true)) return unknown.indexOf(true);
-  return [...words.keys()].filter((step) => words[step] !== "<end>").sort((a, b) => log_prob[a] - log_prob[b])[0];
+const namesThing = (words, step) =>
+  isThing(words[step]) && words[step + 1] !== "of" && !/^(photo(graph)?|picture|image)s?$/.test(words[step]);
+
+/**
+ * The first typed word that the model does not know, since all that follows it is read after <unk>. Failing that, the
+ * least likely word, and the least likely name of a thing unless the model would have chosen that name itself.
+ * @type {(trace: Trace) => number[]}
+ */
+function doubtedSteps({ words, unknown, log_prob, alternatives, decoding }) {
+  if (decoding.sentence === null) return [];
+  if (unknown.includes(true)) return [unknown.indexOf(true)];
+  const ranked = [...words.keys()].filter((step) => words[step] !== "<end>").sort((a, b) => log_prob[a] - log_prob[b]);
+  const thing = ranked.find((step) => namesThing(words, step)) ?? ranked[0];
+  return thing === ranked[0] || alternatives[thing][0][0] === words[thing] ? [ranked[0]] : [ranked[0], thing];
 }
 
 /** @type {(trace: Trace) => string} */
-function doubt(trace) {
-  const step = doubtedStep(trace);
-  if (step === undefined) return "";
-  if (trace.unknown[step]) {
-    const strangers = new Set(trace.words.filter((_, at) => trace.unknown[at]));
-    return `It does not know “${[...strangers].join("” or “")}”, and reads <unk> there.`;
+export function doubt(trace) {
+  const steps = doubtedSteps(trace);
+  if (trace.unknown[steps[0]]) {
+    const unknown = new Set(trace.words.filter((_, at) => trace.unknown[at]));
+    return `It does not know “${[...unknown].join("” or “")}”, and reads <unk> there.`;
   }
-  const [word, [expected, probability]] = [trace.words[step], trace.alternatives[step][0]];
-  const instead =
-    expected === word ? "That is still its first choice." : `It expected “${expected}” (${percent(probability)}).`;
-  return `Of your words, it doubts “${word}” most (${probabilities(trace)[step]}). ${instead}`;
+  const sentences = steps.map((step, index) => {
+    const [word, [expected, probability]] = [trace.words[step], trace.alternatives[step][0]];
+    const instead =
+      expected === word ? "That is still its first choice." : `It expected “${expected}” (${percent(probability)}).`;
+    return `Of ${index ? "the things" : "your words"}, it doubts “${word}” most (${probabilities(trace)[step]}). ${instead}`;
+  });
+  return sentences.join(" ");
 }
 
 /** @type {(trace: Trace, own: Trace) => string} */
@@ -73,7 +84,7 @@ function score(trace, own) {
 }
 
 /** @type {(trace: Trace) => number} */
-const openingStep = (trace) => doubtedStep(trace) ?? subjectStep(trace);
+const openingStep = (trace) => doubtedSteps(trace).at(-1) ?? subjectStep(trace);
 
 /** @type {View} */
 export const followView = {
@@ -90,7 +101,6 @@ export const followView = {
     rows: [followedTrace(state)],
     top: sharedTop(followedTraces(state)),
     own: followedTraces(state),
-    under: probabilities(followedTrace(state)),
   }),
   slide(state) {
     const trace = followedTrace(state);
@@ -100,6 +110,8 @@ export const followView = {
     };
   },
   build(app, scope) {
+    const showOwn = () => app.set({ followed: null, step: subjectStep(ownTrace(app.state)) });
+    const ownButton = button("Its caption", showOwn, { title: "Go back to the model’s own caption" });
     const underWords = bound(
       scope,
       el("div.under-words"),
@@ -110,7 +122,8 @@ export const followView = {
           "p.note",
           "Under each word is its probability. ",
           explained(trace.unknown.includes(true) ? FOLLOW_TERMS.unknown : FOLLOW_TERMS.mean, "Per word"),
-          `: ${score(trace, own)}`,
+          `: ${score(trace, own)} `,
+          trace !== own && control("sentence", ownButton),
         ),
       ],
     );
@@ -121,7 +134,7 @@ export const followView = {
       underWords,
       decorate(element, trace, step) {
         element.dataset.under = probabilities(trace)[step];
-        element.classList.toggle("sat-doubted", step === doubtedStep(trace));
+        element.classList.toggle("sat-doubted", doubtedSteps(trace).includes(step));
       },
     });
   },
@@ -129,7 +142,7 @@ export const followView = {
 
 /** @type {(app: App, scope: Scope) => HTMLElement} */
 function sentenceForm(app, scope) {
-  const input = el("input", {
+  const input = el("input.text", {
     type: "text",
     "aria-label": "Sentence",
     dir: "auto",
@@ -138,21 +151,15 @@ function sentenceForm(app, scope) {
     enterkeyhint: "go",
     placeholder: `Any caption, true or false (up to ${app.backend.limits.maxWords} words)`,
   });
-  const own = button("Its caption", () => app.set({ followed: null, step: subjectStep(ownTrace(app.state)) }), {
-    title: "Go back to the model’s own caption",
-  });
   scope.watch(
     (state) => [state.followed],
-    (followed) => {
-      input.value = followed?.[0].decoding.sentence ?? "";
-      own.hidden = !followed;
-    },
+    (followed) => (input.value = followed?.[0].decoding.sentence ?? ""),
   );
   /** @param {SubmitEvent} event */
   function onsubmit(event) {
     event.preventDefault();
     app.follow(input.value, (followed) => ({ playing: false, step: openingStep(traceOf(followed, app.state.model)) }));
   }
-  const form = el("form.sentence", { onsubmit }, input, el("button.button", { "data-primary": true }, "Follow"), own);
+  const form = el("form.sentence", { onsubmit }, input, el("button.button", { "data-primary": true }, "Follow"));
   return control("sentence", form);
 }

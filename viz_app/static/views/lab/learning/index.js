@@ -8,7 +8,8 @@ import { describeHalf } from "../../../core/wording.js";
 import { subjectStep } from "../../../core/words.js";
 import { paintStep } from "../../../draw/attention.js";
 import { paintPhoto } from "../../../draw/canvas.js";
-import { drawPlot } from "../../../widgets/charts.js";
+import { SERIES_COLOURS } from "../../../draw/palettes.js";
+import { drawPlot, linePlot } from "../../../widgets/charts.js";
 import { stepPanel } from "../../../widgets/comparison.js";
 import { displayControls } from "../../../widgets/controls.js";
 import { bound, button, control, el, fill } from "../../../widgets/dom.js";
@@ -17,9 +18,7 @@ import { caption } from "../../../widgets/player.js";
 import { halfReadout, legend } from "../../../widgets/readouts.js";
 import { topFor } from "../../../widgets/single.js";
 import { explained } from "../../../widgets/terms.js";
-import { lossCurve, printStep } from "./curve.js";
 import { LEARNING_VERSION, snapshotTraces, storedAs } from "./snapshots.js";
-import { LEARNING_STATE } from "./state.js";
 
 /** @import { App, Content, Scope, Term, View } from "../../../core/contracts.js" */
 /** @import { State } from "../../../core/state.js" */
@@ -61,6 +60,22 @@ const shownTrace = (state) =>
 const top = (state, trace = shownTrace(state)) =>
   topFor(state, tracesOf(state) ?? [trace], mapsOf(trace)[shownStep(state, trace)]);
 
+/** @type {(step: number) => string} */
+const printStep = (step) => step.toLocaleString("en");
+
+/**
+ * Snapshots are taken on a log scale of steps, and are drawn evenly spaced, as they are on the slider.
+ * @type {(record: LearningRecord, marked: number, size: [number, number]) => SVGElement}
+ */
+function lossCurve({ snapshots }, marked, size) {
+  const series = [
+    { colour: SERIES_COLOURS[1], points: [{ value: snapshots[marked].loss, at: marked }], radius: 6 },
+    { colour: SERIES_COLOURS[0], points: snapshots.map(({ loss }) => ({ value: loss })) },
+  ];
+  const steps = snapshots.map(({ step }) => printStep(step));
+  return linePlot("The loss", "training step, on a log scale", steps, series, [], size);
+}
+
 /** @type {(record: LearningRecord, index: number) => string} */
 function stageOfTraining({ snapshots, model, kept }, index) {
   const last = snapshots.length - 1;
@@ -73,7 +88,6 @@ function stageOfTraining({ snapshots, model, kept }, index) {
 export const learningView = {
   name: "learning",
   label: "Learning",
-  state: LEARNING_STATE,
   still: true,
   available: (state, { lab }) =>
     lab?.learning?.version === LEARNING_VERSION &&
@@ -160,7 +174,7 @@ function snapshotStage(app, scope, record) {
     (state) => [shownIndex(state)],
     (index) => [
       el("p.figure", explained(OWN_TERMS.loss), " ", el("b", record.snapshots[index].loss.toFixed(2))),
-      lossCurve(record.snapshots, index),
+      lossCurve(record, index, [440, 100]),
     ],
   );
   return [
@@ -277,7 +291,7 @@ function slide(state) {
         lines: [`${describeHalf(mapsOf(trace)[step])}.`],
       },
       {
-        draw: drawPlot(lossCurve(record.snapshots, index, 300)),
+        draw: drawPlot(lossCurve(record, index, [400, 240])),
         lines: [`The loss is ${loss.toFixed(2)} nats a word.`, `Left to itself, it says: ${trace.own}`],
       },
     ],

@@ -1,9 +1,11 @@
 // Paint a region, and keep the model from it in two ways: it may not look there, or it cannot see it at all.
 
 import { TERMS } from "../../../core/glossary.js";
+import { sharedTop } from "../../../core/maps.js";
 import { cellsSetting, customSetting, flagSetting, wholeNumber, wholeSetting } from "../../../core/settings.js";
 import { gridSide, isNone, ownTrace, shownStep } from "../../../core/traces.js";
-import { percent } from "../../../core/wording.js";
+import { modelTitle, percent } from "../../../core/wording.js";
+import { paintSteeredStep, paintStep } from "../../../draw/attention.js";
 import { markRegion } from "../../../draw/marks.js";
 import { stepPanel } from "../../../widgets/comparison.js";
 import { choice, displayControls, field, modelControls } from "../../../widgets/controls.js";
@@ -12,14 +14,22 @@ import { credit, MEDIUM, photoPanel } from "../../../widgets/panels.js";
 import { caption } from "../../../widgets/player.js";
 import { legend } from "../../../widgets/readouts.js";
 import { explained } from "../../../widgets/terms.js";
-import { openingOnSubject } from "../subject.js";
-import { followBefore, hides, keepResults, obstacle } from "./asking.js";
 import { paintable, paintTools } from "./painting.js";
-import { firstSteered, RESULTS, resultStep, titleOf, verdictOf } from "./results.js";
-import { LEAK, paintBefore, steerSaved, steerSlide, topOf } from "./saving.js";
-import { STEER_STATE } from "./state.js";
+import {
+  baselineOf,
+  firstSteered,
+  followBefore,
+  keepResults,
+  obstacle,
+  RESULTS,
+  resultStep,
+  roundingNote,
+  shownResults,
+  titleOf,
+  verdictOf,
+} from "./results.js";
 
-/** @import { App, Scope, View } from "../../../core/contracts.js" */
+/** @import { App, Context, Saved, Scope, Slide, View } from "../../../core/contracts.js" */
 /** @import { State } from "../../../core/state.js" */
 /** @import { Trace } from "../../../core/types.js" */
 /** @import { Result } from "./results.js" */
@@ -47,9 +57,7 @@ const MOST_WORDS = 999;
 export const steerView = {
   name: "steer",
   label: "Steer",
-  state: STEER_STATE,
   still: true,
-  entering: openingOnSubject,
   settings: {
     region: cellsSetting("painted"),
     only: flagSetting("only"),
@@ -65,7 +73,7 @@ export const steerView = {
   },
   terms: [...Object.values(STEER_TERMS), TERMS.alpha, TERMS.uniform, TERMS.half],
   drawQuestion: (context, state) => markRegion(context, state.painted, gridSide(state)),
-  needs: ["steer"],
+  needs: ["steer", "hide"],
   traceAt: ownTrace,
   saved: steerSaved,
   slide: steerSlide,
@@ -88,7 +96,7 @@ export const steerView = {
     const cards = RESULTS.map((result) => resultCard(app, scope, result));
     const layout = el("div.steering", before, cards);
     scope.watch(
-      (state) => [hides(app, state)],
+      (state) => [state.hiding],
       (both) => {
         layout.classList.toggle("sat-both", both);
         for (const [index, result] of RESULTS.entries()) cards[index].hidden = result.hides && !both;
@@ -145,8 +153,8 @@ function resultCard(app, scope, result) {
   const title = bound(
     scope,
     el("span"),
-    (state) => [state.only],
-    (only) => explained(term, titleOf(result, only)),
+    (state) => [titleOf(result, state)],
+    (text) => explained(term, text),
   );
   const body = rebuilt(
     app,
@@ -179,7 +187,7 @@ function outcome(app, scope, result, trace) {
       fill(verdict, text).classList.toggle("sat-gone", gone);
     },
   );
-  const before = ownTrace(app.state).words;
+  const before = baselineOf(app.state, result).words;
   const words = caption(app, scope, () => trace, {
     main: false,
     hover: false,
@@ -196,17 +204,75 @@ function explanation(app, scope) {
   return bound(
     scope,
     el("p.note"),
-    (state) => [ownTrace(state).model.weights, hides(app, state)],
-    (weights, both) => {
+    (state) => [ownTrace(state).model.weights, state.hiding, roundingNote(state)],
+    (weights, both, rounding) => {
       const reports = [app.data.scores ?? [], app.data.addedScores ?? []].flat();
       const rates = reports.flatMap(({ models }) => models).find((model) => model.weights === weights)?.removal;
       return [
-        isNone(ownTrace(app.state)) && "This model has no attention: it reads the average of the cells that are left. ",
-        LEAK,
+        leakNote(app.state),
+        rounding,
         both &&
           rates &&
-          ` On ${rates.photos} photos, an object’s noun left the caption ${percent(rates.steered.value)} of the time when this model might not look at it, and ${percent(rates.hidden.value)} when it could not see it.`,
+          ` On ${rates.photos} photos, an object’s noun left the caption ${percent(rates.steered.value)} of the time when this model was kept from its cells, and ${percent(rates.hidden.value)} when it could not see it.`,
       ];
     },
   );
+}
+
+/** @type {(state: State) => string} */
+const leakNote = (state) =>
+  isNone(ownTrace(state))
+    ? "This model has no attention: it reads the average of the cells that are left, whose vectors still tell of the rest."
+    : "A cell that it may not look at still reaches it, through the other cells’ vectors and the initial state.";
+
+/** @type {(state: State) => number} */
+const topOf = (state) => sharedTop(state.scene.own);
+
+/** @type {(context: Context, state: State) => void} */
+function paintBefore(context, state) {
+  paintStep(context, ownTrace(state), shownStep(state, ownTrace(state)), topOf(state), state);
+  markRegion(context, state.draft ?? state.painted, gridSide(state));
+}
+
+/**
+ * Painting needs a model, so a saved file opens with its results side by side.
+ * @type {(state: State) => Saved | null}
+ */
+function steerSaved(state) {
+  const results = shownResults(state);
+  if (!results) return null;
+  const rows = [ownTrace(state), ...results.map(({ trace }) => trace)];
+  const labels = ["Before", ...results.map(({ result }) => titleOf(result, state))];
+  return { rows, labels, top: topOf(state), perWord: false, own: rows, shared: [], screen: { view: "models" } };
+}
+
+/** @type {(state: State) => Slide | null} */
+function steerSlide(state) {
+  const [before, results, top] = [ownTrace(state), shownResults(state), topOf(state)];
+  if (!results?.length) return null;
+  const word = before.words[shownStep(state, before)];
+  /** @type {(trace: Trace, step: number) => string[]} */
+  const told = (trace, step) => [`“${trace.text}”`, isNone(trace) ? "" : `The map is for “${trace.words[step]}”.`];
+  const start = firstSteered(state) > 0 ? ` Steering starts at word ${firstSteered(state) + 1}.` : "";
+  return {
+    title: state.only ? "Keeping the model to the painted region" : "Keeping the model from the painted region",
+    subject: `${before.model.name}-${word}`,
+    top,
+    panels: [
+      {
+        title: "Before",
+        overPhoto: (context) => paintBefore(context, state),
+        lines: [`Says “${word}”.`, ...told(before, shownStep(state, before))],
+      },
+      ...results.map(({ result, trace }) => {
+        const step = resultStep(state, result, trace);
+        return {
+          title: titleOf(result, state),
+          overPhoto: (/** @type {Context} */ context) => paintSteeredStep(context, trace, step, top, state),
+          lines: [`${verdictOf(state, result, trace).text}.`, ...told(trace, step)],
+        };
+      }),
+    ],
+    note: `${leakNote(state)} A control is a random region of the same size.${roundingNote(state)}${start} The model is ${modelTitle(state.scene.lineup, before.model.name)}.`,
+  };
 }

@@ -1,25 +1,36 @@
 // Painting a region on the photo, and taking a stroke back.
 
-import { range } from "../../../core/numbers.js";
+import { mapsOf } from "../../../core/maps.js";
+import { range, sum } from "../../../core/numbers.js";
 import { REGIONS, regionCells } from "../../../core/regions.js";
-import { gridSide } from "../../../core/traces.js";
+import { gridSide, isNone, ownTrace } from "../../../core/traces.js";
+import { isThing } from "../../../core/words.js";
 import { button, control, el } from "../../../widgets/dom.js";
 import { cellAt } from "../../../widgets/panels.js";
 
 /** @import { App, Scope } from "../../../core/contracts.js" */
+/** @import { State } from "../../../core/state.js" */
+
+/**
+ * The noun that attends most to the region, if one gives it more than an even map would, or else the chosen word.
+ * @type {(state: State, region: number[]) => number}
+ */
+export function nounInRegion(state, region) {
+  const trace = ownTrace(state);
+  const attention = mapsOf(trace).map((map) => sum(region.map((cell) => map[cell])));
+  const nouns = [...trace.words.keys()].filter((step) => isThing(trace.words[step]));
+  const [best] = nouns.sort((a, b) => attention[b] - attention[a]);
+  return !isNone(trace) && attention[best] > region.length ? best : state.step;
+}
 
 /** @type {(app: App, painted: number[]) => void} */
 function repaint(app, painted) {
   const { painted: before, strokes } = app.state;
-  const changed = String(painted) !== String(before);
-  app.set({ draft: null, ...(changed && { painted, strokes: [...strokes, before], picked: [] }) });
+  if (String(painted) === String(before)) return app.set({ draft: null });
+  app.set({ draft: null, painted, strokes: [...strokes, before], step: nounInRegion(app.state, painted), picked: [] });
 }
 
-/**
- * A finger that moves up or down scrolls the page: the browser then cancels the stroke. A tap, or a stroke that
- * starts sideways, paints.
- * @type {(app: App, canvas: HTMLCanvasElement) => HTMLCanvasElement}
- */
+/** @type {(app: App, canvas: HTMLCanvasElement) => HTMLCanvasElement} */
 export function paintable(app, canvas) {
   const side = gridSide(app.state);
   /** @type {PointerEvent | null} */
@@ -45,7 +56,7 @@ export function paintable(app, canvas) {
     if (event.button !== 0 || !event.isPrimary) return;
     canvas.setPointerCapture(event.pointerId);
     last = event;
-    if (event.pointerType !== "touch") app.set({ draft: brushed(event, event) });
+    app.set({ draft: brushed(event, event) });
   });
   canvas.addEventListener("pointermove", (event) => {
     if (last?.pointerId !== event.pointerId) return;
@@ -57,6 +68,7 @@ export function paintable(app, canvas) {
     repaint(app, brushed(last, event));
     last = null;
   });
+  // A second finger zooms the page, and the browser then cancels the stroke.
   canvas.addEventListener("pointercancel", () => {
     last = null;
     app.set({ draft: null });

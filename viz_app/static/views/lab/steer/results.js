@@ -1,8 +1,10 @@
-// The captions that a painted region leads to, and what the screen and the saved files say of each.
+// The questions that a painted region leads to, and what the screen and the saved files say of each answer.
 
-import { ownTrace, shownStep } from "../../../core/traces.js";
-import { isSameWord, isThing } from "../../../core/words.js";
+import { range } from "../../../core/numbers.js";
+import { gridSide, isNone, ownTrace, shownStep } from "../../../core/traces.js";
+import { isSameWord, isThing, sameWord } from "../../../core/words.js";
 
+/** @import { App, Scope } from "../../../core/contracts.js" */
 /** @import { State } from "../../../core/state.js" */
 /** @import { Trace } from "../../../core/types.js" */
 
@@ -17,20 +19,34 @@ import { isSameWord, isThing } from "../../../core/words.js";
 /** @type {Result[]} */
 export const RESULTS = [
   { name: "after", hides: false, isControl: false, traceAt: (state) => state.steer?.after },
-  { name: "hidden", hides: true, isControl: false, traceAt: (state) => state.hide },
+  { name: "hidden", hides: true, isControl: false, traceAt: (state) => state.hide?.after },
   { name: "control", hides: false, isControl: true, traceAt: (state) => state.steer?.control },
-  { name: "hidden-control", hides: true, isControl: true, traceAt: (state) => state.hideControl },
+  { name: "hidden-control", hides: true, isControl: true, traceAt: (state) => state.hideControl?.control },
 ];
 
-/** @type {(result: Result, only: boolean) => string} */
-export function titleOf({ hides, isControl }, only) {
-  const [verb, never] = hides ? ["Can see", "Cannot see"] : ["May look", "May not look"];
+/** @type {(result: Result, state: State) => string} */
+export function titleOf({ hides, isControl }, state) {
+  const [{ only }, look] = [state, isNone(ownTrace(state)) ? "average" : "look"];
+  const [verb, never] = hides ? ["Can see", "Cannot see"] : [`May ${look}`, `May not ${look}`];
   const title = only ? `${verb} only` : never;
   return isControl ? `Control: ${title.toLowerCase()} there` : `${title} here`;
 }
 
 /** @type {(state: State) => number} */
 export const firstSteered = (state) => Math.min(state.steerFrom, ownTrace(state).words.length) - 1;
+
+/**
+ * The caption that a result is compared with. It came from the same encoder as the result.
+ * @type {(state: State, result: Result) => Trace}
+ */
+export const baselineOf = (state, result) => (result.hides && state.hide?.before) || ownTrace(state);
+
+/** @type {(state: State) => string} */
+export function roundingNote(state) {
+  const text = state.hide?.before?.text;
+  if (text === undefined || text === ownTrace(state).text) return "";
+  return ` Hiding runs this browser’s rounded encoder, and is compared with its caption of the whole photo: “${text}”.`;
+}
 
 /**
  * Unless a word was picked, a result shows the word that Before shows, or else the new noun that took its place.
@@ -59,21 +75,93 @@ export function verdictOf(state, result, { words }) {
   const before = ownTrace(state);
   const step = shownStep(state, before);
   const word = before.words[step];
+  const baseline = baselineOf(state, result).words;
   if (word === "<end>") {
-    const gone = String(words) !== String(before.words);
+    const gone = String(words) !== String(baseline);
     return { text: gone ? "Another caption" : "The same caption", gone };
   }
   if (!result.hides && step < firstSteered(state)) return { text: `“${word}” came before the steering`, gone: false };
-  const gone = !words.some((said) => isSameWord(said, word));
-  return { text: `${gone ? "No longer" : "Still"} says “${word}”`, gone };
+  const [said, says] = [baseline, words].map((caption) => caption.some((each) => isSameWord(each, word)));
+  if (!said && !says) return { text: `No “${word}”, even with nothing hidden`, gone: false };
+  return { text: `${says ? "Still" : "No longer"} says “${word}”`, gone: !says };
 }
 
 /**
- * Those that have arrived.
- * @type {(state: State) => {result: Result, trace: Trace}[]}
+ * The results on screen, or null until all of them have arrived.
+ * @type {(state: State) => {result: Result, trace: Trace}[] | null}
  */
-export const shownResults = (state) =>
-  RESULTS.flatMap((result) => {
+export function shownResults(state) {
+  const wanted = obstacle(state) ? [] : RESULTS.filter(({ hides }) => state.hiding || !hides);
+  const arrived = wanted.flatMap((result) => {
     const trace = result.traceAt(state);
     return trace ? [{ result, trace }] : [];
   });
+  return arrived.length === wanted.length ? arrived : null;
+}
+
+/**
+ * Why there is nothing to ask, if there is not.
+ * @type {(state: State) => string | false}
+ */
+export const obstacle = (state) =>
+  state.painted.length === 0
+    ? "Paint a region on the first photo."
+    : !state.only && state.painted.length === gridSide(state) ** 2 && "Leave at least one cell unpainted.";
+
+/** @type {(app: App, scope: Scope) => void} */
+export function keepResults(app, scope) {
+  /** @type {(more: object) => object | false} */
+  function withRegion(more) {
+    const { painted, only, controlSeed } = app.state;
+    const cells = range(gridSide(app.state) ** 2).map((cell) => painted.includes(cell));
+    return !obstacle(app.state) && { painted: cells, only, seed: controlSeed, ...more };
+  }
+  /** @type {(part: string) => object | false} */
+  function hiding(part) {
+    const { model, decoding } = ownTrace(app.state);
+    return withRegion({ model: model.name, beam: decoding.beam, part });
+  }
+  app.keepAnswered(
+    scope,
+    "steer",
+    "Steering",
+    (state) => [ownTrace(state), firstSteered(state), state.painted, state.only, state.controlSeed],
+    (trace, step) => withRegion({ trace, step }),
+  );
+  // Each hidden region needs a pass of the encoder, so the painted one is shown before its control is asked for.
+  app.keepAnswered(
+    scope,
+    "hide",
+    "Hiding the region",
+    (state) => [state.hiding, ownTrace(state), state.painted, state.only],
+    (wanted) => wanted && hiding("after"),
+  );
+  app.keepAnswered(
+    scope,
+    "hideControl",
+    "Hiding a random region",
+    (state) => [state.hide, state.controlSeed],
+    (hidden) => hidden && hiding("control"),
+    { question: "hide" },
+  );
+}
+
+/**
+ * Another word of Before drops the words that were picked in the results, and another model's caption
+ * is steered from the same word. A link sets all of these at once, and is left as it is.
+ * @type {(app: App, scope: Scope) => void}
+ */
+export function followBefore(app, scope) {
+  let last = app.state;
+  scope.watch(
+    (state) => [state.openings, state.picked, state.step, state.steerFrom, ownTrace(state)],
+    () => {
+      const [before, now] = [last, app.state];
+      last = now;
+      if (before === now || before.openings !== now.openings || before.picked !== now.picked) return;
+      const moves = now.steerFrom > 1 && ownTrace(before) !== ownTrace(now);
+      const steerFrom = moves ? sameWord(ownTrace(before), firstSteered(before), ownTrace(now)) + 1 : now.steerFrom;
+      app.set({ picked: [], steerFrom });
+    },
+  );
+}

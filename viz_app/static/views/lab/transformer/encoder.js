@@ -1,6 +1,7 @@
 // The encoder's half: what the chosen cell read, by layer and head.
 
-import { range } from "../../../core/numbers.js";
+import { sideOf } from "../../../core/maps.js";
+import { ascending, range, remembered, sum } from "../../../core/numbers.js";
 import { gridSide } from "../../../core/traces.js";
 import { cellName, percent } from "../../../core/wording.js";
 import { paintAttention } from "../../../draw/attention.js";
@@ -10,12 +11,68 @@ import { MEDIUM, photoPanel, THUMBNAIL } from "../../../widgets/panels.js";
 import { legend } from "../../../widgets/readouts.js";
 import { explained } from "../../../widgets/terms.js";
 import { choosesCell } from "../cells.js";
-import { markReader, readerOf } from "./reader.js";
-import { farShare, readingOf } from "./reading.js";
-import { OWN_TERMS, roles } from "./terms.js";
+import { markReader, OWN_TERMS, readerOf, roles } from "./shared.js";
 
 /** @import { App, Context, Scope } from "../../../core/contracts.js" */
 /** @import { State } from "../../../core/state.js" */
+/** @import { SelfAttention } from "../state.js" */
+
+const BRIGHTEST_CELLS = 6;
+const LEAST_LEAK = 0.1; // of all that a cell read, the class token included
+
+/** @type {(weights: number[]) => number[]} */
+function timesUniform(weights) {
+  const even = sum(weights) / weights.length || 1;
+  return weights.map((weight) => weight / even);
+}
+
+/** For each layer, the mean of its heads and then each head. They share a scale, chosen as `sharedTop` chooses. */
+const layersOf = remembered((/** @type {SelfAttention} */ { weights, class_token }) =>
+  weights.map((heads, layer) => {
+    const mean = heads[0].map((_, cell) => sum(heads.map((head) => head[cell])));
+    const maps = [mean, ...heads].map(timesUniform);
+    const tops = ascending(maps.map((map) => ascending(map).at(-BRIGHTEST_CELLS) ?? 0));
+    const tokens = [sum(class_token[layer]) / heads.length, ...class_token[layer]];
+    return { maps, tokens, top: Math.ceil(Math.max(4, tops[tops.length >> 1])) };
+  }),
+);
+
+/**
+ * A layer that the encoder lacks means its last, and a head that it lacks means their mean.
+ * @param {SelfAttention} answer
+ * @param {number | null} wantedLayer
+ * @param {number | null} wantedHead
+ */
+function readingOf(answer, wantedLayer, wantedHead) {
+  const layers = answer.weights.length;
+  const layer = Math.min(wantedLayer ?? layers, layers);
+  const { maps, tokens, top } = layersOf(answer)[layer - 1];
+  const head = wantedHead !== null && wantedHead < maps.length ? wantedHead : null;
+  return { layers, layer, head, map: maps[head ?? 0], token: tokens[head ?? 0], top };
+}
+
+/**
+ * The share of a map that lies outside `cell` and the eight round it.
+ * @type {(map: number[], cell: number) => number}
+ */
+function farShare(map, cell) {
+  const side = sideOf(map);
+  /** @type {(other: number) => boolean} */
+  const far = (other) =>
+    Math.abs((other % side) - (cell % side)) > 1 || Math.abs(Math.floor(other / side) - Math.floor(cell / side)) > 1;
+  return sum(map.filter((_, other) => far(other))) / map.length;
+}
+
+/**
+ * How much of its attention came from afar, and the rest of a sentence that says what that means.
+ * @type {(reading: {map: number[], token: number}, cell: number) => [share: string, meaning: string]}
+ */
+export function describeReach({ map, token }, cell) {
+  const far = farShare(map, cell);
+  const meaning =
+    far * (1 - token) < LEAST_LEAK ? "Little leaks in here." : "That is how a thing leaks into other cells.";
+  return [percent(far), ` of what it read from cells came from beyond its neighbours. ${meaning}`];
+}
 
 /** @type {(state: State) => ReturnType<typeof readingOf> | null} */
 export const shownReading = ({ self_attention, layer, head }) =>
@@ -39,16 +96,12 @@ export function selfCard(app, scope) {
   );
   const findings = bound(scope, el("div.reach"), readingValues, () => {
     const reading = shownReading(app.state);
-    return (
-      reading && [
-        el(
-          "p.half",
-          el("b", percent(farShare(reading.map, readerOf(app.state)))),
-          " of what it read from cells came from beyond its neighbours. That is how a thing leaks into other cells.",
-        ),
-        el("p.note", "The ", explained(OWN_TERMS.token, "class token"), ` took ${percent(reading.token)}.`),
-      ]
-    );
+    if (!reading) return null;
+    const [share, meaning] = describeReach(reading, readerOf(app.state));
+    return [
+      el("p.half", el("b", share), meaning),
+      el("p.note", "The ", explained(OWN_TERMS.token, "class token"), ` took ${percent(reading.token)}.`),
+    ];
   });
   return el(
     "section.card",

@@ -1,35 +1,33 @@
-// The encoder's self-attention beside the decoder's cross-attention: two uses of one idea.
+// The decoder's cross-attention beside the encoder's self-attention: two uses of one idea.
 
 import { TERMS } from "../../../core/glossary.js";
-import { mapsOf } from "../../../core/maps.js";
+import { mapsOf, sharedTop } from "../../../core/maps.js";
 import { wholeSetting } from "../../../core/settings.js";
-import { gridSide, isNone, ownTrace, shownStep } from "../../../core/traces.js";
+import { gridSide, isHard, isNone, ownTrace, shownStep } from "../../../core/traces.js";
 import { cellName, describeHalf, modelTitle, percent } from "../../../core/wording.js";
+import { paintStep } from "../../../draw/attention.js";
 import { ACCENT, writeLine } from "../../../draw/sheet.js";
 import { displayControls, modelControls } from "../../../widgets/controls.js";
-import { el } from "../../../widgets/dom.js";
-import { credit } from "../../../widgets/panels.js";
-import { CELL_SETTING, releaseCell } from "../cells.js";
-import { openingOnSubject } from "../subject.js";
-import { crossCard, crossTop, paintWord, SHARES, scoresByDot, sharesOf, UNATTENDING } from "./decoder.js";
-import { paintReading, selfCard, shownReading } from "./encoder.js";
-import { markReader, readerOf } from "./reader.js";
-import { farShare } from "./reading.js";
-import { TRANSFORMER_STATE } from "./state.js";
-import { OWN_TERMS } from "./terms.js";
+import { bound, control, el } from "../../../widgets/dom.js";
+import { credit, MEDIUM, photoPanel } from "../../../widgets/panels.js";
+import { caption } from "../../../widgets/player.js";
+import { bar, halfReadout, legend } from "../../../widgets/readouts.js";
+import { explained } from "../../../widgets/terms.js";
+import { CELL_SETTING, choosesCell, releaseCell } from "../cells.js";
+import { describeReach, paintReading, selfCard, shownReading } from "./encoder.js";
+import { markReader, OWN_TERMS, readerOf, roles } from "./shared.js";
 
-/** @import { Context, View } from "../../../core/contracts.js" */
+/** @import { App, Context, Scope, View } from "../../../core/contracts.js" */
 /** @import { State } from "../../../core/state.js" */
+/** @import { Trace } from "../../../core/types.js" */
 
 /** @type {View} */
 export const transformerView = {
   name: "transformer",
   label: "Transformer",
-  state: TRANSFORMER_STATE,
   still: true,
   needs: ["self_attention"],
   traceAt: ownTrace,
-  entering: openingOnSubject,
   settings: {
     cell: CELL_SETTING,
     layer: wholeSetting("layer", 1, 99),
@@ -77,7 +75,7 @@ function slide(state) {
         overPhoto: (context) => paintReading(context, state),
         lines: [
           `The cell at ${cellName(cell, gridSide(state))}, in layer ${reading.layer}, ${head}. Its scale ends at ${reading.top} × uniform.`,
-          `${percent(farShare(reading.map, cell))} came from beyond its neighbours.`,
+          describeReach(reading, cell).join(""),
           "Score: QKᵀ/√d",
         ],
       },
@@ -107,4 +105,90 @@ function drawShares(context, width, height, state) {
     context.fillStyle = ACCENT;
     context.fillRect(0.54 * width, y - line / 4, 0.46 * width * length, line / 2);
   }
+}
+
+const UNATTENDING = "This model’s decoder has no attention: every word reads the average of the cells.";
+const SHARES = "Each word’s α on the marked cell";
+
+/** @type {(state: State) => number} */
+const crossTop = (state) => sharedTop(state.scene.own);
+
+/** @type {(context: Context, state: State) => void} */
+function paintWord(context, state) {
+  paintStep(context, ownTrace(state), shownStep(state, ownTrace(state)), crossTop(state), state);
+  markReader(context, state, "key");
+}
+
+/** @type {(trace: Trace) => boolean} */
+const scoresByDot = (trace) => trace.variant?.score === "dot";
+
+/** @type {(app: App, scope: Scope) => HTMLElement} */
+function crossCard(app, scope) {
+  const canvas = photoPanel(
+    app,
+    scope,
+    { name: "main", size: MEDIUM, label: "The cells that the chosen word read. Arrow keys choose another cell." },
+    (state) => [ownTrace(state), shownStep(state, ownTrace(state)), readerOf(state)],
+    (context) => paintWord(context, app.state),
+  );
+  const half = halfReadout(scope, ownTrace);
+  scope.watch(
+    (state) => [isNone(ownTrace(state))],
+    (none) => (half.hidden = none),
+  );
+  return el(
+    "section.card",
+    el(
+      "h2",
+      el("span", "Decoder: ", explained(OWN_TERMS.cross, "cross-attention")),
+      el("span.note", "Choose any word."),
+    ),
+    el(
+      "div.pair",
+      el("div.pictured", choosesCell(app, canvas), legend(scope, crossTop), half),
+      el("div.beside", wordShares(app, scope)),
+    ),
+    bound(
+      scope,
+      control("equations", el("div.roles")),
+      (state) => [ownTrace(state)],
+      (trace) =>
+        isNone(trace)
+          ? el("p", UNATTENDING)
+          : roles(
+              scoresByDot(trace) ? OWN_TERMS.dot : OWN_TERMS.additive,
+              [
+                `α = "softmax"_i (${scoresByDot(trace) ? "{q·k_i}÷{√d}" : 'v^⊤ "tanh"(q + k_i)'})`,
+                isHard(trace) ? "ẑ = β a_s" : "ẑ = β Σ_i α_i a_i",
+              ],
+              { query: "from the LSTM", key: "from every cell", value: "each cell’s vector" },
+            ),
+    ),
+  );
+}
+
+/**
+ * One column of the matrix of words by cells. The map beside it is one row.
+ * @type {(state: State) => {word: string, alpha: number, length: number}[]}
+ */
+function sharesOf(state) {
+  const [trace, cell] = [ownTrace(state), readerOf(state)];
+  const column = mapsOf(trace).map((map) => map[cell]);
+  const longest = Math.max(crossTop(state), ...column);
+  return trace.words.map((word, step) => ({
+    word,
+    alpha: column[step] / mapsOf(trace)[step].length,
+    length: column[step] / longest,
+  }));
+}
+
+/** @type {(app: App, scope: Scope) => HTMLElement} */
+function wordShares(app, scope) {
+  const bars = bound(
+    scope,
+    el("div.share-bars"),
+    (state) => [ownTrace(state), readerOf(state)],
+    () => sharesOf(app.state).map(({ alpha, length }) => el("div", el("span.number", percent(alpha)), bar(length))),
+  );
+  return el("div.shares", el("p.note", SHARES), caption(app, scope, ownTrace), bars);
 }

@@ -1,10 +1,13 @@
 // What the model would say on reading each single cell, and how well soft attention stands in for that.
 
 import { TERMS } from "../../../core/glossary.js";
-import { gridSide, ownTrace, pinnedStep } from "../../../core/traces.js";
-import { cellName, percent } from "../../../core/wording.js";
+import { clamp } from "../../../core/numbers.js";
+import { gridSide, isNone, ownTrace, pinnedStep } from "../../../core/traces.js";
+import { cellName, describeTrace, percent } from "../../../core/wording.js";
+import { aspectOf } from "../../../draw/canvas.js";
 import { markCell } from "../../../draw/marks.js";
 import { REGION } from "../../../draw/palettes.js";
+import { drawPhoto, FAINT_INK, writeLine } from "../../../draw/sheet.js";
 import { choice, modelControls } from "../../../widgets/controls.js";
 import { bound, control, el } from "../../../widgets/dom.js";
 import { LARGE, photoPanel, stage } from "../../../widgets/panels.js";
@@ -12,16 +15,57 @@ import { caption } from "../../../widgets/player.js";
 import { bar, swatch, table, wordBars } from "../../../widgets/readouts.js";
 import { explained } from "../../../widgets/terms.js";
 import { CELL_SETTING, choosesCell, followedCell, releaseCell } from "../cells.js";
-import { openingOnSubject } from "../subject.js";
-import { AVERAGES, COMPARED_WORDS, judge, QUESTION } from "./averages.js";
-import { whatIfSheet, whatIfSlide } from "./saving.js";
-import { WHAT_IF_STATE } from "./state.js";
-import { keyOf, labelCell, paintWinners } from "./winners.js";
+import { drawWordSheet } from "../sheet.js";
+import { drawKey, keyOf, labelCell, paintWinners } from "./winners.js";
 
-/** @import { Content, View } from "../../../core/contracts.js" */
+/** @import { Content, Slide, Term, View } from "../../../core/contracts.js" */
 /** @import { State } from "../../../core/state.js" */
 /** @import { Trace } from "../../../core/types.js" */
-/** @import { WhatIf } from "./state.js" */
+/** @import { WhatIf } from "../state.js" */
+
+const COMPARED_WORDS = 3;
+const ONLY_AVERAGES = " This model has no attention: its α is even, and it never learned to read one cell.";
+const QUESTION = "Does soft attention approximate hard?";
+
+/** @type {(Term & {key: "mixture" | "nwgm" | "soft", label: string})[]} */
+const AVERAGES = [
+  {
+    key: "mixture",
+    label: "Hard",
+    name: "Hard: the exact mixture",
+    meaning:
+      "Read each cell in turn, and average the predictions with the weights α. It is what this same model gives on average if it reads one cell, drawn at the odds α.",
+  },
+  {
+    key: "nwgm",
+    label: "Geometric",
+    name: "The geometric mean",
+    meaning:
+      "The same predictions, multiplied together with the powers α and scaled to add up to 1. The paper argues that this is near the exact mixture, and that soft attention is near this.",
+  },
+  {
+    key: "soft",
+    label: "Soft",
+    name: "Soft: one blended reading",
+    meaning: "Average the cells’ vectors first, and predict once from the blend. It takes one pass in place of 196.",
+  },
+];
+
+/**
+ * The answer to `QUESTION` at one word.
+ * @type {(answer: WhatIf, trace: Trace) => {verdict: string, reason: string}}
+ */
+export function judge({ distances, words, mixture, soft }, trace) {
+  const distance = distances["mixture-soft"];
+  const [hardWord, softWord] = [mixture, soft].map((odds) => words[odds.indexOf(Math.max(...odds))]);
+  const choice =
+    hardWord === softWord ? `Both prefer “${softWord}”` : `Soft prefers “${softWord}” and hard “${hardWord}”`;
+  return {
+    verdict:
+      distance < 0.1 && hardWord === softWord ? "Here, closely." : distance < 0.3 ? "Here, roughly." : "Not here.",
+    reason: `${choice}, and ${percent(distance)} of the probability would have to move to make them equal.${isNone(trace) ? ONLY_AVERAGES : ""}`,
+  };
+}
 
 const DOTS = {
   name: "The dots",
@@ -36,10 +80,8 @@ const pinnedWord = (state) => [ownTrace(state), pinnedStep(state, ownTrace(state
 export const whatIfView = {
   name: "what-if",
   label: "What if",
-  state: WHAT_IF_STATE,
   still: true,
   needs: ["what_if"],
-  entering: openingOnSubject,
   traceAt: ownTrace,
   settings: { cell: CELL_SETTING },
   terms: [DOTS, TERMS.half, ...AVERAGES, TERMS.alpha, TERMS.probability],
@@ -125,4 +167,64 @@ function approximation(answer, trace) {
     ),
     el("p", el("b", verdict), ` ${reason}`),
   ];
+}
+
+/** @type {(trace: Trace) => string} */
+const legendOf = (trace) =>
+  `A dot is the word that reading only that cell would give.${isNone(trace) ? "" : " The white line holds half of the attention."}`;
+
+/** @type {(state: State) => Slide | null} */
+function whatIfSlide(state) {
+  const { what_if: answer, scene } = state;
+  if (!answer) return null;
+  const [trace, cell, side] = [ownTrace(state), followedCell(state), gridSide(state)];
+  const [step, { verdict, reason }] = [pinnedStep(state, trace), judge(answer, trace)];
+  const averages = AVERAGES.map(({ key, label }) => {
+    const odds = answer.words.slice(0, COMPARED_WORDS).map((word, index) => `${word} ${percent(answer[key][index])}`);
+    return `${label}: ${odds.join(", ")}`;
+  });
+  return {
+    title: `What if it read just one cell for “${trace.words[step]}”?`,
+    subject: `${trace.model.name}-${trace.words[step]}`,
+    caption: { trace, step },
+    note: `${legendOf(trace)} The model is ${describeTrace(trace, scene.lineup)}.`,
+    panels: [
+      {
+        draw(context, width, height) {
+          const tall = Math.min(height - 90, width / aspectOf(scene));
+          drawPhoto(context, scene, [0, 0, width, tall], (photo) => {
+            paintWinners(photo, answer, trace, step, state);
+            labelCell(photo, answer, cell, side);
+          });
+          drawKey(context, answer, tall, width, 28);
+        },
+      },
+      {
+        title: `Reading only ${cellName(cell, side)}, it would say`,
+        bars: answer.by_cell[cell],
+        marked: answer.by_cell[cell][0][0],
+        lines: ["", QUESTION, ...averages, "", `${verdict} ${reason}`],
+      },
+    ],
+  };
+}
+
+/**
+ * The screen holds one word's answer, so the others are asked for.
+ * @type {NonNullable<View["sheet"]>}
+ */
+function whatIfSheet(state, ask, credit) {
+  const [{ scene, source }, trace] = [state, ownTrace(state)];
+  const [width, height] = [480, 480 * clamp(1 / aspectOf(scene), 0.25, 1.5)];
+  return drawWordSheet(state, credit, {
+    columns: 4,
+    size: [width, height + 110],
+    async draw(context, step) {
+      const answer = await ask("what_if", { source, trace, step });
+      writeLine(context, trace.words[step], width / 2, 14, { size: 28, align: "center" }, width);
+      drawPhoto(context, scene, [0, 36, width, height], (photo) => paintWinners(photo, answer, trace, step, state));
+      drawKey(context, answer, 36 + height, width, 20);
+    },
+    legend: (context) => writeLine(context, legendOf(trace), 0, 0, { size: 20, colour: FAINT_INK }),
+  });
 }

@@ -6,11 +6,12 @@ import { paintOutline } from "../../../draw/attention.js";
 import { mutePhoto } from "../../../draw/canvas.js";
 import { cellBox, markCell } from "../../../draw/marks.js";
 import { REGION, SERIES_COLOURS } from "../../../draw/palettes.js";
+import { textWidth, writeLine } from "../../../draw/sheet.js";
 
 /** @import { Context } from "../../../core/contracts.js" */
 /** @import { Look } from "../../../core/state.js" */
 /** @import { Trace } from "../../../core/types.js" */
-/** @import { WhatIf } from "./state.js" */
+/** @import { WhatIf } from "../state.js" */
 
 // The brightest of the series, since they lie on a dim photo. The first blue and the vermilion are left out.
 const COLOURS = [5, 1, 2, 3, 6].map((index) => SERIES_COLOURS[index]);
@@ -59,18 +60,28 @@ export function labelCell(context, answer, cell, side) {
   const [x, y, width, height] = cellBox(context, cell, side);
   const size = Math.max(context.canvas.width, context.canvas.height) / 22;
   markCell(context, cell, side, REGION);
-  Object.assign(context, {
-    font: `600 ${size}px system-ui, sans-serif`,
-    textAlign: "center",
-    textBaseline: "middle",
-    fillStyle: "#000d",
-  });
-  const boxWidth = context.measureText(word).width + size;
+  const lettering = /** @type {const} */ ({ size, bold: true, align: "center", colour: "#fff" });
+  const boxWidth = textWidth(context, word, lettering) + size;
   const centreX = clamp(x + width / 2, boxWidth / 2, context.canvas.width - boxWidth / 2);
   const centreY = y > 2 * size ? y - size : y + height + size;
+  context.fillStyle = "#000d";
   context.beginPath();
   context.roundRect(centreX - boxWidth / 2, centreY - size * 0.75, boxWidth, size * 1.5, size / 4);
   context.fill();
-  context.fillStyle = "#fff";
-  context.fillText(word, centreX, centreY);
+  writeLine(context, word, centreX, centreY, lettering);
+}
+
+/** @type {(context: Context, answer: WhatIf, y: number, width: number, size: number) => void} */
+export function drawKey(context, answer, y, width, size) {
+  let [left, middle] = [0, y + size];
+  for (const { label, colour } of keyOf(answer)) {
+    const length = textWidth(context, label, { size }) + 1.1 * size;
+    if (left > 0 && left + length > width) [left, middle] = [0, middle + 1.3 * size];
+    context.beginPath();
+    context.arc(left + 0.4 * size, middle, 0.4 * size, 0, 2 * Math.PI);
+    context.fillStyle = colour;
+    context.fill();
+    writeLine(context, label, left + 1.1 * size, middle, { size });
+    left += length + 0.7 * size;
+  }
 }

@@ -1,9 +1,15 @@
-// The words and the equations that the two kinds of attention share.
+// What the view's two halves share: their terms, the layout of their equations, and the chosen cell.
 
-import { el, formula } from "../../../widgets/dom.js";
+import { gridSide } from "../../../core/traces.js";
+import { cellBox, markCell } from "../../../draw/marks.js";
+import { ROLE_COLOURS } from "../../../draw/roles.js";
+import { el } from "../../../widgets/dom.js";
 import { explained } from "../../../widgets/terms.js";
+import { followedCell } from "../cells.js";
+import { colouredFormula } from "../roles.js";
 
-/** @import { Content, Term } from "../../../core/contracts.js" */
+/** @import { Content, Context, Term } from "../../../core/contracts.js" */
+/** @import { State } from "../../../core/state.js" */
 /** @import { Role } from "../../../draw/roles.js" */
 
 /** @satisfies {Record<string, Term>} */
@@ -50,18 +56,10 @@ export const OWN_TERMS = {
   },
 };
 
-/** @type {Record<string, Role>} */
-const ROLE_OF_SYMBOL = { Q: "query", q: "query", K: "key", k: "key", V: "value", a: "value" };
-
 /** @type {(score: Term, equations: string[], origins: Record<Role, string>) => Content} */
 export function roles(score, equations, origins) {
-  const formulas = equations.map(formula);
-  for (const symbol of formulas.flatMap((each) => [...each.querySelectorAll("mi")])) {
-    const role = ROLE_OF_SYMBOL[symbol.textContent ?? ""];
-    if (role) symbol.classList.add(`sat-as-${role}`);
-  }
   return [
-    el("div.scoring", el("span.label", explained(score)), formulas),
+    el("div.scoring", el("span.label", explained(score)), equations.map(colouredFormula)),
     el(
       "ul",
       /** @type {Role[]} */ (Object.keys(origins)).map((role) =>
@@ -69,4 +67,22 @@ export function roles(score, equations, origins) {
       ),
     ),
   ];
+}
+
+/**
+ * Each cell is a question for the back end, so merely pointing at a cell or a word does not change it.
+ * @type {(state: State) => number}
+ */
+export const readerOf = (state) => followedCell({ ...state, cell: null, preview: null });
+
+/**
+ * The chosen cell asks in the encoder, and is asked in the decoder.
+ * @type {(context: Context, state: State, role: Role) => void}
+ */
+export function markReader(context, state, role) {
+  const [cell, side] = [readerOf(state), gridSide(state)];
+  const [x, y, width, height] = cellBox(context, cell, side);
+  markCell(context, cell, side, "#fff");
+  context.fillStyle = ROLE_COLOURS[role];
+  context.fillRect(x + width / 4, y + height / 4, width / 2, height / 2);
 }
