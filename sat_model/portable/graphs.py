@@ -97,7 +97,7 @@ def decoder_files(models: Sequence[Captioner]) -> Iterator[dict[str, bytes]]:
     """Each decoder's `start` and `step` files. Tracing is slow, so decoders of one shape share it."""
     traced: dict[tuple[type, DecoderConfig], dict[str, onnx.ModelProto]] = {}
     for model in models:
-        decoder = copy.deepcopy(model.decoder).cpu()
+        decoder = copy.deepcopy(model).decoder.cpu()
         if (shape := (type(decoder), decoder.config)) not in traced:
             traced[shape] = _trace_decoder(decoder, model.photos.encoder.spec.width + COLOUR_BINS)
         weights = {name: tensor.numpy() for name, tensor in decoder.state_dict(prefix="decoder.").items()}

@@ -14,7 +14,7 @@ from sat_model import CaptionTrace, SatError
 from sat_model.photos import open_photo
 from sat_model.portable import resized_pixels
 from sat_model.trace import jpeg_from_url, jpeg_url
-from tests.support.helpers import CAT, DOG, HOSTILE, MODELS, ROOT, file_bytes
+from tests.support.helpers import CAT, DOG, MODELS, file_bytes
 from tests.support.static_host import SiteWorker, WorkerRefusal, static_host
 from viz_app.examples import shipped_examples
 from viz_app.server.lab import Lab
@@ -214,40 +214,10 @@ def test_a_file_that_the_browser_cannot_open_is_named_for_what_it_is(worker, con
         worker.upload("x.jpg", content())
 
 
-def test_saved_traces_open_alike(both, worker, python, own, captioner):
-    photo = {"photo": jpeg_url(captioner.encode(DOG).jpeg), "image": HOSTILE}
-    hidden = python("hide", source=SOURCE, model="soft-0", beam=1, painted=LEFT, seed=0, part="after")["after"]
-    for traces in ([own["hard"]], [*own.values(), hidden], python("follow", source=SOURCE, sentence="a dog")):
-        both("open_trace", text="\n".join(json.dumps(trace | photo) for trace in traces), name="saved.json")
-    stamped = {"label": "Control", "credit": HOSTILE, "screen": {"view": "models", "word": "2"}}
-    wide = CaptionTrace.from_maps(DOG, ["A", "Dog"], np.arange(2 * 9 * 16).reshape(2, 9, 16)).to_dict()
-    for traces in ([wide], [wide, own["soft-0"], *[own["soft-0"] | stamped] * 2]):
-        both("open_trace", text="\n".join(json.dumps(trace | photo) for trace in traces), name="saved.json")
-    for file in (ROOT / "tests/released").glob("*-trace.json"):
-        both("open_trace", text=file.read_text(encoding="utf-8"), name=file.name)
-
-
-def test_both_refuse_the_same_questions(worker, python, own):
-    trace = own["soft-0"]
-    same_words = [
-        ("follow", {"source": SOURCE, "sentence": "?!"}),
-        ("follow", {"source": SOURCE, "sentence": "dog " * 61}),
-        ("follow", {"source": SOURCE, "sentence": "x" * 1001}),
-        ("open_trace", {"text": json.dumps(trace | {"version": 99}), "name": "a.json"}),
-        ("open_trace", {"text": f"{json.dumps(trace)}\n{json.dumps(trace | {'image': 'b.jpg'})}", "name": "a.json"}),
-        ("open_trace", {"text": "[]", "name": "a.json"}),
-        ("open_trace", {"text": "{}\n" * 33, "name": "a.json"}),
-    ]
-    for question, values in same_words:
-        with pytest.raises(SatError) as expected:
-            python(question, **values)
-        with pytest.raises(WorkerRefusal) as ours:
-            worker.ask(question, **values)
-        assert str(ours.value) == str(expected.value)
-
-    damage = [{"alpha": trace["alpha"][1:]}, {"words": 3}, {"model": None}, {"hidden": [196]}, {"photo": "photo.jpg"}]
-    damage += [{"beta": None}, {"model": trace["model"] | {"attention": "external"}}, {"screen": {"word": 2}}]
-    for text in ["", "{", *(json.dumps(trace | change) for change in [*damage, {"photo": jpeg_url(b"no")}])]:
-        for ask, refusal in ((python, SatError), (worker.ask, WorkerRefusal)):
-            with pytest.raises(refusal):
-                ask("open_trace", text=text, name="a.json")
+@pytest.mark.parametrize("sentence", ["?!", "dog " * 61, "x" * 1001])
+def test_both_refuse_the_same_sentences(worker, python, sentence):
+    with pytest.raises(SatError) as expected:
+        python("follow", source=SOURCE, sentence=sentence)
+    with pytest.raises(WorkerRefusal) as ours:
+        worker.ask("follow", source=SOURCE, sentence=sentence)
+    assert str(ours.value) == str(expected.value)

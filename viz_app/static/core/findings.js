@@ -62,7 +62,7 @@ export function allGains(report) {
   const sets = Object.keys(gains.captions ?? {});
   return [
     measure("Names the object", (scores) => scores.naming?.objects, { headline: true }),
-    measure("Names the everyday object", (scores) => scores.naming?.everyday, {}),
+    measure("Names the everyday object", (scores) => scores.naming?.["everyday-naming"], {}),
     measure("Names every subject", (scores) => scores.pairs, { headline: true }),
     measure("Names both, side by side", (scores) => scores.side_by_side?.both_named, {}),
     ...sets.map((set, index) =>

@@ -33,7 +33,7 @@
  * The scores that a model without attention has too.
  * @typedef {object} Measures
  * @property {Record<string, CaptionScores>} [captions]
- * @property {{objects?: Mean, everyday?: Mean}} [naming]
+ * @property {Record<string, Mean | undefined>} [naming] by data set
  * @property {Mean & {split?: string}} [pairs]
  * @property {{both_named?: Mean, own_half?: Estimate}} [side_by_side]
  * @property {Record<string, {right: number, wrong: number, photos: number}>} [portraits]

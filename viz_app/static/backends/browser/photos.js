@@ -3,8 +3,7 @@
 import { Refusal } from "../../core/errors.js";
 import { squeezed } from "./resize.js";
 
-export const JPEG_URL = "data:image/jpeg;base64,";
-export const DISPLAY_SIDE = 1024;
+const DISPLAY_SIDE = 1024;
 const LARGEST_SIDE = 2048; // A phone refuses a canvas as large as its own photos.
 
 // How files begin. Every browser opens the first group.

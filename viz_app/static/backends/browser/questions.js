@@ -7,7 +7,6 @@ import { openCaption, searchTree, selfAttention, whatIf } from "./experiments.js
 import { lineUp } from "./lineup.js";
 import { readPhoto } from "./photos.js";
 import { randomRegion } from "./random.js";
-import { openTraceFile } from "./scenes.js";
 import { wordsToFollow } from "./words.js";
 
 /** @import { Trace } from "../../core/types.js" */
@@ -37,8 +36,6 @@ export function createQuestions(site, models, proceed) {
 
   return {
     upload: ({ file }) => readPhoto(file, file.name, sides, limits.maxBytes),
-
-    open_trace: ({ text, name }) => openTraceFile(text, name, site),
 
     async scene({ source, beam = site.decoding.beam, model: alone }) {
       const opened = await openAll(everyModel.includes(alone) ? [alone] : everyModel, source);

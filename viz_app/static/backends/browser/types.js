@@ -40,7 +40,7 @@
  * @property {Limits} limits
  */
 
-/** @typedef {Record<`max${"Words" | "Beam" | "Bytes" | "Sentence" | "Name" | "Text" | "Traces" | "Alternatives" | "Sharpness" | "GridSide" | "ScreenKeys"}`, number>} Limits */
+/** @typedef {Record<`max${"Words" | "Bytes" | "Sentence" | "Name"}`, number>} Limits */
 
 /**
  * A trace's `decoding`, in full.

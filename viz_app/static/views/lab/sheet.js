@@ -2,7 +2,7 @@
 
 import { ownTrace } from "../../core/traces.js";
 import { describeTrace } from "../../core/wording.js";
-import { FAINT_INK, newSheet, writeLine } from "../../draw/sheet.js";
+import { drawLegend, FAINT_INK, newSheet, writeLine } from "../../draw/sheet.js";
 
 /** @import { Context } from "../../core/contracts.js" */
 /** @import { State } from "../../core/state.js" */
@@ -17,9 +17,10 @@ const MOST_PIXELS = 12e6; // An iPhone draws no canvas much larger.
  * @param {number} tiles.columns
  * @param {[width: number, height: number]} tiles.size in the units that `draw` uses
  * @param {(context: Context, step: number) => unknown} tiles.draw one word's tile, from the origin; may be async
- * @param {(context: Context) => void} tiles.legend one line, from the origin
+ * @param {number} [tiles.top] of the maps' scale
+ * @param {string} [tiles.note]
  */
-export async function drawWordSheet(state, credit, { columns, size: [width, height], draw, legend }) {
+export async function drawWordSheet(state, credit, { columns, size: [width, height], draw, top, note = "" }) {
   const trace = ownTrace(state);
   const [across, down] = [width + MARGIN, height + MARGIN];
   const [full, foot] = [columns * across - MARGIN, 3 * MARGIN + Math.ceil(trace.words.length / columns) * down];
@@ -42,7 +43,7 @@ export async function drawWordSheet(state, credit, { columns, size: [width, heig
     await draw(context, step);
   }
   moveTo(0, foot);
-  legend(context);
-  writeLine(context, credit, 0, 1.3 * MARGIN, { size: 20, colour: FAINT_INK }, full);
+  drawLegend(context, 0, 0, 22, top, state);
+  writeLine(context, `${note} ${credit}`.trim(), 0, 1.3 * MARGIN, { size: 20, colour: FAINT_INK }, full);
   return context.canvas;
 }

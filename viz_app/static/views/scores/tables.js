@@ -218,10 +218,11 @@ export function removalTable(report) {
 /** @type {(report: Report) => Content} */
 export function namingTable(report) {
   const { naming, pairs, side_by_side: two } = report.models.find((model) => model.captions) ?? {};
+  const everyday = naming?.["everyday-naming"];
   const otherSplit = pairs && pairs.split !== report.split ? ` (the ${pairs.split} split, as there is no other)` : "";
   const sets = [
     naming?.objects && `${naming.objects.photos} photos of one object`,
-    naming?.everyday && `${naming.everyday.photos} validation photos of one everyday object`,
+    everyday && `${everyday.photos} validation photos of one everyday object`,
     pairs && `${pairs.photos} photos of several subjects${otherSplit}`,
     two?.both_named && `${two.both_named.photos} pictures of two objects side by side`,
   ];
@@ -230,7 +231,7 @@ export function namingTable(report) {
     report,
     [
       percentColumn("Names the object", (model) => model.naming?.objects, 1),
-      percentColumn("Names the everyday object", (model) => model.naming?.everyday, 1),
+      percentColumn("Names the everyday object", (model) => model.naming?.["everyday-naming"], 1),
       percentColumn(explained(SCORE_TERMS.subjects), (model) => model.pairs, 1),
       percentColumn("Names both, side by side", (model) => model.side_by_side?.both_named, 1),
       percentColumn(explained(SCORE_TERMS.ownHalf), (model) => model.side_by_side?.own_half, 1),

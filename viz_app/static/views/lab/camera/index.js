@@ -4,7 +4,7 @@ import { TERMS } from "../../../core/glossary.js";
 import { sharedTop } from "../../../core/maps.js";
 import { customSetting, wholeSetting } from "../../../core/settings.js";
 import { isNone } from "../../../core/traces.js";
-import { modelTitle, percent } from "../../../core/wording.js";
+import { modelTitle, NO_ATTENTION, percent } from "../../../core/wording.js";
 import { findWord, subjectStep } from "../../../core/words.js";
 import { paintStep } from "../../../draw/attention.js";
 import { paintPhoto } from "../../../draw/canvas.js";
@@ -188,8 +188,6 @@ function slide(state) {
     note: finding,
   };
 }
-
-const NO_ATTENTION = "This model has no attention: every word reads the same average of the frame.";
 
 /**
  * Where the caption has the noun, or else where the noun came nearest to being said.

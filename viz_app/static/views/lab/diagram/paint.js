@@ -4,7 +4,7 @@ import { range } from "../../../core/numbers.js";
 import { isNone, likeliestWords } from "../../../core/traces.js";
 import { percent } from "../../../core/wording.js";
 import { paintSteeredStep } from "../../../draw/attention.js";
-import { aspectOf, newCanvas, paintPhoto } from "../../../draw/canvas.js";
+import { aspectOf, marksOn, newCanvas, paintPhoto } from "../../../draw/canvas.js";
 import { REGION } from "../../../draw/palettes.js";
 import { MEDIUM } from "../../../widgets/panels.js";
 import { newPen } from "./pen.js";
@@ -229,6 +229,8 @@ function softmax(pen, values, body, foot) {
   const [map, box] = [freshPhoto(values), fitted(body, aspectOf(state.scene))];
   paintSteeredStep(map, trace, step, top, state);
   pen.picture(map.canvas, box);
+  for (const mark of marksOn(map)) marksOn(pen.context).add(mark);
+  marksOn(map).clear();
   markFollowed(pen, values, box, foot);
   writeFoot(pen, foot, trace.location ? "its odds" : "its weight", percent(alpha));
 }

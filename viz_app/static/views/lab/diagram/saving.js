@@ -2,7 +2,7 @@
 
 import { ownTrace } from "../../../core/traces.js";
 import { describeTrace } from "../../../core/wording.js";
-import { drawLegend, FAINT_INK, wrapText, writeLine } from "../../../draw/sheet.js";
+import { FAINT_INK, wrapText, writeLine } from "../../../draw/sheet.js";
 import { SYMBOL_ROLES } from "../roles.js";
 import { drawWordSheet } from "../sheet.js";
 import { paintDiagram, stageTitles } from "./paint.js";
@@ -97,6 +97,6 @@ export async function diagramSheet(state, ask, credit) {
     columns: 2,
     size: [1400, (1400 * WIDE.height) / WIDE.width],
     draw: (context, step) => paintDiagram(context, 1400, WIDE, valuesAt(step), ON_WHITE),
-    legend: (context) => drawLegend(context, 0, 0, 24, valuesAt(0).top, state),
+    top: valuesAt(0).top,
   });
 }

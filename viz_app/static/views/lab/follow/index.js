@@ -40,13 +40,6 @@ const probabilities = (trace) =>
 const perWord = (trace) => percent(Math.exp(sum(trace.log_prob) / trace.words.length));
 
 /**
- * Whether the word at `step` names a thing in the photo. "Photo" does not, nor does "group" in "a group of cats".
- * @type {(words: string[], step: number) => boolean}
- */
-const namesThing = (words, step) =>
-  isThing(words[step]) && words[step + 1] !== "of" && !/^(photo(graph)?|picture|image)s?$/.test(words[step]);
-
-/**
  * The first typed word that the model does not know, since all that follows it is read after <unk>. Failing that, the
  * least likely word, and the least likely name of a thing unless the model would have chosen that name itself.
  * @type {(trace: Trace) => number[]}
@@ -55,7 +48,7 @@ function doubtedSteps({ words, unknown, log_prob, alternatives, decoding }) {
   if (decoding.sentence === null) return [];
   if (unknown.includes(true)) return [unknown.indexOf(true)];
   const ranked = [...words.keys()].filter((step) => words[step] !== "<end>").sort((a, b) => log_prob[a] - log_prob[b]);
-  const thing = ranked.find((step) => namesThing(words, step)) ?? ranked[0];
+  const thing = ranked.find((step) => isThing(words[step])) ?? ranked[0];
   return thing === ranked[0] || alternatives[thing][0][0] === words[thing] ? [ranked[0]] : [ranked[0], thing];
 }
 

@@ -4,7 +4,7 @@ import { TERMS } from "../../../core/glossary.js";
 import { mapsOf, sharedTop } from "../../../core/maps.js";
 import { customSetting, wholeNumber } from "../../../core/settings.js";
 import { isExternal, shownStep, traceOf } from "../../../core/traces.js";
-import { describeHalf } from "../../../core/wording.js";
+import { describeMap } from "../../../core/wording.js";
 import { subjectStep } from "../../../core/words.js";
 import { paintStep } from "../../../draw/attention.js";
 import { paintPhoto } from "../../../draw/canvas.js";
@@ -182,7 +182,7 @@ function snapshotStage(app, scope, record) {
       app,
       scope,
       canvas,
-      legend(scope, top),
+      legend(scope, top, shownTrace),
       trainingSlider(app, scope, record),
       el(
         "div",
@@ -288,7 +288,7 @@ function slide(state) {
       {
         weight: 1.2,
         overPhoto: (context) => paintStep(context, trace, step, top(state), state),
-        lines: [`${describeHalf(mapsOf(trace)[step])}.`],
+        lines: [describeMap(trace, step)],
       },
       {
         draw: drawPlot(lossCurve(record, index, [400, 240])),

@@ -2,7 +2,7 @@
 
 import { sideOf } from "../../../core/maps.js";
 import { ascending, range, remembered, sum } from "../../../core/numbers.js";
-import { gridSide } from "../../../core/traces.js";
+import { gridSide, isNone } from "../../../core/traces.js";
 import { cellName, percent } from "../../../core/wording.js";
 import { paintAttention } from "../../../draw/attention.js";
 import { field } from "../../../widgets/controls.js";
@@ -111,7 +111,12 @@ export function selfCard(app, scope) {
       el(
         "div.pictured",
         choosesCell(app, canvas),
-        legend(scope, (state) => shownReading(state)?.top ?? 4),
+        // The encoder attends whatever the decoder does.
+        legend(
+          scope,
+          (state) => shownReading(state)?.top ?? 4,
+          (state) => state.scene.own.find((trace) => !isNone(trace)) ?? state.scene.own[0],
+        ),
       ),
       el("div.beside", layerSlider(app, scope), headChoice(app, scope), findings),
     ),

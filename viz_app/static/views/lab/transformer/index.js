@@ -4,7 +4,7 @@ import { TERMS } from "../../../core/glossary.js";
 import { mapsOf, sharedTop } from "../../../core/maps.js";
 import { wholeSetting } from "../../../core/settings.js";
 import { gridSide, isHard, isNone, ownTrace, shownStep } from "../../../core/traces.js";
-import { cellName, describeHalf, modelTitle, percent } from "../../../core/wording.js";
+import { cellName, describeMap, modelTitle, percent } from "../../../core/wording.js";
 import { paintStep } from "../../../draw/attention.js";
 import { ACCENT, writeLine } from "../../../draw/sheet.js";
 import { displayControls, modelControls } from "../../../widgets/controls.js";
@@ -82,9 +82,10 @@ function slide(state) {
       {
         title: `What “${trace.words[step]}” read`,
         overPhoto: (context) => paintWord(context, state),
-        lines: isNone(trace)
-          ? [UNATTENDING]
-          : [`${describeHalf(mapsOf(trace)[step])}.`, `Score: ${scoresByDot(trace) ? "q·k/√d" : "vᵀ tanh(q + k)"}`],
+        lines: [
+          describeMap(trace, step),
+          isNone(trace) ? "" : `Score: ${scoresByDot(trace) ? "q·k/√d" : "vᵀ tanh(q + k)"}`,
+        ],
       },
       { title: SHARES, draw: (context, width, height) => drawShares(context, width, height, state) },
     ],
@@ -107,7 +108,6 @@ function drawShares(context, width, height, state) {
   }
 }
 
-const UNATTENDING = "This model’s decoder has no attention: every word reads the average of the cells.";
 const SHARES = "Each word’s α on the marked cell";
 
 /** @type {(state: State) => number} */
@@ -131,11 +131,6 @@ function crossCard(app, scope) {
     (state) => [ownTrace(state), shownStep(state, ownTrace(state)), readerOf(state)],
     (context) => paintWord(context, app.state),
   );
-  const half = halfReadout(scope, ownTrace);
-  scope.watch(
-    (state) => [isNone(ownTrace(state))],
-    (none) => (half.hidden = none),
-  );
   return el(
     "section.card",
     el(
@@ -145,7 +140,7 @@ function crossCard(app, scope) {
     ),
     el(
       "div.pair",
-      el("div.pictured", choosesCell(app, canvas), legend(scope, crossTop), half),
+      el("div.pictured", choosesCell(app, canvas), legend(scope, crossTop), halfReadout(scope, ownTrace)),
       el("div.beside", wordShares(app, scope)),
     ),
     bound(
@@ -153,16 +148,15 @@ function crossCard(app, scope) {
       control("equations", el("div.roles")),
       (state) => [ownTrace(state)],
       (trace) =>
-        isNone(trace)
-          ? el("p", UNATTENDING)
-          : roles(
-              scoresByDot(trace) ? OWN_TERMS.dot : OWN_TERMS.additive,
-              [
-                `α = "softmax"_i (${scoresByDot(trace) ? "{q·k_i}÷{√d}" : 'v^⊤ "tanh"(q + k_i)'})`,
-                isHard(trace) ? "ẑ = β a_s" : "ẑ = β Σ_i α_i a_i",
-              ],
-              { query: "from the LSTM", key: "from every cell", value: "each cell’s vector" },
-            ),
+        !isNone(trace) &&
+        roles(
+          scoresByDot(trace) ? OWN_TERMS.dot : OWN_TERMS.additive,
+          [
+            `α = "softmax"_i (${scoresByDot(trace) ? "{q·k_i}÷{√d}" : 'v^⊤ "tanh"(q + k_i)'})`,
+            isHard(trace) ? "ẑ = β a_s" : "ẑ = β Σ_i α_i a_i",
+          ],
+          { query: "from the LSTM", key: "from every cell", value: "each cell’s vector" },
+        ),
     ),
   );
 }

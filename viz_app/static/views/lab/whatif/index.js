@@ -7,7 +7,7 @@ import { cellName, describeTrace, percent } from "../../../core/wording.js";
 import { aspectOf } from "../../../draw/canvas.js";
 import { markCell } from "../../../draw/marks.js";
 import { REGION } from "../../../draw/palettes.js";
-import { drawPhoto, FAINT_INK, writeLine } from "../../../draw/sheet.js";
+import { drawPhoto, writeLine } from "../../../draw/sheet.js";
 import { choice, modelControls } from "../../../widgets/controls.js";
 import { bound, control, el } from "../../../widgets/dom.js";
 import { LARGE, photoPanel, stage } from "../../../widgets/panels.js";
@@ -169,9 +169,7 @@ function approximation(answer, trace) {
   ];
 }
 
-/** @type {(trace: Trace) => string} */
-const legendOf = (trace) =>
-  `A dot is the word that reading only that cell would give.${isNone(trace) ? "" : " The white line holds half of the attention."}`;
+const LEGEND = "A dot is the word that reading only that cell would give.";
 
 /** @type {(state: State) => Slide | null} */
 function whatIfSlide(state) {
@@ -187,7 +185,7 @@ function whatIfSlide(state) {
     title: `What if it read just one cell for “${trace.words[step]}”?`,
     subject: `${trace.model.name}-${trace.words[step]}`,
     caption: { trace, step },
-    note: `${legendOf(trace)} The model is ${describeTrace(trace, scene.lineup)}.`,
+    note: `${LEGEND} The model is ${describeTrace(trace, scene.lineup)}.`,
     panels: [
       {
         draw(context, width, height) {
@@ -225,6 +223,6 @@ function whatIfSheet(state, ask, credit) {
       drawPhoto(context, scene, [0, 36, width, height], (photo) => paintWinners(photo, answer, trace, step, state));
       drawKey(context, answer, 36 + height, width, 20);
     },
-    legend: (context) => writeLine(context, legendOf(trace), 0, 0, { size: 20, colour: FAINT_INK }),
+    note: LEGEND,
   });
 }
