@@ -113,6 +113,19 @@ test("closing the error leaves the view incomplete, until its result has been as
   assert.deepEqual([app.state.result, app.state.missing], ["found", false]);
 });
 
+test("a view's clean-up does not wake the parts of that view", async () => {
+  const { app } = await opened();
+  const [view, part, seen] = [app.scope(), app.scope(), []];
+  view.onEnd(() => app.set({ step: 0 }));
+  view.onEnd(part.end);
+  part.watch(
+    (state) => [state.step],
+    (step) => seen.push(step),
+  );
+  view.end();
+  assert.deepEqual(seen, [1]);
+});
+
 test("a held answer stays while the next is awaited, and not once that has failed", async () => {
   const { app, reply } = await opened();
   keepAsking(app, "result", { hold: true });

@@ -10,12 +10,17 @@
 export function createStore(initial, next) {
   /** @type {Set<() => void>} */
   const watchers = new Set();
+  /** How many scopes are ending. Their clean-up changes the state, and must not wake watchers that are about to end. */
+  let endingScopes = 0;
+  function notify() {
+    if (endingScopes === 0) for (const watcher of [...watchers]) if (watchers.has(watcher)) watcher();
+  }
   const store = {
     state: initial,
     /** @param {Partial<State>} patch */
     set(patch) {
       store.state = next(store.state, patch);
-      for (const watcher of [...watchers]) if (watchers.has(watcher)) watcher();
+      notify();
     },
     /** @returns {Scope} */
     scope() {
@@ -32,12 +37,16 @@ export function createStore(initial, next) {
             effect(...values);
           };
           watchers.add(watcher);
-          endings.unshift(() => watchers.delete(watcher)); // first, so that no other ending wakes it
+          endings.push(() => watchers.delete(watcher));
           watcher();
         },
         onEnd: (ending) => void endings.push(ending),
         end() {
+          const before = store.state;
+          endingScopes++;
           for (const ending of endings.splice(0)) ending();
+          endingScopes--;
+          if (store.state !== before) notify();
         },
       };
     },
