@@ -1,7 +1,10 @@
 """The viewer as a component of somebody else's Gradio app."""
 
+import html
+import uuid
 from abc import ABCMeta
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 import gradio as gr
@@ -43,5 +46,15 @@ class AttentionViewer(gr.HTML, metaclass=_WithoutAStub):
         try:
             scene = Scene.of(value)
         except SatError as error:
-            raise gr.Error(str(error)) from error
+            raise gr.Error(html.escape(str(error))) from error
         return script_safe_json({"defaultModel": scene.own[0].model.name, "scene": scene.to_dict()})
+
+    def flag(self, payload: str, flag_dir: str | Path = "") -> str:
+        """Gradio keeps cached examples in a CSV file, whose fields are too short for a scene. So it gets a path."""
+        file = Path(flag_dir, f"{uuid.uuid4().hex}.json")
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_text(payload, encoding="utf-8")
+        return str(file)
+
+    def read_from_flag(self, payload: str) -> str | None:
+        return Path(payload).read_text(encoding="utf-8") if payload else None

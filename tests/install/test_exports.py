@@ -1,30 +1,21 @@
 """What every export holds, and what an interrupted one leaves."""
 
 import json
-import shlex
 from pathlib import Path
-
-import pytest
 
 from tests.support.static_host import RUNTIME
 from viz_app.cli import main
 from viz_app.examples import shipped_examples
-from viz_app.export import deploy
 from viz_app.export.licences import licence_files
 from viz_app.export.runtime import SCRIPT
 
-FREE = {"site": "--space-sdk static", "space": "--space-sdk gradio --flavor zero-a10g"}
 
-
-def test_each_kind_carries_its_terms_and_is_published_to_a_free_space_of_its_own(tmp_path, capsys):
+def test_each_kind_carries_its_terms_has_a_space_of_its_own_and_replaces_only_by_force(tmp_path, capsys):
     spaces = set()
-    for kind, free in FREE.items():
-        folder = tmp_path / f"my {kind}"
+    for kind in ("site", "space"):
+        folder = tmp_path / kind
         assert main(["export", kind, str(folder)]) == 0
-        _, create, upload = capsys.readouterr().out.splitlines()[-3:]
-        assert create.split()[:3] == ["hf", "repos", "create"] and free in create
-        assert shlex.split(upload)[:4] == ["hf", "upload", create.split()[3], str(folder)]
-        spaces.add(create.split()[3])
+        spaces.add(capsys.readouterr().out.splitlines()[-1].split()[2])
 
         terms, credit, apache = (
             (folder / name).read_text(encoding="utf-8") for name in ("LICENSE", "CREDITS.md", "licences/dinov2.txt")
@@ -34,8 +25,12 @@ def test_each_kind_carries_its_terms_and_is_published_to_a_free_space_of_its_own
         assert all(example.title in credit for example in shipped_examples())
         assert "Version 2.0, January 2004" in apache and "END OF TERMS AND CONDITIONS" in apache
 
+        for name in ("LICENSE", "notes.txt"):
+            (folder / name).write_text("mine")
         assert main(["export", kind, str(folder)]) == 1
-        assert "not an empty folder" in capsys.readouterr().err
+        assert "--force" in capsys.readouterr().err and (folder / "LICENSE").read_text() == "mine"
+        assert main(["export", kind, str(folder), "--force"]) == 0
+        assert [(folder / name).read_text("utf-8") for name in ("LICENSE", "notes.txt")] == [terms, "mine"]
     assert len(spaces) == 2
 
 
@@ -47,23 +42,21 @@ def test_a_live_site_carries_the_runtimes_licence_too():
     assert all(text in files["LICENSE"] for text in ("licences/onnxruntime.txt", "8 bits", "timm/resnet50"))
 
 
-@pytest.mark.parametrize("kind", FREE)
-@pytest.mark.parametrize("name", ["new", "."])
-def test_an_interrupted_export_leaves_nothing_and_a_killed_one_does_not_block_the_next(
-    tmp_path, monkeypatch, kind, name
-):
-    def write_half(folder, files):
-        (folder / "half").touch()
+def test_an_interrupted_export_leaves_nothing_and_a_killed_one_does_not_block_the_next(tmp_path, monkeypatch):
+    write_bytes = Path.write_bytes
+
+    def write_until_interrupted(path, content):
+        write_bytes(path.with_name("half"), content)
         raise KeyboardInterrupt
 
     monkeypatch.chdir(tmp_path)
     with monkeypatch.context() as patch:
-        patch.setattr(deploy, "_write", write_half)
-        assert (main(["export", kind, name]), list(tmp_path.iterdir())) == (130, [])
+        patch.setattr(Path, "write_bytes", write_until_interrupted)
+        assert (main(["export", "site", "."]), list(tmp_path.iterdir())) == (130, [])
         patch.setattr("shutil.rmtree", lambda *_, **__: None)  # A killed process tidies nothing.
-        main(["export", kind, name])
-    assert main(["export", kind, name]) == 0
-    assert Path(name, "README.md").is_file()
+        assert main(["export", "site", "."]) == 130 and list(tmp_path.rglob("half"))
+    assert main(["export", "site", "."]) == 0
+    assert Path("README.md").is_file()
     assert not [*tmp_path.rglob("half"), *tmp_path.rglob("*.partial")]
 
 

@@ -1,5 +1,6 @@
 """The product away from its checkout: a wheel, a git install, a Space, and a machine with no network."""
 
+import email
 import json
 import os
 import shutil
@@ -80,6 +81,12 @@ def test_a_wheel_works_outside_the_checkout_and_git_installs_the_same(repository
     pip("wheel", "--no-deps", "--wheel-dir", tmp_path, repository)
     sat, files = installed(next(tmp_path.glob("*.whl")), tmp_path / "wheel")
     assert installed(f"git+{repository.as_uri()}", tmp_path / "git")[1] == files
+
+    (metadata,) = (tmp_path / "wheel").glob("lib/*/site-packages/show_attend_tell-*/METADATA")
+    terms = email.message_from_bytes(metadata.read_bytes())["License-Expression"].split(" AND ")
+    photos = {photo["licence"] for photo in json.loads((ROOT / "assets/examples/credits.json").read_bytes())}
+    assert {"MIT", "LicenseRef-Non-Commercial-Weights"} <= set(terms)
+    assert all(licence.lower().replace(" ", "-") in " ".join(terms).lower() for licence in photos)
 
     (tmp_path / "lesson.json").write_text('[{"question": "Our own question?", "answer": "Yes.", "word": 2}]')
     result = subprocess.run([sat.with_name("python"), "-c", USE, CAT], cwd=tmp_path, capture_output=True, text=True)

@@ -9,7 +9,12 @@ from pathlib import Path
 from sat_model import SatError
 from sat_model.machine.terminal import to_stderr
 
-from . import add_machine_options
+from . import add_force_option, add_machine_options
+
+_ACCOUNTS = {
+    "site": "Any free Hugging Face account can publish it.",
+    "space": "A free Hugging Face account can publish it once it has a verified email and is over 30 days old.",
+}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -18,6 +23,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     site = kinds.add_parser("site", help="a site that needs no server: one page, or with --live the models too")
     for kind in (space, site):
         kind.add_argument("folder", type=Path, metavar="DIR", help="a new or empty folder")
+        add_force_option(kind)
     site.add_argument("photos", type=Path, nargs="*", metavar="PHOTO", help="photos or folders to add")
     site.add_argument("--lesson", type=Path, metavar="FILE", help="teach this lesson, and not the shipped one")
     site.add_argument("--live", action="store_true", help="run the models in the visitor's browser")
@@ -40,29 +46,26 @@ def run(options: argparse.Namespace) -> int:
     for problem in problems:
         to_stderr(f"sat: left out: {problem}")
     if options.kind == "space":
-        deploy.write_space(options.folder)
+        deploy.write_space(options.folder, options.force)
     else:
-        chosen = {name: getattr(options, name) for name in ("checkpoints", "lesson", "live", "runtime_dir")}
+        chosen = {name: getattr(options, name) for name in ("force", "checkpoints", "lesson", "live", "runtime_dir")}
         deploy.write_site(options.folder, added, options.device, options.encoder_dir, options.fast, **chosen)
         if options.live:
-            print("To try it here, run this and open http://127.0.0.1:8000/")
-            _print_command(["python", "-m", "http.server", "--bind", "127.0.0.1", "--directory", str(options.folder)])
-    print(f"Wrote {options.folder}. To publish it on a free Hugging Face account, put your name for USER and run:")
-    for command in _publishing_commands(options.kind, options.folder):
-        _print_command(command)
+            print("To try it on this machine, run:")
+            _print_command(["sat", "preview", str(options.folder)])
+    print_how_to_publish(options.kind, options.folder)
     return 1 if problems else 0
+
+
+def print_how_to_publish(kind: str, folder: Path) -> None:
+    # Left to itself, `hf upload` would create a Gradio Space on CPU hardware, which needs a paid plan.
+    free = ["--space-sdk", "static"] if kind == "site" else ["--space-sdk", "gradio", "--flavor", "zero-a10g"]
+    space = "USER/show-attend-tell" + ("-site" if kind == "site" else "")  # so that neither replaces the other
+    print(f"Wrote {folder}. {_ACCOUNTS[kind]} Put its name for USER and run:")
+    _print_command(["hf", "auth", "login"])
+    _print_command(["hf", "repos", "create", space, "--repo-type", "space", *free, "--exist-ok"])
+    _print_command(["hf", "upload", space, str(folder), ".", "--repo-type", "space"])
 
 
 def _print_command(command: list[str]) -> None:
     print(" ", subprocess.list2cmdline(command) if os.name == "nt" else shlex.join(command))
-
-
-def _publishing_commands(kind: str, folder: Path) -> list[list[str]]:
-    # Left to itself, `hf upload` would create a Gradio Space on CPU hardware, which needs a paid plan.
-    free = ["--space-sdk", "static"] if kind == "site" else ["--space-sdk", "gradio", "--flavor", "zero-a10g"]
-    space = "USER/show-attend-tell" + ("-site" if kind == "site" else "")  # so that neither replaces the other
-    return [
-        ["hf", "auth", "login"],
-        ["hf", "repos", "create", space, "--repo-type", "space", *free, "--exist-ok"],
-        ["hf", "upload", space, str(folder), ".", "--repo-type", "space"],
-    ]

@@ -1,8 +1,7 @@
 """Folders that can be published: a Gradio Space, and a static site with or without the models."""
 
 import shutil
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
 from functools import cache
 from importlib import metadata
 from pathlib import Path
@@ -14,6 +13,7 @@ import sat_model
 from sat_model import SatError
 from sat_model.catalog import ASSETS, describe
 from sat_model.machine.terminal import to_stderr
+from sat_model.storage.files import naming_errors
 
 from ..course import Course
 from ..examples import Example
@@ -45,6 +45,7 @@ has the terms of every part, and [CREDITS.md](CREDITS.md) credits the training d
 """
 _ABOUT_LIVE = "\nThe models run in your browser, and no photo leaves your device.\n"
 _PARTIAL = ".sat-export.partial"
+_NOT_COPIED = {"__pycache__", "assets", "pictures", _PARTIAL}
 # With these headers a browser lets WebAssembly use several threads. The site works without them.
 _ISOLATION = """
   cross-origin-embedder-policy: require-corp
@@ -52,10 +53,10 @@ _ISOLATION = """
   cross-origin-resource-policy: cross-origin"""
 
 
-def write_space(folder: Path) -> None:
+def write_space(folder: Path, force: bool = False) -> None:
     from sat_model.encoders.networks import ENCODERS
 
-    _require_empty(folder)
+    _require_empty(folder, force)
     encoders = {ENCODERS[describe(path).encoder] for path in sat_model.find_checkpoints().values()}
     settings = {
         "sdk": "gradio",
@@ -77,11 +78,13 @@ def write_space(folder: Path) -> None:
         "app.py": _SPACE_APP,
         "requirements.txt": "\n".join([*requirements, "spaces", ""]),
     }
-    clutter = shutil.ignore_patterns("__pycache__", "assets", "pictures", f"*{_PARTIAL}")
-    with _built_apart(folder) as partial:
-        for source in (Path(sat_model.__file__).parent, Path(__file__).parents[1], ASSETS):
-            shutil.copytree(source, partial / source.name, ignore=clutter)
-        _write(partial, files | licence_files())
+    copies = {
+        f"{source.name}/{file.relative_to(source)}": file.read_bytes()
+        for source in (Path(sat_model.__file__).parent, Path(__file__).parents[1], ASSETS)
+        for file in source.rglob("*")
+        if file.is_file() and _NOT_COPIED.isdisjoint(file.relative_to(source).parts)
+    }
+    _write(folder, {**copies, **files, **licence_files()}, force)
 
 
 def write_site(
@@ -91,13 +94,14 @@ def write_site(
     encoder_dir: Path | None,
     fast: bool = True,
     *,
+    force: bool = False,
     checkpoints: Sequence[Path] = (),
     lesson: Path | None = None,
     live: bool = False,
     runtime_dir: Path | None = None,
 ) -> None:
     """The lesson needs the shipped examples, so `added` photos join them. `checkpoints` are folders of more models."""
-    _require_empty(folder)
+    _require_empty(folder, force)
     paths = sat_model.find_checkpoints(checkpoints)
     if live:
         require_exporter()
@@ -129,8 +133,7 @@ def write_site(
         files[".nojekyll"] = b""
         encoders = {model.photos.encoder.spec.repository for model in models()}
     pages = {"index.html": standalone_page(data), "README.md": _readme(settings, about)}
-    with _built_apart(folder) as partial:
-        _write(partial, {**files, **pages, **licence_files(encoders, runtime.get(SCRIPT))})
+    _write(folder, {**files, **pages, **licence_files(encoders, runtime.get(SCRIPT))}, force)
 
 
 def _report_steps_left_out(steps: Sequence[dict[str, Any]]) -> None:
@@ -155,34 +158,25 @@ def _readme(settings: dict[str, str], about: str = _ABOUT) -> str:
     return f"---\n{lines}---\n\n{about}"
 
 
-def _require_empty(folder: Path) -> None:
-    if folder.exists() and (not folder.is_dir() or any(path.name != _PARTIAL for path in folder.iterdir())):
-        raise SatError(f"{folder} already exists and is not an empty folder. Choose a new one.")
+def _require_empty(folder: Path, force: bool) -> None:
+    """Whatever else is in the folder would be published with it, so that is refused too."""
+    if folder.exists() and not folder.is_dir():
+        raise SatError(f"{folder} is a file. Name a new or empty folder.")
+    if not force and any(path.name != _PARTIAL for path in folder.glob("*")):
+        raise SatError(f"{folder} is not an empty folder. Choose a new one, or pass --force to replace files in it.")
 
 
-@contextmanager
-def _built_apart(folder: Path) -> Iterator[Path]:
-    """A place to build in, which becomes `folder` only when it is whole.
-
-    A folder that already exists is filled from within and not replaced, since it may be the shell's own or a drive.
-    """
-    exists = folder.exists()
-    partial = folder / _PARTIAL if exists else folder.with_name(f".{folder.name}{_PARTIAL}")
-    shutil.rmtree(partial, ignore_errors=True)  # what a killed export left
+def _write(folder: Path, files: Mapping[str, str | bytes], force: bool) -> None:
+    """The files are moved into place only when all are written, so an interrupted export can be run again."""
+    partial = folder / _PARTIAL
     try:
-        partial.mkdir(parents=True)
-        yield partial
-        _require_empty(folder)
-        if exists:
-            for path in list(partial.iterdir()):
-                path.rename(folder / path.name)
-        else:
-            partial.rename(folder)
+        with naming_errors(folder):
+            for name, content in files.items():
+                (partial / name).parent.mkdir(parents=True, exist_ok=True)
+                (partial / name).write_bytes(content.encode() if isinstance(content, str) else content)
+        _require_empty(folder, force)
+        for name in files:
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            (partial / name).replace(folder / name)
     finally:
         shutil.rmtree(partial, ignore_errors=True)
-
-
-def _write(folder: Path, files: Mapping[str, str | bytes]) -> None:
-    for name, content in files.items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_bytes(content.encode() if isinstance(content, str) else content)

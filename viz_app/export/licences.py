@@ -3,13 +3,14 @@
 import json
 import re
 from collections.abc import Collection
-from importlib import metadata
+from pathlib import Path
 
 from sat_model.catalog import ASSETS
 
 from ..examples import FOLDER
 from .runtime import PACKAGE
 
+_APACHE = Path(__file__).with_name("Apache-2.0.txt")
 DEFAULT_ENCODER = "facebook/dinov2-small"
 _TERMS = f"""This folder holds works under several terms.
 
@@ -30,7 +31,7 @@ that it is built from are in ThirdPartyNotices.txt at https://github.com/microso
 def licence_files(encoders: Collection[str] = (), runtime_script: bytes | None = None) -> dict[str, str]:
     """`encoders` are the repositories of those that the export holds, and `runtime_script` is a live site's runtime."""
     mit = project_file("LICENSE")
-    files = {"CREDITS.md": _credits(), "licences/dinov2.txt": _apache_licence()}
+    files = {"CREDITS.md": _credits(), "licences/dinov2.txt": _APACHE.read_text(encoding="utf-8")}
     terms = _TERMS
     if runtime_script:
         terms += _LIVE_TERMS
@@ -45,11 +46,6 @@ def licence_files(encoders: Collection[str] = (), runtime_script: bytes | None =
 def project_file(name: str) -> str:
     """A file from the checkout's root. A wheel carries a copy with its assets."""
     return next(path for path in (ASSETS / name, ASSETS.parent / name) if path.is_file()).read_text(encoding="utf-8")
-
-
-def _apache_licence() -> str:
-    """safetensors, which is always installed, carries the text unaltered."""
-    return next(file for file in metadata.files("safetensors") or () if file.name == "LICENSE").read_text("utf-8")
 
 
 def _credits() -> str:

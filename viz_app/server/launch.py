@@ -24,7 +24,7 @@ from ..examples import own_examples
 from ..pages import STATIC, viewer_head
 from .guard import Guard
 from .models import Models, loader
-from .network import announce_to_class, reach_ourselves_directly, require_free_port
+from .network import announce_to_class, reach_ourselves_directly, require_free_port, trust_a_spaces_proxy
 from .quotas import Quotas
 from .service import CAPTIONS_AT_ONCE, Service
 from .uploads import temporary_uploads
@@ -35,7 +35,6 @@ RETRY_SECONDS = 5
 SWEEP_SECONDS = 5
 # Gradio keeps each session's last question and answer, which nothing here reads again.
 SESSIONS_KEPT = 2
-SPACE_PROXIES = "127.0.0.1,10.0.0.0/8"
 
 
 @dataclass(frozen=True)
@@ -99,14 +98,13 @@ def launched(
         os.environ.setdefault("GRADIO_ANALYTICS_ENABLED", "False")
         # Gradio would otherwise summarise every past request with pandas after each new one.
         os.environ.setdefault("GRADIO_ANALYTICS_CACHE_FREQUENCY", str(sys.maxsize))
-        if "SPACE_ID" in os.environ:  # Unless its proxy is trusted, all visitors have the proxy's address.
-            os.environ.setdefault("FORWARDED_ALLOW_IPS", SPACE_PROXIES)
         import gradio as gr
         from starlette.middleware import Middleware
 
         from .ui import build_app
 
         reach_ourselves_directly(host)
+        trust_a_spaces_proxy()
         service, quotas = Service(models, course.examples, uploads), Quotas()
         blocks = build_app(service, quotas, page_data)
         _, url, _ = blocks.launch(

@@ -45,6 +45,12 @@ def reach_ourselves_directly(host: str) -> None:
         os.environ.update({f"{scheme}_proxy": address for scheme, address in proxies.items()})
 
 
+def trust_a_spaces_proxy() -> None:
+    """Otherwise uvicorn ignores the addresses that it forwards, and all of a Space's visitors count as one."""
+    if "SPACE_ID" in os.environ:
+        os.environ.setdefault("FORWARDED_ALLOW_IPS", "127.0.0.1,10.0.0.0/8")
+
+
 def announce_to_class(port: int) -> None:
     if not (interfaces := _interfaces()):
         print("This machine is on no network, so only it can open the app.")
