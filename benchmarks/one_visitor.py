@@ -83,7 +83,12 @@ def _pairs(visitor: Visitor, scene: dict[str, Any]) -> Iterator[tuple[Any, ...]]
     yield "249-megapixel progressive JPEG", photo(blank_photo("JPEG", "L", (15800, 15800), progressive=True))
     yield "1×20,000,000 PNG", photo(blank_png(1, 20_000_000))
     yield f"A figure of {MAX_WORDS} words, the most allowed", figure(MAX_WORDS)
-    largest_trace = partial(visitor.ask, "open_trace", text=_largest_trace_file(), name="largest.json")
+    maps = np.zeros((MAX_WORDS, MAX_GRID_SIDE, MAX_GRID_SIDE), int)  # Noughts take least text for their memory.
+    maps[:, 0, 0] = 1
+    trace = CaptionTrace.from_maps(shipped_examples()[0].path, ["a"] * MAX_WORDS, maps).to_dict()
+    trace["alpha"] = maps.tolist()
+    heavy = scene | {"own": [trace] * (MAX_JSON_BYTES * 9 // 10 // (2 * maps.size)), "shared": []}
+    largest_trace = partial(visitor.ask, "export", scene=heavy, model="soft-0", suffix="html", view={})
     yield "A file of nearly 8 MB of maps", largest_trace
     yield "The 99-megapixel PNG beside that file", photo(blank_png(9950, 9947)), largest_trace
     yield "600 MB of fields to /login", fields("/login")
@@ -98,15 +103,6 @@ def _pairs(visitor: Visitor, scene: dict[str, Any]) -> Iterator[tuple[Any, ...]]
 def _lengthened(trace: dict[str, Any], words: int) -> dict[str, Any]:
     per_word = ("words", "alpha", "beta", "log_prob", "unknown", "alternatives")
     return trace | {name: trace[name][:1] * words for name in per_word}
-
-
-def _largest_trace_file() -> str:
-    """Maps of noughts, which take the least text for the memory that they need."""
-    maps = np.zeros((MAX_WORDS, MAX_GRID_SIDE, MAX_GRID_SIDE), int)
-    maps[:, 0, 0] = 1
-    trace = CaptionTrace.from_maps(shipped_examples()[0].path, ["a"] * MAX_WORDS, maps)
-    line = json.dumps(json.loads(trace.to_json(photo=True)) | {"alpha": maps.tolist()}, separators=(",", ":")) + "\n"
-    return line * (MAX_JSON_BYTES // len(json.dumps(line)))
 
 
 def _never_read(url: str, scene: dict[str, Any]) -> None:

@@ -47,7 +47,7 @@ class AttentionViewer(gr.HTML, metaclass=_WithoutAStub):
             scene = Scene.of(value)
         except SatError as error:
             raise gr.Error(html.escape(str(error))) from error
-        return script_safe_json({"defaultModel": scene.own[0].model.name, "scene": scene.to_dict()})
+        return script_safe_json({"defaultModel": scene.own[0].model.name, "scene": scene.packed()})
 
     def flag(self, payload: str, flag_dir: str | Path = "") -> str:
         """Gradio keeps cached examples in a CSV file, whose fields are too short for a scene. So it gets a path."""

@@ -33,6 +33,11 @@ print(list(map(main, commands)), "mountSatViewer" in viz_app.AttentionViewer().h
 """
 
 
+@pytest.fixture(autouse=True)
+def away_from_the_checkout(monkeypatch):
+    monkeypatch.delenv("PYTHONPATH", raising=False)
+
+
 def bare_environment(folder):
     """A new environment that borrows this one's libraries, but not this project, which a .pth file brings in."""
     venv.create(folder)

@@ -31,7 +31,7 @@ def test_the_documented_app_starts_with_cached_examples_and_explains_a_refusal(t
     apps, interface = [], gr.Interface
 
     def with_examples(*given):
-        apps.append(interface(*given, examples=[[DOG, "a brown dog " * 9]], cache_examples=True, api_name="explain"))
+        apps.append(interface(*given, examples=[[DOG, "a brown dog " * 90]], cache_examples=True, api_name="explain"))
         return apps[0]
 
     monkeypatch.chdir(tmp_path)
@@ -42,7 +42,7 @@ def test_the_documented_app_starts_with_cached_examples_and_explains_a_refusal(t
     exec(documented.replace(".launch(", f".launch({options}"), {})
     try:
         (cached,) = apps[0].examples_handler.load_from_cache(0)
-        assert len(cached) > 131_072 and len(json.loads(cached)["scene"]["own"][0]["words"]) == 27
+        assert len(cached) > 131_072 and len(json.loads(cached)["scene"]["own"][0]["words"]) == 270
         with pytest.raises(AppError, match="word"):
             Client(apps[0].local_url, verbose=False).predict(handle_file(DOG), "", api_name="/explain")
     finally:

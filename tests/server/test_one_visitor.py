@@ -102,23 +102,21 @@ def test_a_photo_too_large_to_decode_is_refused_alone_and_inside_a_trace(visitor
     for ask in (
         lambda: visitor.scene(huge),
         lambda: visitor.ask("export", scene=scene, model="made-up", suffix="png", view={}),
-        lambda: visitor.ask("open_trace", text=replace(trace, photo=huge).to_json(photo=True), name="x.json"),
     ):
         with pytest.raises(RuntimeError, match="MB of memory to open|damaged trace"):
             ask()
 
 
 def test_a_traces_photo_is_kept_as_it_is_unless_larger_than_a_screen(visitor):
-    def opened(photo):
-        text = replace(hot_cell_trace(0, 0), photo=photo).to_json(photo=True)
-        return jpeg_from_url(visitor.ask("open_trace", text=text, name="x.json")["photo"])
+    def saved(photo):
+        scene = Scene([replace(hot_cell_trace(0, 0), photo=photo)]).to_dict()
+        file = base64.b64decode(visitor.ask("export", scene=scene, model="made-up", suffix="json", view={}))
+        return jpeg_from_url(json.loads(file)["photo"])
 
     ours = file_bytes(Image.new("RGB", (1024, 512), "red"))
-    assert opened(ours) == ours
-    assert len(opened(ours + bytes(MB))) < MB / 10
-    wide = Scene([replace(hot_cell_trace(0, 0), photo=file_bytes(Image.new("RGB", (3000, 1500))))]).to_dict()
-    saved = json.loads(base64.b64decode(visitor.ask("export", scene=wide, model="made-up", suffix="json", view={})))
-    assert Image.open(io.BytesIO(jpeg_from_url(saved["photo"]))).size == (1024, 512)
+    assert saved(ours) == ours
+    assert len(saved(ours + bytes(MB))) < MB / 10
+    assert Image.open(io.BytesIO(saved(file_bytes(Image.new("RGB", (3000, 1500)))))).size == (1024, 512)
 
 
 def test_one_endless_word_is_not_followed(visitor):

@@ -83,7 +83,7 @@ class Visitor:
 
     def ask(self, route: str, **question: Any) -> Any:
         """One of the page's questions."""
-        return json.loads(self.result(self.join(route, json.dumps(question))))
+        return json.loads(self.result(self.join(route, json.dumps(question, separators=(",", ":")))))
 
     def caption(self, photo: bytes) -> dict[str, Any]:
         file = {"path": self.upload(photo), "meta": {"_type": "gradio.FileData"}}

@@ -14,27 +14,18 @@ from sat_model import SatError, trace
 from sat_model.catalog import DEFAULT_MODEL
 from sat_model.photos import MAX_BYTES, open_photo
 from sat_model.trace import Decoding
-from sat_model.trace.documents import MAX_SCREEN_KEYS
 
 from ..examples import Example
 from ..pages import STATIC
 from ..questions import MAX_SENTENCE_CHARACTERS, QUESTIONS
-from ..scenes import MAX_TRACES
 from .runtime import SCRIPT, WASM
 
 Json = dict[str, Any]
 _LIMITS = {
     "maxWords": trace.MAX_WORDS,
-    "maxBeam": trace.MAX_BEAM,
     "maxBytes": MAX_BYTES,
     "maxSentence": MAX_SENTENCE_CHARACTERS,
     "maxName": trace.MAX_NAME_LENGTH,
-    "maxText": trace.MAX_TEXT_LENGTH,
-    "maxTraces": MAX_TRACES,
-    "maxAlternatives": trace.MAX_ALTERNATIVES,
-    "maxSharpness": trace.MAX_SHARPNESS,
-    "maxGridSide": trace.MAX_GRID_SIDE,
-    "maxScreenKeys": MAX_SCREEN_KEYS,
 }
 
 

@@ -75,9 +75,6 @@ class Service:
             models = self.models()
             return compute_scene(photo, [models[model]] if model in models else list(models.values()), beam).to_dict()
 
-    def open_trace(self, text: str, name: str) -> Json:
-        return with_screen_sized_photo(Scene.from_trace_file(text, str(name)[:255])).to_dict()
-
     def follow(self, source: Json, sentence: str, model: str | None = None, seed: int | None = None) -> list[Json]:
         models = [self._model(model)] if model else list(self.models().values())
         traces = sat_model.compare(self._photo(source), short_sentence(sentence or ""), models=models, seed=seed)

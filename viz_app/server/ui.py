@@ -92,7 +92,7 @@ def build_app(service: Service, quotas: Quotas, page_data: Mapping[str, Any]) ->
         ],
         "frames": [service.frame],
         "examples": [service.stored],
-        "files": [service.open_trace, service.export],
+        "files": [service.export],
     }
     with gr.Blocks(title=TITLE, analytics_enabled=False, fill_width=True) as app:
         add_route(caption, "caption", "api", "public")
