@@ -10,8 +10,12 @@ from playwright.sync_api import expect
 
 from sat_model import CaptionTrace
 from tests.support.helpers import HOSTILE, hot_cell_trace
-from viz_app.pages import scene_page, viewer_head
+from viz_app.pages import viewer_head
 from viz_app.scenes import Scene
+
+from .lettering import SLIDE, saved_picture
+from .lettering import WORDS as EVERY_WORD
+from .screens import PHONE, screen
 
 WORDS = ["A", "cat", "and", "a", "dog", "under", "the", "sky", HOSTILE]
 RED = (200, 60, 60)
@@ -24,15 +28,6 @@ def two_things(rows=9, columns=16):
     maps = np.ones((len(WORDS), rows, columns))
     maps[1], maps[4] = (np.exp(-((x - across) ** 2 + (y - 0.6) ** 2) / 0.02) for across in (0.25, 0.75))
     return CaptionTrace.from_maps(Image.new("RGB", (640, 360), RED), WORDS, maps, model="mine")
-
-
-@pytest.fixture
-def show(visit, tmp_path):
-    def open_traces(*traces, link="", **options):
-        (tmp_path / "page.html").write_text(scene_page(Scene(traces)), encoding="utf-8")
-        return visit(f"{(tmp_path / 'page.html').as_uri()}#{link}", **options)
-
-    return open_traces
 
 
 def middle_of(pixels, colour):
@@ -50,17 +45,20 @@ def test_the_summary_outlines_each_thing_on_any_grid_and_is_what_is_saved(show, 
     cat, dog, sky = (middle_of(pixels, colour) for colour in THING_COLOURS)
     assert (cat[0], dog[0], sky) == (pytest.approx(0.25, abs=0.02), pytest.approx(0.75, abs=0.02), None)
     height, width = pixels.shape[:2]
-    assert pixels[int(0.6 * height), width // 4] == pytest.approx(RED, abs=4)
-    assert pixels[5, width // 2, 2] > pixels[5, width // 2, 0], "elsewhere it is veiled"
+    assert pixels[int(0.6 * height), width // 4] == pytest.approx(
+        np.average([RED, THING_COLOURS[0]], 0, (78, 22)), abs=4
+    )
+    assert pixels[5, width // 2] == pytest.approx(RED, abs=4), "elsewhere it keeps its own colours"
+    assert viewer.page.locator(".sat-thing-maps button").all_inner_texts()[:3] == ["cat", "dog", "sky"]
     assert "There is no line for “sky”" in viewer.text
     assert viewer.page.url.endswith("word=all")
-    slide = np.asarray(Image.open(viewer.download("This view as a 16:9 slide, PNG").path()).convert("RGB")).astype(int)
+    slide = np.asarray(Image.open(viewer.download(SLIDE).path()).convert("RGB")).astype(int)
     assert middle_of(slide, THING_COLOURS[0])[0] < 0.4 < 0.6 < middle_of(slide, THING_COLOURS[1])[0]
 
 
 def test_what_another_models_trace_lacks_is_absent(show):
     viewer = show(two_things(), link="word=sky")
-    assert "its maps were rescaled to sum to 1 · 9 × 16 cells" in viewer.text
+    assert "9 × 16 cells" in viewer.text
     viewer.unfold()
     assert "peak α 1.0× uniform" in viewer.text
     assert not [word for word in ("β", "probability", "Beam", "λ", "NaN", "undefined") if word in viewer.text]
@@ -86,6 +84,33 @@ def test_the_switch_is_truthful_about_no_attention_and_an_edit_and_moves_nothing
     assert "Half of its attention" not in viewer.text
     assert "n (no attention, edited)" in viewer.text
     expect(viewer.button("edited")).to_be_visible()
+
+
+@pytest.mark.parametrize(
+    ("attention", "keys"), [("none", []), ("soft", ["White line"]), ("hard", ["White line", "Blue square"])]
+)
+def test_a_legend_explains_the_marks_that_are_there_and_no_attention_has_none(show, attention, keys):
+    trace = hot_cell_trace(2, 10, attention=attention)
+    left = np.tile(np.arange(14) < 7, (2, 14, 1)) / 98  # as when it is kept to the left half
+    viewer = show(replace(trace, alpha=left, photo=two_things().photo), link="word=1&colours=photo")
+    viewer.unfold()
+    assert (viewer.pixels().min(-1) > 230).any() == ("half of the attention" in viewer.text) == bool(keys)
+    for picture in (SLIDE, EVERY_WORD):
+        lettering = " ".join(saved_picture(viewer, picture)[1])
+        assert [key for key in ("White line", "Blue square") if key in lettering] == keys
+        assert ("half" in lettering.lower()) == bool(keys)
+
+
+def test_a_finger_marks_a_cell_by_tapping_and_never_by_scrolling(show):
+    viewer = show(two_things(), **screen(PHONE))
+    plain, (x, y) = viewer.pixels(), viewer.centre_of(7 * 14 + 3)
+    viewer.page.touchscreen.tap(x, y)
+    assert not np.array_equal(viewer.pixels(), plain)
+    finger = viewer.page.context.new_cdp_session(viewer.page)
+    for kind, points in (("Start", [y]), ("Move", [y - 40]), ("Move", [y - 80]), ("End", [])):
+        touches = [{"x": x, "y": down} for down in points]
+        finger.send("Input.dispatchTouchEvent", {"type": f"touch{kind}", "touchPoints": touches})
+    np.testing.assert_array_equal(viewer.pixels(), plain)
 
 
 def test_a_resting_pointer_leaves_the_keys_alone(show):
@@ -135,7 +160,7 @@ def test_two_components_share_a_page_and_leave_it_alone(visit, tmp_path):
     lit = page.locator('[data-step][aria-current="true"]')
     expect(lit).to_have_text(["A", "A"])
     page.keyboard.press("ArrowRight")
-    page.locator("#two canvas").click()
+    page.locator('#two [data-view="main"]').click()
     page.keyboard.press("ArrowRight")
     expect(lit).to_have_text(["A", "cat"])
     page.evaluate("async () => (await viewers[0]).show({...data, screen: {word: 'dog'}})")

@@ -1,5 +1,7 @@
 """The page on the screens that a class has, in a frame, and before an accessibility checker."""
 
+from itertools import product
+
 import pytest
 from PIL import Image
 from playwright.sync_api import expect
@@ -41,8 +43,7 @@ def test_maps_stay_large_and_nothing_scrolls_sideways(visit, course, size, narro
     for link in [*(f"#view={view}" for view in VIEWS), *(f"#lesson={number}&revealed=true" for number in (1, 2, 3))]:
         viewer.go(link)
         assert viewer.page.evaluate(SIDEWAYS_SCROLLERS) == [], link
-        # Compare λ has a small second picture under each large one.
-        maps = viewer.page.locator('canvas[data-view]:not([data-control="coverage"] *)').all()
+        maps = viewer.page.locator('canvas[data-view]:not([data-view^="thing"])').all()
         assert maps or "scores" in link
         assert all(canvas.bounding_box()["width"] >= narrowest for canvas in maps), link
         if size in (PHONE, SIDEWAYS):
@@ -103,14 +104,20 @@ def test_presenter_mode_is_large_fits_and_keeps_only_the_steps_controls(visit, c
     expect(viewer.button("Explore")).to_be_visible()
 
 
-@pytest.mark.parametrize("size", [LAPTOP, PHONE])
-def test_an_upright_photo_leaves_its_caption_and_play_in_sight(visit, site_data, tmp_path, size):
-    scene = {**site_data["scenes"]["kitten"], "photo": jpeg_url(file_bytes(Image.new("RGB", (360, 640), "teal")))}
-    page = standalone_page({**site_data, "opening": "kitten", "scenes": {"kitten": scene}})
-    (tmp_path / "index.html").write_text(page, encoding="utf-8")
+@pytest.mark.parametrize("size", [LAPTOP, PHONE, (1024, 768), PROJECTOR])
+def test_a_photo_of_any_shape_leaves_what_matters_in_sight(visit, site_data, tmp_path, size):
+    shapes = {"kitten": (390, 844), "astronaut": (500, 500), "horses": (900, 350)}
+    photos = {name: jpeg_url(file_bytes(Image.new("RGB", shape, "teal"))) for name, shape in shapes.items()}
+    scenes = {name: {**site_data["scenes"][name], "photo": photo} for name, photo in photos.items()}
+    (tmp_path / "index.html").write_text(standalone_page({**site_data, "opening": "kitten", "scenes": scenes}), "utf-8")
     viewer = visit((tmp_path / "index.html").as_uri(), **screen(size))
-    for part in (viewer.canvas(), viewer.page.locator(".sat-caption"), viewer.button("Play")):
-        expect(part).to_be_in_viewport(ratio=0.99)
+    parts = {"explore": 'canvas[data-view="main"], .sat-caption, .sat-transport, .sat-models'}
+    if size != PHONE:
+        parts |= dict.fromkeys(("why", "soft-hard", "lambda"), ".sat-view :is(canvas.sat-photo, .sat-own, .sat-gains)")
+    for name, (view, selector) in product(shapes, parts.items()):
+        viewer.go(f"#example={name}&view={view}&present={str(size not in (LAPTOP, PHONE)).lower()}")
+        for part in viewer.page.locator(selector).all():
+            expect(part, f"{name} in {view}").to_be_in_viewport(ratio=0.99, timeout=10_000)
 
 
 def test_a_menu_can_be_read_on_a_touch_screen(visit, course):

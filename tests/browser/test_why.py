@@ -20,8 +20,27 @@ def test_the_average_is_the_same_for_every_word_and_the_blend_is_not(visit, app,
     assert viewer.words == trace.words
     plain = sat_model.load("no-attention", device="cpu").caption(DOG)
     expect(viewer.page.locator('[data-side="none"] .sat-word')).to_have_text(list(plain.words[:-1]))
-    np.testing.assert_array_equal(viewer.pixels("none"), viewer.pixels("none-second"))
+    average = viewer.pixels("none")
+    viewer.pin(0)
+    np.testing.assert_array_equal(viewer.pixels("none"), average)
     assert np.abs(viewer.pixels("main") - viewer.pixels("main-second")).mean() > 2
+
+
+def test_captions_that_differ_get_no_verdict_and_a_name_is_pictured_whole(show):
+    def saying(sentence, attention):
+        words, hot = tuple(sentence.split()), hot_cell_trace(2, 10, attention=attention)
+        repeated = {
+            key: [getattr(hot, key)[1]] * len(words) for key in ("alpha", "beta", "log_prob", "unknown", "alternatives")
+        }
+        return replace(hot, words=words, model=replace(hot.model, name=attention), **repeated)
+
+    viewer = show(
+        saying("a gray fighter jet on a runway", "soft"),
+        saying("a red fighter jet on a runway", "none"),
+        link="view=why",
+    )
+    expect(viewer.page.locator(".sat-why-remark")).to_have_text("Which caption fits the photo?")
+    expect(viewer.page.locator("figcaption b")).to_have_text(["every word", "fighter jet", "runway"])
 
 
 def test_the_slider_reruns_the_model_and_the_link_and_the_files_hold_it(visit, app, captioner, tmp_path):

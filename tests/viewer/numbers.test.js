@@ -6,6 +6,7 @@ import { contours, halfOutline, halfRegion, isNearlyFlat } from "../../viz_app/s
 import { thingsOf } from "../../viz_app/static/core/summary.js";
 import { cellName, fileName } from "../../viz_app/static/core/wording.js";
 
+const centreOf = (cell, side) => [((cell % side) + 0.5) / side, (Math.floor(cell / side) + 0.5) / side];
 const mapOf = (shares) => range(196).map((cell) => 196 * (shares[cell] ?? 0));
 
 test("the half region is the fewest cells that hold half, and a flat map has none that stand out", () => {
@@ -46,6 +47,14 @@ function isInside([x, y], loops) {
   return crossings.length % 2 === 1;
 }
 
+/** The share of a map's attention that lies inside its line. */
+function heldBy(map, rows, columns) {
+  const inside = range(120 ** 2)
+    .map((point) => centreOf(point, 120))
+    .filter((point) => isInside(point, halfOutline(map)));
+  return sum(inside.map(([x, y]) => map[Math.floor(y * rows) * columns + Math.floor(x * columns)])) / 120 ** 2;
+}
+
 test("on any grid the unit is an even share, and the line holds half of the attention", () => {
   for (const [rows, columns] of [
     [7, 7],
@@ -55,25 +64,49 @@ test("on any grid the unit is an even share, and the line holds half of the atte
   ]) {
     const [map, even] = mapsOf(hills(["cat", "a"], [[rows - 3, 2], null], rows, columns));
     assert.ok(even.every((value) => Math.abs(value - 1) < 1e-9) && isNearlyFlat(even));
-    const points = range(150 ** 2).map((point) => [((point % 150) + 0.5) / 150, (Math.floor(point / 150) + 0.5) / 150]);
-    const held = points
-      .filter((point) => isInside(point, halfOutline(map)))
-      .map(([x, y]) => map[Math.floor(y * rows) * columns + Math.floor(x * columns)]);
-    assert.ok(Math.abs(sum(held) / points.length - 0.5) < 0.03, `${rows} × ${columns}: ${sum(held) / points.length}`);
+    assert.ok(Math.abs(heldBy(map, rows, columns) - 0.5) < 0.03, `${rows} × ${columns}`);
     assert.equal(cellName(map.indexOf(Math.max(...map)), { rows, columns }), `row ${rows - 2}, column 3`);
   }
 });
 
-test("the summary has the nouns, joins neighbours, and leaves out a nearly flat map", () => {
-  const words = "Two men, dogs and a red tennis racket standing near a building in the sky . <end>".split(" ");
+test("the line holds the peak and about half, whatever lies in a corner or in a broad patch", () => {
+  const corner = range(64).map((cell) => 64 * ({ 27: 0.6, 0: 0.4 }[cell] ?? 0));
+  const patch = range(64).map((cell) => (64 * (cell === 54 ? 1.1 : Number(cell < 16))) / 17.1);
+  const scattered = range(20).map((seed) => histogramOf(drawCells(Array(64).fill(1), 2 + seed, seed), 64));
+  for (const map of [corner, patch, ...scattered]) {
+    assert.ok(isInside(centreOf(map.indexOf(Math.max(...map)), 8), halfOutline(map)));
+    assert.ok(Math.abs(heldBy(map, 8, 8) - 0.5) < 0.08, String(heldBy(map, 8, 8)));
+  }
+});
+
+/** The things of a sentence whose maps lie on one hill, apart from those that `centres` moves. */
+function named(sentence, attention = "soft", centres = {}) {
+  const words = sentence.split(" ");
   const trace = hills(
     words,
-    words.map((word) => (word === "sky" ? null : [4, 4])),
+    words.map((word) => (word in centres ? centres[word] : [4, 4])),
   );
-  assert.deepEqual(
-    thingsOf(trace).map(({ name }) => name),
-    ["men", "dogs", "tennis racket", "building"],
-  );
+  return thingsOf({ ...trace, model: { attention } })
+    .map(({ name }) => name)
+    .join("; ");
+}
+
+test("a thing has its whole name", () => {
+  for (const [sentence, names] of [
+    ["Two men, dogs and a red tennis racket standing near a building . <end>", "men; dogs; tennis racket; building"],
+    ["a young boy eating two hot dogs on a hot day", "boy; hot dogs"],
+    ["a red double decker bus in a parking lot", "double decker bus; parking lot"],
+    ["a soda can next to a large body of water", "soda can; body of water"],
+    ["a photo of a group of horses and the head of a cow", "horses; head; cow"],
+    ["a dog leaps over a fighter jet", "dog; fighter jet"],
+  ])
+    assert.equal(named(sentence), names);
+});
+
+test("a flat map and a model without attention outline nothing, and another model's labels stay apart", () => {
+  assert.equal(named("a kite in the sky", "soft", { sky: null }), "kite");
+  assert.equal(named("a kite in the sky", "none"), "");
+  assert.equal(named("cat dog bed", "external", { cat: [11, 11] }), "cat; dog bed");
 });
 
 test("a saved trace keeps the scale that it was seen on", () => {

@@ -71,7 +71,7 @@ export function thingMaps(app, scope, top) {
     const canvas = photoPanel(
       app,
       inner,
-      { name: "thing", size: SMALL, label: "The map for" },
+      { name: `thing-${steps[0]}`, size: SMALL, label: "The map for" },
       (state) => [top(state, map)],
       (context, scaleTop) => paintAttention(context, map, scaleTop, app.state),
     );
