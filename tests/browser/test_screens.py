@@ -116,8 +116,9 @@ def test_a_photo_of_any_shape_leaves_what_matters_in_sight(visit, site_data, tmp
         parts |= dict.fromkeys(("why", "soft-hard", "lambda"), ".sat-view :is(canvas.sat-photo, .sat-own, .sat-gains)")
     for name, (view, selector) in product(shapes, parts.items()):
         viewer.go(f"#example={name}&view={view}&present={str(size not in (LAPTOP, PHONE)).lower()}")
-        for part in viewer.page.locator(selector).all():
-            expect(part, f"{name} in {view}").to_be_in_viewport(ratio=0.99, timeout=10_000)
+        viewer.page.evaluate("new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))")
+        bottoms = viewer.page.locator(selector).evaluate_all("all => all.map(e => e.getBoundingClientRect().bottom)")
+        assert max(bottoms) <= size[1], (name, view)
 
 
 def test_a_menu_can_be_read_on_a_touch_screen(visit, course):

@@ -90,15 +90,6 @@ export function unevenness(trace, step) {
 }
 
 /**
- * Σ_i (Σ_t α_ti − C/L)² over the words up to `step`.
- * @type {(trace: Trace, step: number) => number}
- */
-export function excessPenalty(trace, step) {
-  const coverage = coverageOf(trace)[step];
-  return sum(coverage.map((share) => (((share - 1) * (step + 1)) / coverage.length) ** 2));
-}
-
-/**
  * The first `count` draws from a map. More draws add to the same ones, so that the picture grows and does not jump.
  * @type {(map: number[], count: number, seed: number) => Draw[]}
  */

@@ -35,9 +35,6 @@ export function cellName(cell, grid) {
  */
 export const halfSize = (map) => `${Math.max(1, Math.round(100 * halfRegion(map).share))}%`;
 
-/** @type {(map: number[]) => string} */
-export const describeHalf = (map) => `Half of its attention is in ${halfSize(map)} of the cells`;
-
 export const NO_ATTENTION = "This model has no attention: every word reads the same average of the cells.";
 
 /** @type {(trace: Trace, step: number) => string} */

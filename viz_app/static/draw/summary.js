@@ -18,14 +18,8 @@ import { THING_COLOURS } from "./palettes.js";
 
 const TINT = "38"; // the opacity of the colour inside a line, in hexadecimal
 
-/** @type {(loop: Loop) => number} */
-const sizeOf = (loop) =>
-  Math.abs(
-    sum(loop.map(([x, y], point) => x * loop[(point || loop.length) - 1][1] - y * loop[(point || loop.length) - 1][0])),
-  ) / 2;
-
 /** @type {(map: number[]) => Loop} */
-const largestLoop = (map) => halfOutline(map).reduce((best, loop) => (sizeOf(loop) > sizeOf(best) ? loop : best));
+const longestLoop = (map) => halfOutline(map).reduce((best, loop) => (loop.length > best.length ? loop : best));
 
 /** @type {(a: Box, b: Box) => number} */
 const overlap = (a, b) =>
@@ -75,7 +69,7 @@ export function paintSummary(context, trace, look) {
   const taken = [];
   for (const [index, { name, map }] of things.entries()) {
     const width = Math.min(context.measureText(name).width + size * 0.8, canvas.width - 4);
-    const box = placeLabel(canvas, largestLoop(map), width, size * 1.35, taken);
+    const box = placeLabel(canvas, longestLoop(map), width, size * 1.35, taken);
     taken.push(box);
     context.fillStyle = THING_COLOURS[index];
     context.beginPath();

@@ -1,7 +1,6 @@
 // Legends, bars and numbers that several views share.
 
 import { TERMS } from "../core/glossary.js";
-import { lessonSteps } from "../core/lesson.js";
 import { entropyOf, mapsOf, peakOf } from "../core/maps.js";
 import { range } from "../core/numbers.js";
 import { isNone, likeliestWords, ownTrace, shownStep, traceOf } from "../core/traces.js";
@@ -11,19 +10,9 @@ import { attentionPalette, legendGround } from "../draw/palettes.js";
 import { bound, control, el } from "./dom.js";
 import { explained, figure } from "./terms.js";
 
-/** @import { App, Content, Scope, Term } from "../core/contracts.js" */
+/** @import { Content, Scope, Term } from "../core/contracts.js" */
 /** @import { State } from "../core/state.js" */
 /** @import { Ranking, Trace } from "../core/types.js" */
-
-/**
- * A lesson's step opens those details that it lists. In front of a class, the numbers show only then.
- * @type {(app: App, name: string) => boolean}
- */
-export function showsDetail(app, name) {
-  const { unfolded, lesson, presenting } = app.state;
-  if (lesson !== null && lessonSteps(app)[lesson]?.controls?.includes(name)) return true;
-  return unfolded && (name === "display" || (lesson === null && !presenting));
-}
 
 /** @type {(palette: Uint32Array, ground?: string) => HTMLElement} */
 export function ramp(palette, ground = "#fff") {

@@ -1,6 +1,7 @@
 // The first screen: one model's own caption, word by word and then as one picture. The numbers are under Details.
 
 import { TERMS } from "../../core/glossary.js";
+import { lessonSteps } from "../../core/lesson.js";
 import { mapsOf, sharedTop, traceGrid } from "../../core/maps.js";
 import { isExternal, isNone, ownTrace, shownOverview, shownStep } from "../../core/traces.js";
 import { describeTrace, percent } from "../../core/wording.js";
@@ -9,7 +10,7 @@ import { choice, colourChoice, detailsButton, drawingSettings, field, modelContr
 import { bound, control, el, rebuilt } from "../../widgets/dom.js";
 import { attentionPanel, LARGE, shaped, stage } from "../../widgets/panels.js";
 import { caption, filmstrip, overviewButton, transport } from "../../widgets/player.js";
-import { alternatives, legend, showsDetail, stepFigures } from "../../widgets/readouts.js";
+import { alternatives, legend, stepFigures } from "../../widgets/readouts.js";
 import { singleModelSlide, topFor, wordFinding } from "../../widgets/single.js";
 import { explained } from "../../widgets/terms.js";
 import { colourThing, summaryFinding, summarySlide, thingMaps } from "./summary.js";
@@ -40,6 +41,16 @@ const underTerm = (trace) => (trace.share ? TERMS.share : TERMS.beta);
 /** @type {(state: State, map?: number[]) => number} */
 const top = (state, map = mapsOf(ownTrace(state))[shownStep(state, ownTrace(state))]) =>
   topFor(state, state.scene.own, map);
+
+/**
+ * A lesson's step opens those details that it lists. In front of a class, the numbers show only then.
+ * @type {(app: App, name: string) => boolean}
+ */
+function showsDetail(app, name) {
+  const { unfolded, lesson, presenting } = app.state;
+  if (lesson !== null && lessonSteps(app)[lesson]?.controls?.includes(name)) return true;
+  return unfolded && (name === "display" || (lesson === null && !presenting));
+}
 
 /** @type {View} */
 export const exploreView = {

@@ -1,7 +1,7 @@
 // One panel per value of λ, on one sentence: what the penalty sees so far, over the word's own map.
 
 import { TERMS } from "../../core/glossary.js";
-import { excessPenalty, sharedTop } from "../../core/maps.js";
+import { sharedTop } from "../../core/maps.js";
 import { textSetting } from "../../core/settings.js";
 import { sharedTraces, shownOverview, shownStep, traceOf, tracesNamed } from "../../core/traces.js";
 import { extentOf, modelTitle, phrase, unevenPercent } from "../../core/wording.js";
@@ -13,8 +13,8 @@ import { choice, displayControls, field } from "../../widgets/controls.js";
 import { bound, control, el, formula, rebuilt } from "../../widgets/dom.js";
 import { attentionPanel, credit, fitted, photoPanel, SMALL } from "../../widgets/panels.js";
 import { overviewButton } from "../../widgets/player.js";
-import { legend, ownCaption, ramp, shownWord, showsDetail } from "../../widgets/readouts.js";
-import { explained, figure } from "../../widgets/terms.js";
+import { legend, ownCaption, ramp, shownWord } from "../../widgets/readouts.js";
+import { explained } from "../../widgets/terms.js";
 import { LAMBDA_STATE } from "./state.js";
 
 /** @import { App, Scope, SlidePanel, Term, View } from "../../core/contracts.js" */
@@ -69,7 +69,7 @@ export const lambdaView = {
   traceAt: firstTrace,
   entering: () => ({ overview: "summary" }),
   settings: { sweep: textSetting("sweep") },
-  terms: [TERMS.lambda, UNEVEN, TERMS.alpha, TERMS.uniform, TERMS.half, TERMS.floor],
+  terms: [TERMS.lambda, UNEVEN, TERMS.alpha, TERMS.uniform, TERMS.half],
   saved: (state) => ({ rows: lambdaTraces(state), top: top(state), coverage: true, shared: allTraces(state) }),
   slide,
   build(app, scope) {
@@ -164,15 +164,8 @@ function coverageFigure(app, scope, name) {
     el("b", unevenPercent(trace, step)),
     " uneven",
   ]);
-  const penalty = bound(
-    scope,
-    el("span.note"),
-    (state) => [...added(state), showsDetail(app, "figures")],
-    (trace, step, detailed) =>
-      detailed && control("figures", figure("penalty", excessPenalty(trace, step).toFixed(3), TERMS.floor)),
-  );
   const title = el("b", { title: name }, app.state.scene.lineup.labels[name]);
-  return el("figure", el("figcaption", title, uneven, penalty), fitted(scope, coverage));
+  return el("figure", el("figcaption", title, uneven), fitted(scope, coverage));
 }
 
 /** @type {(app: App, scope: Scope, name: string) => HTMLElement} */
