@@ -8,10 +8,10 @@ from collections.abc import Sequence
 from sat_model import SatError
 from sat_model.machine.terminal import printable
 
-from .commands import caption, evaluate, export, prepare, serve, shapes, stitch, train
+from .commands import caption, evaluate, export, prepare, preview, serve, shapes, stitch, train
 from .commands.terminal import plain_text_output
 
-COMMANDS = (serve, caption, prepare, shapes, stitch, train, evaluate, export)
+COMMANDS = (serve, caption, prepare, shapes, stitch, train, evaluate, export, preview)
 
 
 def build_parser() -> argparse.ArgumentParser:
