@@ -46,9 +46,9 @@ class Course:
         stored = example.stored_scene() if beam == Decoding.beam else None
         if stored and not (every_model and len(stored["own"]) < len(self.checkpoints)):
             return stored
-        return self.computed_scene(example, beam)
+        return self._computed_scene(example, beam)
 
-    def computed_scene(self, example: Example, beam: int = Decoding.beam) -> Json:
+    def _computed_scene(self, example: Example, beam: int = Decoding.beam) -> Json:
         if (example.id, beam) not in self._computed:
             self._computed[example.id, beam] = compute_scene(example.path, list(self._models()), beam).to_dict()
         return self._computed[example.id, beam]
@@ -76,7 +76,7 @@ class Course:
             writers = [(trace["model"]["weights"], trace["variant"].get("edited", False)) for trace in stored["own"]]
             if writers != [(model.weights, model.edited) for model in models]:
                 return False
-            if stored["code"] != digest and not _agree(stored, self.computed_scene(example)):
+            if stored["code"] != digest and not _agree(stored, self._computed_scene(example)):
                 return False
         return True
 

@@ -25,12 +25,11 @@ def test_a_clicker_presents_the_lesson_and_each_answer_is_plain_and_fits_its_scr
     page, bar = viewer.page, viewer.page.locator(".sat-lesson-text")
     faults = []
     for step in STEPS:
-        expect(bar).to_have_text(step["question"])
         viewer.settle()
+        expect(bar).to_have_text(step["question"])
         assert page.locator(".sat canvas").evaluate_all("all => all.map(c => c.dataset.view)") == ["guess"]
         page.keyboard.press("PageDown")
         expect(bar).to_have_text(step["question"] + step["answer"])
-        viewer.settle()
         assert (page.locator(".sat-view").get_attribute("data-name"), viewer.error) == (step["view"], "")
         if step.get("word", "all") != "all":
             assert step["word"] in (viewer.step + 1, viewer.words[viewer.step]), step["id"]

@@ -82,7 +82,7 @@ export function createApp({ data, backend, views, host, component = false }) {
   }
 
   /**
-   * Puts a photo, its sentence and its view on screen in one change, so that no half of a screen is ever shown.
+   * Puts a photo, its sentence and its view on screen in one change, so that a partly loaded screen is never shown.
    * @param {string} label
    * @param {Screen} screen
    * @param {(ask: Ask, options: Asking) => Promise<Found>} find
@@ -107,8 +107,7 @@ export function createApp({ data, backend, views, host, component = false }) {
       const opening = { playing: !host.prefersStill(), openings: store.state.openings + 1 };
       const loaded = { ...store.state, ...perPhoto, ...opening, ...found };
       const wanted = viewNamed(screen.view ?? loaded.view);
-      const next = stateFor(screen, canShow(wanted, loaded) ? wanted : views[0], { ...loaded, ...patch(loaded) });
-      store.set(next);
+      store.set(stateFor(screen, canShow(wanted, loaded) ? wanted : views[0], { ...loaded, ...patch(loaded) }));
       runOtherModels();
     });
   }
