@@ -244,16 +244,15 @@ export function createApp({ data, backend, views, host, component = false }) {
   /**
    * Has every model follow a sentence.
    * @param {string} sentence
-   * @param {Partial<State> | ((followed: Trace[]) => Partial<State>)} [patch] state that changes along with it
+   * @param {(followed: Trace[]) => Partial<State>} [patch] state that changes along with it
    */
-  function follow(sentence, patch = {}) {
+  function follow(sentence, patch = () => ({})) {
     const { source } = store.state;
     return jobs.run(
       "sentence",
       "Following the sentence",
       (ask) => ask("follow", { source, sentence }),
-      (followed) =>
-        store.set({ followed, step: 0, preview: null, ...(typeof patch === "function" ? patch(followed) : patch) }),
+      (followed) => store.set({ followed, step: 0, preview: null, ...patch(followed) }),
     );
   }
 
