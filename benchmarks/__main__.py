@@ -1,4 +1,4 @@
-"""python -m benchmarks [NAME...] [--data DIR...]"""
+"""python -m benchmarks [NAME...] [--data DIR...] [--against DIR]"""
 
 import argparse
 import os
@@ -18,21 +18,22 @@ BENCHMARKS = {
     "training": ("training", "measure"),
     "gpu": ("gpu", "measure"),
 }
-READ_DATA = ("agreement", "training")
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks", description="Run on an idle machine.")
 parser.add_argument(
     "--data", nargs="+", type=Path, default=[], metavar="DIR", help="data sets, for `agreement` and `training`"
 )
+parser.add_argument("--against", type=Path, metavar="DIR", help="another checkout, as the baseline of `training`")
 parser.add_argument("names", nargs="*", metavar="NAME", help=f"any of {', '.join(BENCHMARKS)} (default: all)")
 options = parser.parse_args()
 if unknown := set(options.names) - set(BENCHMARKS):
     parser.error(f"there is no benchmark named {unknown.pop()}")
+arguments = {"agreement": [options.data], "training": [options.data, options.against]}
 
 print(f"{platform.platform()}, {os.cpu_count()} cores, Python {platform.python_version()}")
 for name in options.names or BENCHMARKS:
     print(f"\n{name}")
     module, function = BENCHMARKS[name]
     measure = getattr(import_module(f"benchmarks.{module}"), function)
-    for label, figure in measure(options.data) if name in READ_DATA else measure():
+    for label, figure in measure(*arguments.get(name, [])):
         print(f"  {label:<62}{figure}", flush=True)

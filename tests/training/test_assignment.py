@@ -53,7 +53,8 @@ def test_a_seed_repeats_the_shapes_and_a_used_folder_is_left_alone(tmp_path, cap
 
 def test_the_pages_commands_work_on_an_edited_model(tmp_path, feature_cache):
     page = (ROOT / "docs" / "assignment.md").read_text(encoding="utf-8")
-    baseline, edit, mine, (serve,) = (text.splitlines() for text in re.findall(r"```\w+\n(.*?)```", page, re.DOTALL))
+    blocks = re.findall(r"```\w+\n(.*?)```", page, re.DOTALL)
+    baseline, edit, mine, proof, (serve,) = (text.splitlines() for text in blocks)
     for package in ("sat_model", "viz_app", "assets"):
         shutil.copytree(ROOT / package, tmp_path / package)
     machine = ["--device=cpu", f"--cache={feature_cache}"]
@@ -66,15 +67,21 @@ def test_the_pages_commands_work_on_an_edited_model(tmp_path, feature_cache):
         assert result.returncode == 0, result.stderr
         return result
 
-    assert "plain code" not in run(baseline).stderr
+    def prove():
+        return re.findall("True|False", run_python("-c", "\n".join(proof), cwd=tmp_path).stdout)
+
+    run([*baseline, mine[0]])
+    assert prove() == ["False", "True"]  # --score dot, with no edit
     model = tmp_path / "sat_model" / "model.py"
     source, (old, new) = model.read_text(encoding="utf-8"), (line[1:] for line in edit)
     assert source.count(old) == 1
     model.write_text(source.replace(old, new), encoding="utf-8")
+    assert prove() == ["True", "False"]  # edited only after training
+    shutil.rmtree(tmp_path / "runs" / "mine")
     checkpoints = [f"runs/{name}/{name}.safetensors" for name in ("baseline", "mine")]
     photo = "shapes/examples/0000.png"
     result = run(mine + [f"sat caption {photo} --json --follow a --device cpu --model {file}" for file in checkpoints])
-    assert "plain code" in result.stderr
+    assert prove() == ["True", "True"]
 
     scores = json.loads((tmp_path / "runs" / "mine" / "scores.json").read_bytes())
     assert [(entry["name"], entry["boxes"]["photos"]) for entry in scores["models"]] == [("baseline", 1), ("mine", 1)]
