@@ -4,7 +4,7 @@ import os
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from pathlib import Path, PurePath, PurePosixPath
 from urllib.parse import quote, unquote
 
@@ -28,10 +28,11 @@ def as_read(name: str) -> str:
     return unquote(name.removeprefix("file:"), errors="surrogateescape") if name.startswith("file:") else name
 
 
-def find_photos(wanted: Iterable[Wanted], root: Path, photos: list[Path]) -> dict[Wanted, Path | None]:
+def find_photos(wanted: Collection[Wanted], root: Path, photos: list[Path]) -> dict[Wanted, Path | None]:
     """Each photo is at the path given, or is the file of that name, or of that stem, whose path ends most like it."""
     by_name: dict[str, list[Path]] = defaultdict(list)
-    for photo in photos:
+    taken = {root / name for name, _ in wanted}  # A deleted photo's caption must not pass to one of these.
+    for photo in (photo for photo in photos if photo not in taken):
         by_name[plain_name(photo.name)].append(photo)
         by_name[plain_name(photo.stem)].append(photo)
     paths = {key: _as_path(key[0], root, by_name) for key in wanted}

@@ -7,6 +7,7 @@ import pytest
 
 from sat_model import DataError
 from sat_model.data.datasets import load_dataset
+from sat_model.storage.migrations import datasets_as_first_read
 
 COLOURS = ("red", "green", "blue", "black")
 BOTH = {f"{colour}.jpg": (f"a {colour} square", f"one {colour} tile") for colour in COLOURS}
@@ -27,8 +28,9 @@ def captions(path):
     return {e.photo.name: e.captions for examples in load_dataset(path).splits.values() for e in examples}
 
 
-def sizes(path, by_rank=False):
-    return [len(examples) for examples in load_dataset(path, by_rank).splits.values()]
+def sizes(path, as_first_read=False):
+    dataset = datasets_as_first_read([path])[0] if as_first_read else load_dataset(path)
+    return [len(examples) for examples in dataset.splits.values()]
 
 
 def coco(*more):
@@ -191,7 +193,7 @@ def test_a_lone_folder_is_divided_whatever_it_is_called(tmp_path, name, other):
 def test_a_stored_run_keeps_its_divided_train_folder(tmp_path):
     (tmp_path / "test").mkdir()
     folder = write(tmp_path / "train", {"captions.csv": each("@.jpg,a @ square", HEADER)})
-    assert (sizes(folder), sizes(folder, by_rank=True)) == ([4, 0, 0], [2, 1, 1])
+    assert (sizes(folder), sizes(folder, as_first_read=True)) == ([4, 0, 0], [2, 1, 1])
 
 
 def test_linked_folders_hold_photos_and_name_splits(tmp_path):
@@ -221,6 +223,7 @@ def test_a_few_captions_without_spaces_between_words_are_left_out_and_counted(tm
         (["day1/1.jpg", "day2/2.jpg"], ["day2/1.jpg", "day2/2.jpg"], [None, "day2/2.jpg"]),
         (["day1/1.jpg", "day1/2.jpg"], ["C:\\day2\\1.jpg", "C:\\day1\\2.jpg"], [None, "day1/2.jpg"]),
         (["a/img/1.jpg", "b/img/1.jpg"], ["/x/b/img/1.jpg", "/x/a/img/1.jpg"], ["b/img/1.jpg", "a/img/1.jpg"]),
+        (["day1/1.jpg"], ["1.jpg", "day1/1.jpg"], [None, "day1/1.jpg"]),
         (["a/img/1.jpg"], ["/x/b/img/1.jpg", "/x/a/img/1.jpg"], [None, "a/img/1.jpg"]),
         (["all/1.jpg", "all/2.jpg"], ["may/1.jpg", "june/2"], ["all/1.jpg", "all/2.jpg"]),
         (["a/my 1.jpg", "b/my 1.jpg"], ["/data/local-files/?d=b/my%201.jpg"], ["b/my 1.jpg"]),
@@ -258,4 +261,4 @@ def test_no_training_photo_is_held_out_as_the_data_grows(tmp_path):
         assert not trained & {*splits["val"], *splits["test"]}
         trained |= set(splits["train"])
     assert 90 < len(splits["train"]) < 118
-    assert sizes(tmp_path, by_rank=True) == [104, 13, 13]
+    assert sizes(tmp_path, as_first_read=True) == [104, 13, 13]

@@ -29,6 +29,3 @@ def write_output(path: Path, data: bytes, force: bool) -> None:
     except BaseException:
         path.unlink()
         raise
-
-
-require_place_for_scores = require_place
