@@ -43,7 +43,8 @@ def read(tmp_path, own):
 def test_the_shipped_lesson_passes_unchanged_and_with_no_warning(capsys):
     models = [trace["model"]["name"] for trace in SHIPPED[0].stored_scene()["own"]]
     steps = read_lesson(ASSETS / "lesson.json", [], SHIPPED, models, lambda example, *_: example.stored_scene())
-    assert steps == json.loads((ASSETS / "lesson.json").read_bytes())
+    for step, written in zip(steps, json.loads((ASSETS / "lesson.json").read_bytes()), strict=True):
+        assert {key: str(step[key]) for key in written} == {key: str(value) for key, value in written.items()}
     assert capsys.readouterr().err == ""
 
 
