@@ -32,11 +32,11 @@ def can_pack(device: torch.device) -> bool:
     return device.type == "cpu" and torch.backends.quantized.engine in ("x86", "fbgemm")
 
 
-def pack_linear_layers(network: nn.Module) -> None:
+def pack_linear_layers(network: nn.Module, device: torch.device) -> None:
     """A device that cannot pack gets the same rounded weights, so that all give the same captions and maps."""
     layers = {name: layer for name, layer in network.named_modules() if type(layer) is nn.Linear}
     for name, layer in layers.items():
-        if can_pack(layer.weight.device):
+        if can_pack(device):
             network.set_submodule(name, PackedLinear(layer.weight, layer.bias))
         else:
             layer.weight.data = layer.weight.half().float()
@@ -45,7 +45,7 @@ def pack_linear_layers(network: nn.Module) -> None:
 def packed_copy(decoder: Decoder, attention: str, record: dict[str, Any]) -> Decoder | None:
     """None if it would not give the decoder's step `record`, as after an edit to `L_o`."""
     packed = copy.deepcopy(decoder, {id(weight): weight for weight in decoder.parameters()})  # sharing the weights
-    pack_linear_layers(packed)
+    pack_linear_layers(packed, torch.device("cpu"))
     try:
         packed.L_o = PackedLinear(decoder.E, decoder.b_o).forward  # type: ignore[method-assign]
     except AttributeError:  # An edit has given L_o other weights.

@@ -61,9 +61,10 @@ class Encoder:
                 f"The files in {source} are damaged or are not {self.spec.repository}. Download them again. "
                 f"With several encoders, --encoder-dir needs a folder inside it named {name}."
             ) from error
-        self.network = network.eval().requires_grad_(False).to(device)
+        network.eval().requires_grad_(False)
         if fast:
-            pack_linear_layers(self.network)
+            pack_linear_layers(network, device)
+        self.network = network.to(device)
         self.colours = ColourHistogram(self.spec.side).to(device)
 
     def resize(self, photo: Image.Image) -> np.ndarray:
