@@ -1,13 +1,12 @@
-"""The worst that one visitor can send, two at once, to a server that is killed if it passes 2 GB. Linux only."""
+"""The worst that one visitor can send, two at once. It fails if the server passes 2 GB. Linux only."""
 
 import json
 import re
 import sys
-import threading
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from functools import partial
 from http.client import HTTPException
 from itertools import chain, repeat
@@ -38,10 +37,11 @@ def measure() -> Iterator[tuple[str, str]]:
     if sys.platform != "linux":
         yield "Skipped", "it reads a process's peak memory from /proc"
         return
-    with running_app("--device", "cpu") as server, _capped(server), ThreadPoolExecutor(2) as pool:
+    with running_app("--device", "cpu") as server, ThreadPoolExecutor(2) as pool:
         visitor = Visitor(server.url)
         list(pool.map(visitor.scene, different_photos(PHOTOS_BEFORE)))
-        classmate = {"upload": visitor.upload(shipped_examples()[0].path.read_bytes())}
+        student = Visitor(server.url, tab="student")
+        classmate = {"upload": student.upload(shipped_examples()[0].path.read_bytes())}
         scene = visitor.ask("scene", source=classmate)
         visitor.ask("export", scene=scene, model="soft-0", suffix="png", view={})
         peaks = [_peak_bytes(server)]
@@ -52,12 +52,11 @@ def measure() -> Iterator[tuple[str, str]]:
             outcomes = dict.fromkeys(pool.map(_outcome, (attempts * 2)[:2]))
             seconds = time.perf_counter() - start
             peaks.append(_peak_bytes(server))
-            if not peaks[-1]:
+            if not 0 < peaks[-1] <= CAP_BYTES:
                 raise SystemExit(f"The server died, or passed the cap, on: {label}")
             yield label, f"{peaks[-1] / 1e9:.2f} GB, {seconds:.1f} s, {' and '.join(outcomes)}"
         time.sleep(SWEEP_SECONDS + 1)
         yield "Highest", f"{max(peaks) / CAP_BYTES:.2f} × the cap, {max(peaks) / peaks[0]:.2f} × an ordinary class"
-        student = Visitor(server.url, tab="student")
         yield "A classmate's photo from before all this", _outcome(partial(student.ask, "scene", source=classmate))
 
 
@@ -93,7 +92,7 @@ def _pairs(visitor: Visitor, scene: dict[str, Any]) -> Iterator[tuple[Any, ...]]
     yield "The 99-megapixel PNG beside that file", photo(blank_png(9950, 9947)), largest_trace
     yield "600 MB of fields to /login", fields("/login")
     yield "600 MB of fields to /upload", fields("/gradio_api/upload")
-    yield "400 files, one at a time", lambda: [visitor.upload(b"x") for _ in range(400)]
+    yield "500 files, one at a time", lambda: [visitor.upload(b"x") for _ in range(500)]
     yield "The 99-megapixel PNG beside the longest figure", photo(blank_png(9950, 9949)), figure(MAX_WORDS)
     unread = partial(_never_read, visitor.url, scene)
     at_the_limit = blank_photo("JPEG", "L", (14700, 14700), progressive=True)
@@ -133,23 +132,3 @@ def _peak_bytes(server: Server) -> int:
         if found := re.search(r"VmHWM:\s*(\d+) kB", Path(f"/proc/{server.process.pid}/status").read_text()):
             return 1024 * int(found[1])
     return 0
-
-
-@contextmanager
-def _capped(server: Server) -> Iterator[None]:
-    """Does what a container's limit would. The kernel keeps the peak, so none is missed between two looks."""
-    finished = threading.Event()
-
-    def watch() -> None:
-        while not finished.wait(0.05) and server.process.poll() is None:
-            if _peak_bytes(server) > CAP_BYTES:
-                server.process.kill()
-                server.process.wait()
-
-    watcher = threading.Thread(target=watch)
-    watcher.start()
-    try:
-        yield
-    finally:
-        finished.set()
-        watcher.join()

@@ -48,11 +48,6 @@ def bare_environment(folder):
     return python
 
 
-def pip(*arguments):
-    result = run_python("-m", "pip", *arguments)
-    assert result.returncode == 0, result.stderr
-
-
 def assert_it_serves(server):
     visitor = Visitor(server.url)
     assert "mountSatViewer" in visitor.open("/").read().decode()
@@ -73,33 +68,26 @@ def repository(tmp_path_factory):
     return folder
 
 
-def installed(source, folder):
-    """Its `sat`, and its packages' files."""
-    python = bare_environment(folder)
-    pip("--python", python, "install", "--no-deps", "--no-compile", "--ignore-installed", source)
-    libraries = Path(sysconfig.get_path("purelib", vars={"base": folder}))
-    files = [file for package in ("sat_model", "viz_app") for file in (libraries / package).rglob("*.*")]
-    return python.with_name("sat"), {file.relative_to(libraries): file.read_bytes() for file in files}
+def test_an_install_from_git_works_outside_the_checkout(repository, tmp_path):
+    """pip builds a wheel on the way."""
+    python = bare_environment(tmp_path / "env")
+    options = ["--no-deps", "--no-compile", "--ignore-installed"]
+    result = run_python("-m", "pip", "--python", python, "install", *options, f"git+{repository.as_uri()}")
+    assert result.returncode == 0, result.stderr
 
-
-def test_a_wheel_works_outside_the_checkout_and_git_installs_the_same(repository, tmp_path):
-    pip("wheel", "--no-deps", "--wheel-dir", tmp_path, repository)
-    sat, files = installed(next(tmp_path.glob("*.whl")), tmp_path / "wheel")
-    assert installed(f"git+{repository.as_uri()}", tmp_path / "git")[1] == files
-
-    (metadata,) = (tmp_path / "wheel").glob("lib/*/site-packages/show_attend_tell-*/METADATA")
+    (metadata,) = tmp_path.glob("env/lib/*/site-packages/show_attend_tell-*/METADATA")
     terms = email.message_from_bytes(metadata.read_bytes())["License-Expression"].split(" AND ")
     photos = {photo["licence"] for photo in json.loads((ROOT / "assets/examples/credits.json").read_bytes())}
     assert {"MIT", "LicenseRef-Non-Commercial-Weights"} <= set(terms)
     assert all(licence.lower().replace(" ", "-") in " ".join(terms).lower() for licence in photos)
 
     (tmp_path / "lesson.json").write_text('[{"question": "Our own question?", "answer": "Yes.", "word": 2}]')
-    result = subprocess.run([sat.with_name("python"), "-c", USE, CAT], cwd=tmp_path, capture_output=True, text=True)
+    result = subprocess.run([python, "-c", USE, CAT], cwd=tmp_path, capture_output=True, text=True)
     assert "cat" in result.stdout, result.stderr
     assert result.stdout.splitlines()[-1] == "[0, 0, 0] True", result.stderr
     assert (tmp_path / "space" / "assets" / "scores.json").is_file()
     assert "Our own question?" in (tmp_path / "site" / "index.html").read_text(encoding="utf-8")
-    with running_app("--lesson", "lesson.json", command=[sat, "serve"], cwd=tmp_path) as server:
+    with running_app("--lesson", "lesson.json", command=[python.with_name("sat"), "serve"], cwd=tmp_path) as server:
         assert_it_serves(server)
         assert "Our own question?" in Visitor(server.url).open("/config").read().decode()
 

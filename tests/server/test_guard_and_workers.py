@@ -1,7 +1,6 @@
 """The app in this process, so that downloads can be mocked and workers held still."""
 
 import shutil
-import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
@@ -65,8 +64,8 @@ def test_a_file_outside_the_uploads_is_not_read(visitor, service, tmp_path, monk
     assert DOG_WORDS & set(visitor.ask("scene", source={"upload": str(private)})["own"][0]["words"])
 
 
-def test_a_camera_frame_is_captioned_leaves_nothing_and_gives_way_to_a_photo(visitor, service, monkeypatch):
-    frame, release, held = different_photos(1, (320, 240))[0], threading.Event(), threading.Event()
+def test_a_camera_frame_is_captioned_and_leaves_nothing(visitor, service):
+    frame = different_photos(1, (320, 240))[0]
     captioner = service.models()["hard"]
     captioner.photos.recent.clear()
     uploads = set(service.uploads.folder.rglob("*"))
@@ -80,16 +79,6 @@ def test_a_camera_frame_is_captioned_leaves_nothing_and_gives_way_to_a_photo(vis
     ):
         with pytest.raises(RuntimeError, match=message):
             visitor.ask("frame", jpeg=wrong)
-
-    open_photo = service._photo
-    monkeypatch.setattr(service, "_photo", lambda source: held.set() or release.wait(60) and open_photo(source))
-    with ThreadPoolExecutor(1) as pool:
-        classmate = pool.submit(visitor.scene, DOG.read_bytes())
-        assert held.wait(60)
-        assert visitor.ask("frame", jpeg=jpeg_url(frame)) is None
-        release.set()
-        assert classmate.result()["own"]
-    assert visitor.ask("frame", jpeg=jpeg_url(frame))["words"]
 
 
 @pytest.mark.parametrize("device", ["mps", "cpu"])

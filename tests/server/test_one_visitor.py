@@ -11,7 +11,7 @@ import pytest
 from PIL import Image
 
 from sat_model.trace import jpeg_from_url, jpeg_url
-from tests.support.client import FORM_END, form_part, post
+from tests.support.client import FORM_END, Visitor, form_part, post
 from tests.support.helpers import DOG, file_bytes, hot_cell_trace
 from tests.support.photos import blank_png
 from tests.support.serving import launched_apart
@@ -85,10 +85,9 @@ def test_a_full_disk_is_explained(visitor, stored, monkeypatch, writer):
     assert (status, "its disk is full" in text, stored()) == (507, True, set())
 
 
-def test_a_captioned_photo_outlasts_newer_junk(service, visitor, monkeypatch):
+def test_a_students_photo_outlasts_newer_junk_from_a_program_at_the_same_address(service, visitor, monkeypatch):
     monkeypatch.setattr(uploads, "MAX_FILES", 2)
-    source = {"upload": visitor.upload(DOG.read_bytes())}
-    visitor.ask("scene", source=source)
+    source = {"upload": Visitor(visitor.url, tab="student").upload(DOG.read_bytes())}
     junk = [visitor.upload(b"x") for _ in range(4)]
     service.uploads.sweep()
     assert visitor.ask("follow", source=source, sentence="a dog", model="hard")

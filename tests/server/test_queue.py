@@ -9,9 +9,11 @@ import pytest
 from gradio_client import Client, handle_file
 
 from sat_model import EncoderError, SatError
+from sat_model.trace import jpeg_url
 from tests.support.client import Visitor
 from tests.support.harness import PATIENCE_SECONDS
 from tests.support.helpers import DOG
+from tests.support.photos import different_photos
 from tests.support.serving import wait_until
 from viz_app.server import quotas
 from viz_app.server.quotas import Cap
@@ -61,6 +63,7 @@ def test_sixty_behind_one_address_pass_a_programs_flood_and_an_experiment_waits_
     tabs = [Visitor(running.url, tab=f"tab{number}") for number in range(60)]
     sessions = [join(tab, f"photo{number}") for number, tab in enumerate(tabs)]
     assert tabs[0].ask("follow", source={"example": "dog"}, sentence="a dog", model="soft-0")
+    assert tabs[0].ask("frame", jpeg=jpeg_url(different_photos(1, (320, 240))[0]))["words"]
     assert work.begun == ["flood"] * 2
     last = tabs[-1].events(sessions.pop())
     assert next(last)["rank"] == len(flood) + 59 - 2

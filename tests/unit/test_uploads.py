@@ -14,10 +14,8 @@ from viz_app.server import uploads
 from viz_app.server.uploads import Uploads, temporary_uploads
 
 
-def store(folder, minutes_ago=0, sender="class", size=1, captioned=False):
+def store(folder, minutes_ago=0, sender="class", size=1):
     file = folder.store(io.BytesIO(bytes(size)), sender)
-    if captioned:
-        folder.mark_captioned(str(file))
     os.utime(file, (time.time() - 60 * minutes_ago,) * 2)
     return file
 
@@ -39,20 +37,11 @@ def test_uploads_go_when_old_or_too_many_but_not_while_in_use(tmp_path, monkeypa
 
 
 @pytest.mark.parametrize(("limit", "value"), [("MAX_FILES", 3), ("MAX_TOTAL_BYTES", 60)])
-def test_junk_never_pushes_out_a_captioned_photo(tmp_path, monkeypatch, limit, value):
+def test_whoever_sent_most_loses_first(tmp_path, monkeypatch, limit, value):
     monkeypatch.setattr(uploads, limit, value)
     folder = Uploads(tmp_path)
-    photos = [store(folder, 50, size=10, captioned=True) for _ in range(3)]
-    junk = [store(folder, minutes, size=10) for minutes in range(9)]
-    assert swept(folder) == {*photos, *junk[:3]}
-
-
-@pytest.mark.parametrize("captioned", [False, True])
-def test_whoever_sent_most_loses_first(tmp_path, monkeypatch, captioned):
-    monkeypatch.setattr(uploads, "MAX_FILES", 3)
-    folder = Uploads(tmp_path)
-    classmates = store(folder, 50, "classmate", captioned=captioned)
-    flood = [store(folder, minutes, "flooder", captioned=captioned) for minutes in range(9)]
+    classmates = store(folder, 50, "classmate", size=20)
+    flood = [store(folder, minutes, "flooder", size=20) for minutes in range(9)]
     assert swept(folder) == {classmates, *flood[:2]}
 
 

@@ -24,7 +24,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from sat_model import SatError
 from sat_model.photos import MAX_BYTES
 
-from .quotas import STREAM_ROUTE, Busy, Quotas
+from .quotas import STREAM_ROUTE, TAB_HEADER, Busy, Quotas
 from .uploads import Uploads
 
 MAX_JSON_BYTES = 8 * 2**20
@@ -134,12 +134,13 @@ class Guard:
         if not request.headers.get("content-type", "").lower().startswith("multipart/form-data"):
             raise one_file
         chunks = _chunks(request, MAX_BYTES + _FORM_WRAPPING_BYTES)
+        sender = _address(request), TAB_HEADER in request.headers  # A program is told apart from a class beside it.
         try:
             form = await MultiPartParser(request.headers, chunks, max_files=1, max_fields=0).parse()
             try:
                 if not isinstance(upload := form.get("files"), UploadFile):
                     raise one_file
-                return str(await run_in_threadpool(self.uploads.store, upload.file, _address(request)))
+                return str(await run_in_threadpool(self.uploads.store, upload.file, sender))
             finally:
                 await form.close()
         except SatError:

@@ -4,9 +4,7 @@ A request names its photo (`source`) and carries its trace, so the server rememb
 """
 
 import base64
-import threading
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -37,43 +35,30 @@ class Service:
         self.checkpoints, self.device_lock, self.uploads = models.checkpoints, models.device_lock, uploads
         self.examples = {example.id: example for example in examples}
         self._models = models
-        self._photos_under_way: list[Json] = []
-        self._camera = threading.Lock()
 
     def models(self) -> dict[str, "sat_model.Captioner"]:
         """Those that work. They are loaded on first use."""
         return self._models.working()
 
     def caption(self, source: Json, model: str | None, beam: int, sentence: str | None, seed: int | None) -> Json:
-        with self._captioning(source) as photo:
-            captioner = self._model(model or DEFAULT_MODEL)
-            if sentence is None:
-                return captioner.caption(photo, beam, seed=seed).to_dict()
-            return captioner.follow(photo, short_sentence(sentence), seed=seed).to_dict()
+        photo, captioner = self._photo(source), self._model(model or DEFAULT_MODEL)
+        if sentence is None:
+            return captioner.caption(photo, beam, seed=seed).to_dict()
+        return captioner.follow(photo, short_sentence(sentence), seed=seed).to_dict()
 
-    def frame(self, jpeg: str, model: str | None = None, beam: int = 1) -> Json | None:
-        """Caption a camera's frame, given as a data URL, and keep nothing of it.
-
-        A frame never waits. While a photo or another frame is being captioned, the answer is None: send a newer one.
-        """
-        if self._photos_under_way or not self._camera.acquire(blocking=False):
-            return None
-        try:
-            with self.device_lock:
-                captioner = self._model(model or DEFAULT_MODEL)
-                encoded = captioner.photos.encode(camera_frame(jpeg), remember=False)
-                return captioner.caption(encoded, beam).to_dict(digits=PAGE_DIGITS)
-        finally:
-            self._camera.release()
+    def frame(self, jpeg: str, model: str | None = None, beam: int = 1) -> Json:
+        """Caption a camera's frame, given as a data URL, and keep nothing of it."""
+        captioner = self._model(model or DEFAULT_MODEL)
+        encoded = captioner.photos.encode(camera_frame(jpeg), remember=False)
+        return captioner.caption(encoded, beam).to_dict(digits=PAGE_DIGITS)
 
     def stored(self, example: str) -> Json | None:
         return self._example(example).stored_scene()
 
     def scene(self, source: Json, beam: int = Decoding.beam, model: str | None = None) -> Json:
         """Every model's traces. The page first asks for the `model` on screen alone, so that its caption comes soon."""
-        with self._captioning(source) as photo:
-            models = self.models()
-            return compute_scene(photo, [models[model]] if model in models else list(models.values()), beam).to_dict()
+        photo, models = self._photo(source), self.models()
+        return compute_scene(photo, [models[model]] if model in models else list(models.values()), beam).to_dict()
 
     def follow(self, source: Json, sentence: str, model: str | None = None, seed: int | None = None) -> list[Json]:
         models = [self._model(model)] if model else list(self.models().values())
@@ -144,16 +129,6 @@ class Service:
             except PhotoError:  # Its message names the file's folder.
                 raise PhotoError(f"The server can no longer read the example {example.title}.") from None
         return uploaded_photo(self.uploads.find(source["upload"]), source.get("name"))
-
-    @contextmanager
-    def _captioning(self, source: Json) -> Iterator[Photo]:
-        """Camera frames give way meanwhile. An upload that gets its caption is from then on kept apart from junk."""
-        self._photos_under_way.append(source)
-        try:
-            yield self._photo(source)
-            self.uploads.mark_captioned(source.get("upload"))
-        finally:
-            self._photos_under_way.remove(source)
 
     def _question(self, source: Json, document: Json) -> tuple["sat_model.Captioner", Photo, CaptionTrace]:
         trace = CaptionTrace.from_dict(document)

@@ -24,7 +24,7 @@ WORKERS = {
     "api": CAPTIONS_AT_ONCE,
     "photos": CAPTIONS_AT_ONCE,
     "experiments": 2,
-    "frames": 2,  # One captions, and the other turns frames away, so they never pile up.
+    "frames": 1,  # so that a class's cameras cannot take the cores from its photos
     "examples": 2,
     "files": 1,  # A file can hold millions of numbers.
 }
@@ -36,7 +36,7 @@ def build_app(service: Service, quotas: Quotas, page_data: Mapping[str, Any]) ->
         """The question's answer as JSON. An error's title tells the page whether asking again may help."""
 
         def work() -> str:
-            with service.device_lock if group in ("api", "photos", "experiments") else nullcontext():
+            with nullcontext() if group in ("examples", "files") else service.device_lock:
                 return json.dumps(question(), separators=(",", ":"))
 
         try:

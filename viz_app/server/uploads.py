@@ -6,9 +6,8 @@ import shutil
 import tempfile
 import time
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
 from pathlib import Path
 from typing import BinaryIO
 
@@ -17,9 +16,7 @@ from filelock import FileLock
 from sat_model import SatError
 
 KEEP_MINUTES = 60
-# Captioned photos and the other files have separate room, so that a flood of junk pushes out nobody's photo and a
-# full folder still takes a new one. Each of the two kinds gets MAX_FILES, and half of MAX_TOTAL_BYTES.
-MAX_FILES = 400  # more than the queue holds, so a waiting photo is not removed
+MAX_FILES = 800  # more than the queue holds, so a waiting photo is not removed
 MAX_TOTAL_BYTES = 4 * 2**30
 _PREFIX, _LOCK = "sat-uploads-", "server.lock"
 _EXPIRED = (
@@ -29,21 +26,13 @@ _EXPIRED = (
 _NOT_AN_UPLOAD = "Only uploaded photos can be used, not other files or URLs."
 
 
-@dataclass(frozen=True)
-class _Stored:
-    file: Path
-    used: float
-    size: int
-
-
 class Uploads:
     def __init__(self, folder: Path) -> None:
         self.folder = folder.resolve()
-        self._senders: dict[Path, str] = {}
-        self._captioned: set[Path] = set()
+        self._senders: dict[Path, Hashable] = {}
 
-    def store(self, content: BinaryIO, sender: str) -> Path:
-        """Keep a file under a name that nobody can guess. `sender` is the address that it came from."""
+    def store(self, content: BinaryIO, sender: Hashable) -> Path:
+        """Keep a file under a name that nobody can guess."""
         file = self.folder / secrets.token_hex(16) / "photo"
         try:
             file.parent.mkdir()
@@ -73,40 +62,26 @@ class Uploads:
             raise SatError(_EXPIRED) from None
         return file
 
-    def mark_captioned(self, path: object) -> None:
-        with suppress(SatError):  # It may have been deleted meanwhile.
-            self._captioned.add(self.find(path))
-
     def sweep(self) -> None:
-        """Delete expired uploads, and those beyond the limits."""
-        kinds: dict[bool, list[_Stored]] = {True: [], False: []}
+        """Deletes expired uploads. Past the limits, the sender with the most files loses its least recently used."""
+        statuses = {}
         for file in self.folder.glob("*/*"):
             with suppress(OSError):
-                status = file.stat()
-                if time.time() - status.st_mtime > KEEP_MINUTES * 60:
-                    self._delete(file)
-                else:
-                    kinds[file in self._captioned].append(_Stored(file, status.st_mtime, status.st_size))
-        for files in kinds.values():
-            total = 0
-            for count, stored in enumerate(self._most_deserving_first(files), 1):
-                total += stored.size
-                if count > MAX_FILES or total > MAX_TOTAL_BYTES // 2:
-                    self._delete(stored.file)
-
-    def _most_deserving_first(self, files: list[_Stored]) -> list[_Stored]:
-        """Every sender's latest file, then every sender's second latest, and so on."""
-        seen: Counter[str | None] = Counter()
-        places = {}
-        for stored in sorted(files, key=lambda stored: -stored.used):
-            sender = self._senders.get(stored.file)
-            seen[sender] += 1
-            places[stored] = seen[sender]
-        return sorted(places, key=places.__getitem__)
+                statuses[file] = file.stat()
+        sent: Counter[Hashable] = Counter()
+        ranks = {}  # 1 for each sender's latest file, 2 for the one before, and so on
+        for file in sorted(statuses, key=lambda file: -statuses[file].st_mtime):
+            sent[sender := self._senders.get(file)] += 1
+            ranks[file] = sent[sender]
+        total = 0
+        for count, file in enumerate(sorted(ranks, key=ranks.__getitem__), 1):
+            total += statuses[file].st_size
+            expired = time.time() - statuses[file].st_mtime > KEEP_MINUTES * 60
+            if expired or count > MAX_FILES or total > MAX_TOTAL_BYTES:
+                self._delete(file)
 
     def _delete(self, file: Path) -> None:
         self._senders.pop(file, None)
-        self._captioned.discard(file)
         with suppress(OSError):
             file.unlink(missing_ok=True)
             file.parent.rmdir()

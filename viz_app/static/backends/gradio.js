@@ -55,20 +55,16 @@ export function gradioBackend(server) {
     }
   }
 
-  const tab = randomName(); // The server caps each tab's requests.
-  /** @type {string | null} */
-  let lastFrame = null;
+  const tab = { "X-Sat-Tab": randomName() }; // The server caps each tab's requests.
 
   // Each question has a session of its own, so abandoning it frees its place in the queue and disturbs no other.
-  // Gradio forgets all but its newest sessions, so a camera's frames, which are many and never wait, share one.
   /** @type {Backend["ask"]} */
   async function ask(name, question, { signal, onPlace }) {
-    const session = (name === "frame" && lastFrame) || randomName();
-    if (name === "frame") lastFrame = null;
+    const session = randomName();
     // This is never aborted: the server learns that a question is abandoned only when its stream closes.
     await request("/queue/join", {
       method: "POST",
-      headers: { "Content-Type": "application/json", "X-Sat-Tab": tab },
+      headers: { "Content-Type": "application/json", ...tab },
       body: JSON.stringify({ data: [JSON.stringify(question)], fn_index: server.routes[name], session_hash: session }),
     });
     const stream = `/queue/data?session_hash=${session}`;
@@ -80,7 +76,6 @@ export function gradioBackend(server) {
       if (event.msg === "process_completed") outcome = event;
     }
     if (!outcome) throw new Error(LOST);
-    if (name === "frame") lastFrame = session;
     if (outcome.success) return JSON.parse(outcome.output.data[0]);
     const { error, title } = outcome.output;
     if (title === "Refused") throw new Refusal(error);
@@ -97,7 +92,7 @@ export function gradioBackend(server) {
     }
     const body = new FormData();
     body.append("files", file, "photo"); // The real name travels as text, and never reaches the server's disk.
-    const [path] = await (await request("/upload", { signal, method: "POST", body })).json();
+    const [path] = await (await request("/upload", { signal, method: "POST", headers: tab, body })).json();
     return { upload: path, name: file.name };
   }
 
