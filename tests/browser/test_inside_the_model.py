@@ -64,12 +64,12 @@ def test_each_finished_caption_can_be_chosen_in_the_list_or_the_tree(visit, app,
 
     tree = viewer.page.get_by_role("group", name="Search tree")
     assert sorted(tree.get_by_role("button").all_text_contents()) == sorted(branch.word for branch in found.branches)
-    assert tuple(tree.locator("button[data-fate=chosen]").all_text_contents()) == words
-    assert tree.locator("button[data-fate=dropped]").count() == sum(not branch.captions for branch in found.branches)
-    tree.locator("button[data-fate=dropped][data-last]").first.click()
+    assert tuple(tree.locator("[data-fate=chosen]").all_text_contents()) == words
+    assert tree.locator("[data-fate=dropped]").count() == sum(not branch.captions for branch in found.branches)
+    tree.locator("[data-fate=dropped][data-last]").first.click()
     assert re.search("so it was dropped|took its place", viewer.text)
 
-    tree.locator("button[data-fate=finished][data-last]").first.click()
+    tree.locator("[data-fate=finished][data-last]").first.click()
     assert viewer.words in {caption.words for caption in found.captions} - {words}
     rows.nth(1).click()
     keys_in_address(viewer, rank=2)
@@ -96,12 +96,13 @@ def test_other_captions_start_from_explores_and_keep_the_word_and_its_note_in_si
 
     tree = viewer.page.get_by_role("group", name="Search tree")
     for fate in ("dropped", "chosen"):
-        word = tree.locator(f"button[data-fate={fate}]").last
+        word = tree.locator(f"[data-fate={fate}]").last
         word.tap()
-        expect(tree.locator("[aria-current=true]")).to_have_text(word.inner_text())
+        expect(tree.locator("[aria-current=true]")).to_have_text(word.text_content())
         expect(note).to_be_in_viewport(ratio=0.99)
     expect(viewer.canvas("branch")).to_be_in_viewport(ratio=0.99)
-    assert tree.get_by_role("button").evaluate_all("all => all.every(word => word.scrollWidth <= word.clientWidth)")
+    fits = "all => all.every(({ children: [box, text] }) => text.getBBox().width <= box.getBBox().width)"
+    assert tree.get_by_role("button").evaluate_all(fits)
 
 
 def test_a_saved_learning_opens_on_the_same_snapshot(visit, app, tmp_path):

@@ -7,6 +7,7 @@ import { wholeSetting } from "../../../core/settings.js";
 import { ownTrace, shownStep } from "../../../core/traces.js";
 import { paintStep } from "../../../draw/attention.js";
 import { ACCENT, drawPhoto, INK, textWidth, writeLine } from "../../../draw/sheet.js";
+import { drawPlot } from "../../../widgets/charts.js";
 import { stepPanel } from "../../../widgets/comparison.js";
 import { choice, displayControls, field, modelControls } from "../../../widgets/controls.js";
 import { bound, control, el } from "../../../widgets/dom.js";
@@ -15,7 +16,7 @@ import { caption } from "../../../widgets/player.js";
 import { legend } from "../../../widgets/readouts.js";
 import { topFor } from "../../../widgets/single.js";
 import { explained } from "../../../widgets/terms.js";
-import { drawTree, printScore, searchTree } from "./tree.js";
+import { nodeAt, printScore, searchTree, treePicture } from "./tree.js";
 
 /** @import { App, Context, Scope, Term, View } from "../../../core/contracts.js" */
 /** @import { State } from "../../../core/state.js" */
@@ -110,7 +111,6 @@ export const captionsView = {
             title: explained(OWN_TERMS.tree),
             map: map("branch", SMALL),
             shown: (state) => [chosenIndex(state), shownStep(state, chosenTrace(state))],
-            show: (index, step) => app.set({ rank: index + 1, step, preview: null }),
           }),
         ),
       ),
@@ -161,7 +161,9 @@ function slide(state) {
   if (!answer) return null;
   const [trace, chosen] = [chosenTrace(state), chosenIndex(state)];
   const step = shownStep(state, trace);
-  /** @type {(context: Context, width: number, height: number) => void} */
+  const tree = treePicture(answer);
+  tree.mark(chosen, nodeAt(answer, chosen, step));
+  /** @type {(context: Context, width: number, height: number) => unknown} */
   const draw = (context, width, height) => {
     const [upper, left] = [0.56 * height, 0.36 * width];
     drawPhoto(context, state.scene, [0, 0, left - 32, upper], (photo) =>
@@ -174,7 +176,7 @@ function slide(state) {
     for (const [index, text] of lines.entries())
       writeLine(context, text, left, (index + 0.5) * line, { size, colour: index === chosen ? ACCENT : INK });
     context.translate(0, upper + 20);
-    drawTree(context, width, height - upper - 20, answer, chosen, step);
+    return drawPlot(tree.picture)(context, width, height - upper - 20);
   };
   return {
     title: `What else ${trace.model.name} might have said, with a beam of ${widthOf(state)}`,

@@ -1,16 +1,23 @@
 // A beam search as a tree: a column for each word, which holds the branches that were kept there.
 
 import { clamp, range, remembered, sum } from "../../../core/numbers.js";
-import { ACCENT, FAINT_INK, INK, textWidth, writeLine } from "../../../draw/sheet.js";
-import { el, fill, svg } from "../../../widgets/dom.js";
+import { ACCENT, FAINT_INK, INK, newSheet, textWidth } from "../../../draw/sheet.js";
+import { el, fill, rebuilt, svg } from "../../../widgets/dom.js";
 
-/** @import { App, Content, Context, Scope } from "../../../core/contracts.js" */
+/** @import { App, Content, Scope } from "../../../core/contracts.js" */
 /** @import { State } from "../../../core/state.js" */
 /** @import { BeamSearch, Branch } from "../state.js" */
 
 /** @typedef {Branch & {row: number, from: Node | null, last: boolean}} Node `last` if nothing grew from it */
 
 const HINT = "Grey branches were dropped. Choose any word.";
+const [SIZE, GAP] = [16, 18]; // of the text, and between a word and the next, in the picture's units
+/** A slide has none of the page's variables. */
+const INKS = {
+  chosen: `var(--accent, ${ACCENT})`,
+  finished: `var(--ink, ${INK})`,
+  dropped: `var(--muted, ${FAINT_INK})`,
+};
 
 /** @type {(score: number) => string} */
 export const printScore = (score) => score.toFixed(2).replace("-", "−");
@@ -58,108 +65,111 @@ function describeNode(node) {
 }
 
 /**
+ * The tree as one picture, for the page and for a slide.
+ * @param {BeamSearch} answer
+ * @param {{downwards?: boolean, line?: number, choose?: (node: Node) => void}} [how] `line` is a word's height
+ */
+export function treePicture(answer, { downwards = false, line = 26, choose } = {}) {
+  const { columns, rows } = layoutOf(answer);
+  const ruler = newSheet(1, 1);
+  const widths = columns.map((column) =>
+    Math.max(line, ...column.map(({ word }) => 6 + textWidth(ruler, word, { size: SIZE, bold: true }))),
+  );
+  // A word has a length along the caption, and a breadth across the beam.
+  const [lengths, breadth] = downwards ? [widths.map(() => line), Math.max(...widths)] : [widths, line];
+  /** @type {(along: number, across: number) => number[]} */
+  const xy = (along, across) => (downwards ? [across, along] : [along, across]);
+  /** @param {number} step */
+  const startOf = (step) => sum(lengths.slice(0, step)) + GAP * (step + 1);
+
+  const parts = columns.flat().map((node) => {
+    const [start, length] = [startOf(node.step), lengths[node.step]];
+    const [from, to] = [parentRow(node), node.row].map((row) => (row + 0.5) * breadth);
+    const [[x, y], [width, height]] = [xy(start + length / 2, to), xy(length, breadth - 2)];
+    const bend = start - GAP / 2;
+    const edge = svg("path", { d: `M${xy(start - GAP, from)}C${xy(bend, from)} ${xy(bend, to)} ${xy(start, to)}` });
+    const box = svg("rect", { x: x - width / 2, y: y - height / 2, width, height, rx: 5 });
+    const struck = node.last && node.captions.length === 0;
+    const text = svg("text", { x, y, dy: "0.35em", "text-decoration": struck && "line-through" }, node.word);
+    const onclick = () => choose?.(node);
+    const onkeydown = (/** @type {KeyboardEvent} */ event) => event.key === "Enter" && onclick();
+    const word = svg("g", { role: "button", tabindex: 0, "data-last": node.last, onclick, onkeydown }, box, text);
+    return { node, edge, box, text, word };
+  });
+
+  /** @type {(chosen: number, current: Node | undefined) => void} */
+  function mark(chosen, current) {
+    for (const { node, edge, box, text, word } of parts) {
+      const [fate, lit] = [fateOf(node, chosen), node === current];
+      const [ink, dropped] = [INKS[fate], fate === "dropped"];
+      Object.assign(edge.style, { stroke: ink, strokeWidth: fate === "chosen" ? 3 : 1.5, opacity: dropped ? 0.45 : 1 });
+      Object.assign(box.style, { fill: lit ? INKS.chosen : ink, opacity: lit ? 1 : dropped ? 0 : 0.08 });
+      Object.assign(text.style, { fill: lit ? "var(--on-accent, #fff)" : ink, fontWeight: dropped ? 400 : 600 });
+      word.setAttribute("data-fate", fate);
+      word.setAttribute("aria-current", String(lit));
+    }
+  }
+
+  const [width, height] = xy(startOf(columns.length) - GAP, rows * breadth);
+  const picture = svg(
+    "svg",
+    { viewBox: `0 0 ${width} ${height}`, "font-family": "system-ui, sans-serif", style: `--ems: ${width / SIZE}` },
+    svg(
+      "g",
+      { fill: "none" },
+      parts.map(({ edge }) => edge),
+    ),
+    svg(
+      "g",
+      { "font-size": SIZE, "text-anchor": "middle" },
+      parts.map(({ word }) => word),
+    ),
+  );
+  return { picture, mark };
+}
+
+/** @type {(answer: BeamSearch, caption: number, step: number) => Node | undefined} */
+export const nodeAt = (answer, caption, step) =>
+  layoutOf(answer).columns[step]?.find(({ captions }) => captions.includes(caption));
+
+/**
  * @param {App} app
  * @param {Scope} scope
  * @param {object} given
  * @param {Content} given.title
  * @param {HTMLElement} given.map the shown word's map, for a screen on which the large one is out of sight
  * @param {(state: State) => [caption: number, step: number]} given.shown
- * @param {(caption: number, step: number) => void} given.show
  */
-export function searchTree(app, scope, { title, map, shown, show }) {
+export function searchTree(app, scope, { title, map, shown }) {
   const note = el("p.note", { "aria-live": "polite" });
-  const tree = el("div.tree", { role: "group", tabindex: 0, "aria-label": "Search tree" });
-  /** @type {[Element, Node][]} */
-  let parts = [];
-  /** @type {(element: Element, node: Node) => Element} */
-  function part(element, node) {
-    parts.push([element, node]);
-    return element;
-  }
-  /**
-   * Marks one word, and says what became of it. A dropped word has no map.
-   * @type {(node: Node | undefined) => void}
-   */
-  function mark(node) {
-    for (const [element, each] of parts)
-      if (element instanceof HTMLElement) element.setAttribute("aria-current", String(each === node));
-    fill(note, node && describeNode(node));
-    map.hidden = !node?.captions.length;
-  }
-  /** @type {(node: Node) => void} */
-  function choose(node) {
-    const [chosen] = shown(app.state);
-    if (node.captions.length) show(node.captions.includes(chosen) ? chosen : node.captions[0], node.step);
-    mark(node);
-  }
-  /** @type {(column: Node[], rows: number) => Content} */
-  const edges = (column, rows) =>
-    svg(
-      "svg.edges",
-      { viewBox: "0 0 1 1", preserveAspectRatio: "none", "aria-hidden": "true" },
-      column.toReversed().map((node) => {
-        const [start, end] = [parentRow(node), node.row].map((row) => (row + 0.5) / rows);
-        return part(svg("path", { d: `M0 ${start}C.5 ${start} .5 ${end} 1 ${end}` }), node);
-      }),
-    );
-  /** @type {(node: Node) => Content} */
-  const word = (node) =>
-    part(
-      el(
-        "button",
-        { type: "button", style: `--row: ${node.row + 1}`, "data-last": node.last, onclick: () => choose(node) },
-        node.word,
-      ),
-      node,
-    );
-
-  scope.watch(
+  const tree = el("div.tree", { role: "group", "aria-label": "Search tree" });
+  rebuilt(
+    app,
+    scope,
+    tree,
     (state) => [state.beam_search],
-    (answer) => {
-      parts = [];
-      const { columns = [], rows = 3 } = answer ? layoutOf(answer) : {};
-      tree.style.setProperty("--rows", String(rows));
-      fill(
-        tree,
-        columns.map((column) => [edges(column, rows), el("div.kept", column.map(word))]),
-      );
-    },
-  );
-  scope.watch(
-    (state) => [...shown(state), state.beam_search],
-    (chosen, step) => {
-      for (const [element, node] of parts) element.setAttribute("data-fate", fateOf(node, chosen));
-      mark(parts.find(([, node]) => node.step === step && node.captions.includes(chosen))?.[1]);
+    (inner, answer) => {
+      if (!answer) return null;
+      const { picture, mark } = treePicture(answer, {
+        downwards: matchMedia("(max-width: 560px)").matches,
+        line: matchMedia("(pointer: coarse)").matches ? 40 : undefined,
+        choose(node) {
+          const { captions, step } = node;
+          const [chosen] = shown(app.state);
+          if (captions.length)
+            app.set({ rank: 1 + (captions.includes(chosen) ? chosen : captions[0]), step, preview: null });
+          show(node);
+        },
+      });
+      /** @param {Node | undefined} node */
+      function show(node) {
+        mark(shown(app.state)[0], node);
+        fill(note, node && describeNode(node));
+        map.hidden = !node?.captions.length; // A dropped word has no map.
+      }
+      inner.watch(shown, (chosen, step) => show(nodeAt(answer, chosen, step)));
+      return picture;
     },
   );
   return [el("h2", title, el("span.note", HINT)), tree, el("div.branch", map, note)];
-}
-
-/** @type {(context: Context, width: number, height: number, answer: BeamSearch, chosen: number, step: number) => void} */
-export function drawTree(context, width, height, answer, chosen, step) {
-  const { columns, rows } = layoutOf(answer);
-  const line = height / rows;
-  const ems = columns.map(
-    (column) => Math.max(...column.map(({ word }) => textWidth(context, word, { size: 100, bold: true }))) / 100 + 0.3,
-  );
-  const size = Math.min(30, 0.7 * line, width / (sum(ems) + columns.length));
-  const gap = (width - size * sum(ems)) / columns.length;
-  const colours = { chosen: ACCENT, finished: INK, dropped: FAINT_INK };
-  let x = 0;
-  for (const [index, column] of columns.entries()) {
-    const centre = x + gap + (size * ems[index]) / 2;
-    for (const node of column.toReversed()) {
-      const [fate, start, y] = [fateOf(node, chosen), (parentRow(node) + 0.5) * line, (node.row + 0.5) * line];
-      const lit = fate === "chosen" && node.step === step;
-      context.globalAlpha = fate === "dropped" ? 0.55 : 1;
-      Object.assign(context, { strokeStyle: colours[fate], lineWidth: fate === "chosen" ? 4 : 1.5, fillStyle: ACCENT });
-      context.stroke(new Path2D(`M${x} ${start}C${x + gap / 2} ${start} ${x + gap / 2} ${y} ${x + gap} ${y}`));
-      if (lit) context.fillRect(x + gap, y - 0.7 * size, size * ems[index], 1.4 * size);
-      const lettering = { size, bold: fate === "chosen", colour: lit ? "#fff" : colours[fate] };
-      writeLine(context, node.word, centre, y, { ...lettering, align: "center" });
-      const length = textWidth(context, node.word, lettering);
-      if (fate === "dropped" && node.last) context.fillRect(centre - length / 2, y, length, 1.5);
-    }
-    x += gap + size * ems[index];
-  }
 }

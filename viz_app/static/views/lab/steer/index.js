@@ -10,7 +10,7 @@ import { markRegion } from "../../../draw/marks.js";
 import { stepPanel } from "../../../widgets/comparison.js";
 import { choice, displayControls, field, modelControls } from "../../../widgets/controls.js";
 import { bound, button, card, control, el, fill, rebuilt } from "../../../widgets/dom.js";
-import { credit, MEDIUM, photoPanel } from "../../../widgets/panels.js";
+import { credit, fitted, MEDIUM, photoPanel } from "../../../widgets/panels.js";
 import { caption } from "../../../widgets/player.js";
 import { legend } from "../../../widgets/readouts.js";
 import { explained } from "../../../widgets/terms.js";
@@ -89,7 +89,7 @@ export const steerView = {
     );
     const before = card(
       ["Before", el("span.note.advice", "Paint on the photo")],
-      paintable(app, canvas),
+      fitted(scope, paintable(app, canvas)),
       paintTools(app, scope),
       caption(app, scope, ownTrace, { choose: (step) => app.set({ step, preview: null, picked: [] }) }),
     );
@@ -102,12 +102,13 @@ export const steerView = {
         for (const [index, result] of RESULTS.entries()) cards[index].hidden = result.hides && !both;
       },
     );
-    return [
+    return el(
+      "div.screenful",
       el("div.row.steer-settings", regionSettings(app, scope), modelControls(app, scope)),
       layout,
       control("rates", explanation(app, scope)),
       el("div.under", legend(scope, topOf), displayControls(app, scope), credit(app, scope)),
-    ];
+    );
   },
 };
 
@@ -165,7 +166,7 @@ function resultCard(app, scope, result) {
       trace
         ? outcome(app, inner, result, trace)
         : [
-            photoPanel(app, inner, { name: `no-${result.name}`, size: MEDIUM, label: "No result yet" }),
+            fitted(inner, photoPanel(app, inner, { name: `no-${result.name}`, size: MEDIUM, label: "No result yet" })),
             el("p.note", reason),
           ],
   );
@@ -196,7 +197,7 @@ function outcome(app, scope, result, trace) {
       app.set({ picked: RESULTS.map((each, index) => (each === result ? step + 1 : (app.state.picked[index] ?? 0))) }),
     decorate: (element, { words }, step) => element.classList.toggle("sat-changed", !before.includes(words[step])),
   });
-  return [canvas, el("div", verdict, words)];
+  return [fitted(scope, canvas), el("div", verdict, words)];
 }
 
 /** @type {(app: App, scope: Scope) => HTMLElement} */
