@@ -9,11 +9,11 @@ from playwright.sync_api import Page, ViewportSize
 from tests.support.harness import PATIENCE_SECONDS, ROOT, chromium, running_app
 
 FOLDER = ROOT / "assets" / "pictures"
-WINDOW: ViewportSize = {"width": 1366, "height": 740}
+WINDOW: ViewportSize = {"width": 1366, "height": 680}
 WIDTH = 1024
 WORD_MILLISECONDS, VIEW_MILLISECONDS = 700, 3000
 # After the opening caption, the tour shows the screens of these lesson steps, which tests keep true of the models.
-STEPS = ("two", "why", "model", "hard", "lambda", "hide")
+STEPS = ("why", "lambda", "hard", "model", "hide")
 
 
 def screenshot(page: Page) -> Image.Image:
@@ -23,7 +23,9 @@ def screenshot(page: Page) -> Image.Image:
 
 
 def opening_caption(page: Page) -> Iterator[Image.Image]:
-    page.wait_for_selector("button[data-step]")
+    """The summary, and then each word's map."""
+    page.wait_for_selector('[data-shows="summary"]')
+    yield screenshot(page)
     for word in page.locator("button[data-step]").all()[:-1]:
         word.click()
         yield screenshot(page)
@@ -45,7 +47,7 @@ def record() -> None:
         words = list(opening_caption(page))
         steps = [lesson_step(page, name) for name in STEPS]
     first, *rest = [*words, *steps]
-    durations = [WORD_MILLISECONDS] * len(words) + [VIEW_MILLISECONDS] * len(steps)
+    durations = [VIEW_MILLISECONDS] + [WORD_MILLISECONDS] * (len(words) - 1) + [VIEW_MILLISECONDS] * len(steps)
     FOLDER.mkdir(exist_ok=True)
     first.save(FOLDER / "tour.webp", save_all=True, append_images=rest, duration=durations, quality=75, method=6)
 

@@ -74,6 +74,9 @@ def test_the_accessibility_checker_finds_nothing(visit, course, scheme):
     for link in [*(f"#view={view}" for view in VIEWS), "#lesson=1"]:
         viewer.go(link)
         assert violations(viewer.page) == [], link
+    viewer.go("#view=explore")  # The checker does not read β, which is a word's ::after.
+    colours = "word => [null, '::after'].map((part) => getComputedStyle(word, part).color)"
+    assert len(set(viewer.page.locator(".sat-caption .sat-thing").first.evaluate(colours))) == 1
 
 
 @pytest.mark.parametrize("size", [PROJECTOR, LAPTOP, PHONE, SIDEWAYS])

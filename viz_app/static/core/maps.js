@@ -42,11 +42,11 @@ export const mapsOf = remembered((trace) => {
   );
 });
 
-const BRIGHTEST_CELLS = 6;
+/** @type {(map: number[]) => number} */
+const amongBrightest = (map) => ascending(map).at(-Math.max(6, Math.floor((6 * map.length) / 196))) ?? 0;
+
 /** @type {(trace: Trace) => number} */
-const typicalTop = remembered(
-  (trace) => ascending(mapsOf(trace).map((map) => ascending(map).at(-BRIGHTEST_CELLS) ?? 0))[trace.words.length >> 1],
-);
+const typicalTop = remembered((trace) => ascending(mapsOf(trace).map(amongBrightest))[trace.words.length >> 1]);
 
 /**
  * A saved trace keeps the scale that it was seen on, or a flat map would look focused once it is alone.

@@ -42,12 +42,11 @@ function describeSummary(trace) {
 export const summaryFinding = (scope) =>
   bound(
     scope,
-    el("p"),
+    el("div"),
     (state) => [ownTrace(state)],
     (trace) => [
-      withTerms(describeSummary(trace), { nouns: TERMS.summary }),
-      " ",
-      el("span.note", "Choose any word to see its own map."),
+      el("p", withTerms(describeSummary(trace), { nouns: TERMS.summary })),
+      el("p.note", "Choose any word to see its own map."),
     ],
   );
 
@@ -75,7 +74,7 @@ export function thingMaps(app, scope, top) {
       (state) => [top(state, map)],
       (context, scaleTop) => paintAttention(context, map, scaleTop, app.state),
     );
-    const [label, last] = [el("span.word.clip", name), steps[steps.length - 1]];
+    const [label, last] = [el("span.word", name), steps[steps.length - 1]];
     colourThing(label, trace, last);
     return el("button", choosesWord(app, last, undefined, false), fitted(inner, canvas), label);
   }
