@@ -7,10 +7,12 @@ from collections import Counter
 from itertools import pairwise
 
 import numpy as np
+from PIL import Image, ImageOps
 
 import sat_model
 from sat_model.catalog import ASSETS, DEFAULT_MODEL
 from tests.support.helpers import EXAMPLES
+from viz_app.examples import shipped_examples
 
 STEPS = {step["id"]: step for step in json.loads((ASSETS / "lesson.json").read_bytes())}
 
@@ -23,16 +25,17 @@ def box(top, bottom, left, right):
 
 OWL, BRANCH = box(3, 9, 7, 10), box(9, 11, 1, 8) | box(6, 10, 9, 11)
 CUP, SAUCER, SPOON = box(0, 10, 4, 9), box(2, 13, 1, 11) & ~box(0, 9, 4, 9), box(2, 11, 7, 10) & ~box(0, 7, 4, 8)
+BUTTERFLY, FLOWER = box(3, 12, 3, 10), box(1, 10, 0, 3)
 LEFT = box(0, 13, 0, 6)
 CAT, BEE, GIRAFFES = box(2, 9, 2, 13), box(3, 10, 2, 6), box(2, 12, 6, 11)
 ASTRONAUT = box(0, 5, 4, 8) | box(5, 13, 0, 9)
 
 
 class Setting:
-    """A step's photo, with the default model's caption of it."""
+    """A step's photo, or an example, with the default model's caption of it."""
 
     def __init__(self, name):
-        self.step = STEPS[name]
+        self.step = STEPS.get(name, {"example": name})
         self.model, self.photo = sat_model.load(DEFAULT_MODEL, device="cpu"), EXAMPLES / f"{self.step['example']}.jpg"
         self.trace = self.model.caption(self.photo)
 
@@ -47,6 +50,12 @@ class Setting:
 
 def half_share(alpha):
     return (np.searchsorted(np.sort(alpha, axis=None)[::-1].cumsum(), 0.5) + 1) / alpha.size
+
+
+def test_the_page_opens_on_two_things_of_which_only_attention_names_both():
+    setting = Setting(shipped_examples()[0].id)
+    assert setting.looks_at("butterfly", BUTTERFLY) and setting.looks_at("flower", FLOWER)
+    assert "flower" not in sat_model.load("no-attention", device="cpu").caption(setting.photo).words
 
 
 def test_a_question_quotes_the_words_before_the_steps_own():
@@ -84,6 +93,8 @@ def test_the_map_jumps_from_the_cat_on_the_left_to_the_dog_on_the_right():
     setting = Setting("two")
     assert setting.looks_at("cat", LEFT) and setting.looks_at("dog", ~LEFT)
     assert setting.trace.words.index("cat") < setting.trace.words.index("dog")
+    mirrored = setting.model.caption(ImageOps.mirror(Image.open(setting.photo))).words
+    assert mirrored.index("dog") < mirrored.index("cat"), "left to right is a habit"
 
 
 def test_training_takes_it_from_nowhere_and_babble_to_the_cat():
@@ -116,14 +127,22 @@ def test_one_cell_is_enough_for_giraffes(hard):
     assert hard.follow(setting.photo, setting.trace.text).alternatives[setting.word][0][0] == "giraffes"
 
 
-def test_lambda_covers_the_photo_by_as_much_as_the_lesson_says_and_spreads_the_map():
+def test_a_drawn_cell_is_often_rewarded_and_often_not(hard):
+    setting = Setting("reward")
+    result = hard.what_if(setting.photo, hard.follow(setting.photo, setting.trace.text), setting.word)
+    rewards = np.subtract(result.said_by_cell, result.said_soft)
+    assert min(result.alpha.ravel()[way * rewards > 0.005].sum() for way in (1, -1)) > 0.25
+
+
+def test_lambda_evens_out_the_caption_by_as_much_as_the_lesson_says_and_spreads_the_map():
     setting = Setting("lambda")
     traces = sat_model.compare(setting.photo, setting.trace.text, device="cpu")[:4]
-    unread = [np.mean(trace.alpha.mean(0) * 196 < 0.25) for trace in traces]
+    first_noun = setting.trace.words.index("cup")
+    uneven = [np.abs(trace.alpha.mean(0) - 1 / 196).sum() / 2 for trace in traces]
     assert [trace.model.lam for trace in traces] == [0, 0.3, 1, 10]
-    assert all(a < b for a, b in pairwise(half_share(trace.alpha[setting.word]) for trace in traces))
-    assert unread == sorted(unread, reverse=True)
-    assert re.findall(r"\d+%", setting.step["answer"]) == [f"{unread[0]:.0%}", f"{unread[-1]:.0%}"]
+    assert all(a < b for a, b in pairwise(half_share(trace.alpha[first_noun]) for trace in traces))
+    assert uneven == sorted(uneven, reverse=True)
+    assert re.findall(r"\d+%", setting.step["answer"]) == [f"{uneven[0]:.0%}", f"{uneven[-1]:.0%}"]
 
 
 def test_a_lie_has_the_same_map_and_a_low_probability():
