@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from .captioner import Captioner
     from .encoders.cache import EncodedPhoto
     from .experiments import OpenStep, SelfAttention, WhatIf, random_region
+    from .huggingface.maps import from_transformers, rank_heads
     from .loading import compare, load
 
 __all__ = [
@@ -34,8 +35,10 @@ __all__ = [
     "WhatIf",
     "compare",
     "find_checkpoints",
+    "from_transformers",
     "load",
     "random_region",
+    "rank_heads",
 ]
 
 # These import torch, which takes seconds. The page is up before it needs them.
@@ -44,6 +47,8 @@ _ON_FIRST_USE = {
     "Captioner": "captioner",
     "compare": "loading",
     "load": "loading",
+    "from_transformers": "huggingface.maps",
+    "rank_heads": "huggingface.maps",
     "EncodedPhoto": "encoders.cache",
     "OpenStep": "experiments",
     "SelfAttention": "experiments",

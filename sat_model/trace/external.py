@@ -13,7 +13,7 @@ from ..photos import Photo
 from ..photos.headers import open_header
 from ..photos.pixels import upright_turn
 
-Box = tuple[float, float, float, float]  # left, top, right and bottom, in the photo's pixels
+Box = tuple[float, float, float, float]  # left, top, right and bottom
 MAX_GRID_SIDE = 64
 ROUNDING = 1e-3  # A softmax in float16 misses 1 by less.
 _CALLER = 4  # the stack level of the line that called `from_maps`
@@ -97,12 +97,13 @@ def _given_grid(grid: Any, shape: tuple[int, ...], aspect: float) -> tuple[int, 
         raise SatError(_class_token(rows, columns))
     if math.prod(shape) != rows * columns or (len(shape) == 2 and shape != (rows, columns)):
         raise SatError(
-            f"Each map has {'×'.join(map(str, shape))} values, and a grid of {rows}×{columns} has {rows * columns} cells."
+            f"Each map has {'×'.join(map(str, shape))} values, and a grid of {rows}×{columns} has "
+            f"{rows * columns} cells."
             + " Pick or average any layers and heads first." * (shape[1:] == (rows * columns,))
         )
     if _ratio(rows / columns, aspect) < min(1.15, _ratio(columns / rows, aspect) / 1.15):
         warnings.warn(
-            f"A grid of {rows} rows and {columns} columns has the photo's shape turned on its side, so rows and columns "
+            f"A grid of {rows} rows and {columns} columns has the photo's shape turned on its side, so they "
             "may be swapped. It is grid=(rows, columns), and not (width, height).",
             stacklevel=_CALLER,
         )
@@ -149,8 +150,8 @@ def stored_turn(source: Any, photo: Photo) -> Image.Transpose | None:
     """The EXIF turn of a PIL image, whose pixels a model is given as they are stored. Of a file, that is not known."""
     if isinstance(photo.content, bytes) and upright_turn(open_header(photo.content, photo.name)) is not None:
         warnings.warn(
-            f"{photo.name} is turned by its EXIF orientation, and the maps are taken to lie on the upright photo. If the "
-            "model saw it as stored, pass the PIL image that the model was given.",
+            f"{photo.name} is turned by its EXIF orientation, and the maps are taken to lie on the upright photo. If "
+            "the model saw it as stored, pass the PIL image that the model was given.",
             stacklevel=_CALLER - 1,
         )
     return upright_turn(source) if isinstance(source, Image.Image) else None

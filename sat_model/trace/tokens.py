@@ -53,7 +53,7 @@ def _from_bytes(tokens: Sequence[str]) -> list[str]:
 
 
 def joined(pieces: Sequence[str]) -> list[tuple[str, list[int]]]:
-    """Pieces of running text as words. Punctuation stays with its word, but its map, often a sink, is not the word's."""
+    """Pieces of running text as words. Punctuation stays with its word, but its map, often a sink, is left out."""
     runs: list[list[int]] = []
     ended = True
     for place, piece in enumerate(pieces):
@@ -66,7 +66,7 @@ def joined(pieces: Sequence[str]) -> list[tuple[str, list[int]]]:
         raise SatError("The answer has no words.")
     return [
         (
-            "".join(pieces[place] for place in run).strip()[:MAX_NAME_LENGTH],
+            "".join("".join(pieces[place] for place in run).split())[:MAX_NAME_LENGTH],
             [place for place in run if any(map(str.isalnum, pieces[place]))] or run,
         )
         for run in runs

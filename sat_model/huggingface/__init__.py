@@ -1,0 +1,1 @@
+"""Attention maps of Hugging Face's vision-language models. `transformers` is an optional extra."""
