@@ -99,7 +99,7 @@ def scene_page(
     lab: Mapping[str, Any] | None = None,
 ) -> str:
     """`screen` is what it opens on, in the keys of the page's address. `lab` is stored data that its view needs."""
-    data = {"defaultModel": model, "scene": scene.to_dict(), "screen": screen, "lab": lab or {}}
+    data = {"defaultModel": model, "scene": scene.packed(), "screen": screen, "lab": lab or {}}
     return standalone_page(data, f"{scene.own[0].image} · {TITLE}")
 
 

@@ -1,6 +1,6 @@
 """Traces in your own matplotlib figures, and as files. Nothing here touches pyplot or matplotlib's settings.
 
-`look` is any of `colours`, `smooth`, `opacity`, `scale` and `top`: see `figures.look.Look`.
+`look` is any of the options of `figures.look.Look`, such as `words`, `columns`, `title`, `colours` and `dpi`.
 """
 
 from collections.abc import Iterable
@@ -30,34 +30,42 @@ def plot(trace: CaptionTrace, word: int | str | None = None, ax: "Axes | None" =
 
     Without a word, this gives the paper's figure, with one panel per word: as a new figure, or inside `ax`.
     """
-    from .figures import panels, sheets, wording
+    from .figures import lettering, panels, sheets, wording
 
     (trace,), style = Scene.of([trace]).own, Look.from_dict(look)
-    if word is None:
-        if ax is None:
-            return sheets.word_grid(trace, style)
-        rows, columns = sheets.grid_shape(trace)
-        corners = [(column / columns, 1 - (row + 0.85) / rows) for row in range(rows) for column in range(columns)]
-        sheets.draw_words([ax.inset_axes((x, y, 0.95 / columns, 0.7 / rows)) for x, y in corners], trace, style, 9)
-        ax.set_axis_off()
+    if word is not None:
+        step, ax = trace.step_of(word), ax or sheets.NotebookFigure(dpi=style.dpi, layout="constrained").subplots()
+        lettering.require_order(trace.words[step])
+        photo = panels.Backdrop.of(trace, sheets.LARGE_INCHES * style.dpi)
+        panels.draw_step(ax, photo, trace, step, sheets.top_of([trace], style), style)
+        sheets.title(ax, wording.word_of(trace, step) if style.title is None else style.title, _inches(ax))
         return ax
-    step, ax = trace.step_of(word), ax or sheets.NotebookFigure(layout="constrained").subplots()
-    panels.draw_step(
-        ax, panels.Backdrop.of(trace, sheets.LARGE_PIXELS), trace, step, sheets.top_of([trace], style), style
-    )
-    ax.set_title(wording.word_of(trace, step), parse_math=False)
+    lettering.require_order(trace.text)
+    if ax is None:
+        return sheets.word_grid(lettering.credited(trace), style)
+    rows, columns = sheets.grid_shape(trace, style)
+    corners = [(column / columns, 1 - (row + 0.85) / rows) for row in range(rows) for column in range(columns)]
+    insets = [ax.inset_axes((x, y, 0.95 / columns, 0.7 / rows)) for x, y in corners]
+    sheets.draw_words(insets, trace, style, _inches(ax) / columns, 9)
+    sheets.title(ax, style.title or "", _inches(ax))
+    ax.set_axis_off()
     return ax
+
+
+def _inches(ax: "Axes") -> float:
+    return ax.get_window_extent().width / ax.figure.dpi
 
 
 def plot_summary(trace: CaptionTrace, ax: "Axes | None" = None, **look: Any) -> "Axes":
     """Draw the photo with each thing that the caption names outlined and labelled, and return the axes."""
-    from .figures import panels, sheets
+    from .figures import lettering, panels, sheets
 
     (trace,), style = Scene.of([trace]).own, Look.from_dict(look)
-    ax = ax or sheets.NotebookFigure(layout="constrained").subplots()
-    panels.draw_summary(
-        ax, panels.Backdrop.of(trace, sheets.LARGE_PIXELS), trace, sheets.top_of([trace], style), style
-    )
+    lettering.require_order(trace.text)
+    ax = ax or sheets.NotebookFigure(dpi=style.dpi, layout="constrained").subplots()
+    panels.draw_summary(ax, panels.Backdrop.of(trace, sheets.LARGE_INCHES * style.dpi), trace, style)
+    if style.title is not None:
+        sheets.title(ax, style.title, _inches(ax))
     return ax
 
 

@@ -4,7 +4,6 @@ import base64
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from itertools import chain, count
-import json
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -59,7 +58,7 @@ class Scene:
             raise SatError("This is a damaged trace: it lacks the lists of each model's own and shared traces.")
         if not document["own"]:
             raise SatError("There is no trace to show.")
-        _require_few(max(len(document[key]) for key in _LISTS), "This")
+        _require_few(max(len(document[key]) for key in _LISTS))
         # The photo is read as part of a trace, so that it meets the same checks.
         first = document["own"][0]
         photo = CaptionTrace.from_dict(
@@ -78,35 +77,12 @@ class Scene:
             raise SatError("There is no trace to show.")
         for other in (each for each in traces if not isinstance(each, CaptionTrace)):
             raise SatError(f"Expected traces, not {type(other).__name__}. CaptionTrace.from_maps makes one of arrays.")
-        _require_few(len(traces), "This")
+        _require_few(len(traces))
         first = next((trace for trace in traces if trace.photo), traces[0])
         for other in (each for each in traces if not _of_one_photo(first, each)):
             raise SatError(_two_photos(first, other))
-        return cls._lined_up([replace(trace, photo=trace.photo or first.photo) for trace in traces])
-
-    @classmethod
-    def _lined_up(cls, traces: Sequence[CaptionTrace]) -> "Scene":
-        own = _named_apart(traces)
+        own = _named_apart([replace(trace, photo=trace.photo or first.photo) for trace in traces])
         return cls(own, own if len({trace.words for trace in own}) == 1 else ())
-
-    @classmethod
-    def from_trace_file(cls, text: str, name: str) -> "Scene":
-        """One trace as JSON, or several with one on each line."""
-        if not isinstance(text, str) or not isinstance(name, str):
-            raise SatError("This is a damaged trace: the file and its name must be text.")
-        try:
-            json.loads(text)
-            documents = [text]
-        except (ValueError, RecursionError):
-            documents = [line for line in text.splitlines() if line.strip()] or [text]
-        _require_few(len(documents), name)
-        try:
-            traces = [CaptionTrace.from_json(document, name) for document in documents]
-        except RecursionError as error:
-            raise SatError(f"{name} is a damaged trace: it is nested too deeply.") from error
-        for other in (each for each in traces if each.image != traces[0].image):
-            raise SatError(f"{name}: {_two_photos(traces[0], other)}")
-        return cls._lined_up(traces)
 
 
 def _packed(trace: CaptionTrace) -> dict[str, Any]:
@@ -118,9 +94,9 @@ def _packed(trace: CaptionTrace) -> dict[str, Any]:
     return rest | {"alpha": None, "packed": {"rows": trace.grid[0], "columns": trace.grid[1], "roots": roots}}
 
 
-def _require_few(count: int, source: str) -> None:
+def _require_few(count: int) -> None:
     if count > MAX_TRACES:
-        raise SatError(f"{source} has {count} traces or lines. At most {MAX_TRACES} can be shown together.")
+        raise SatError(f"There are {count} traces. At most {MAX_TRACES} can be shown together.")
 
 
 def _of_one_photo(one: CaptionTrace, other: CaptionTrace) -> bool:
@@ -139,8 +115,8 @@ def _of_one_photo(one: CaptionTrace, other: CaptionTrace) -> bool:
 
 def _two_photos(one: CaptionTrace, other: CaptionTrace) -> str:
     return (
-        f"Only one photo can be shown at a time, and these traces are of two: {one.image} and {other.image}. If a model "
-        "saw a cropped or padded copy, give from_maps the whole photo, and that part of it as box=."
+        f"Only one photo can be shown at a time, and these traces are of two: {one.image} and {other.image}. If a "
+        "model saw a cropped or padded copy, give from_maps the whole photo, and that part of it as box=."
     )
 
 

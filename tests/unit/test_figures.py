@@ -7,6 +7,7 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.path import Path
 from matplotlib.text import Text
 from PIL import Image, ImageColor, ImageSequence
 from skimage.color import rgb2xyz
@@ -18,6 +19,7 @@ from tests.support.helpers import CAT, HOSTILE, bright_spot, hot_cell_trace
 from viz_app.figures import heatmap, panels, sheets
 from viz_app.figures.files import render, render_view
 from viz_app.figures.look import Look
+from viz_app.figures.summary import things_of
 from viz_app.scenes import Scene
 
 
@@ -77,6 +79,27 @@ def test_the_smooth_line_holds_half_of_the_attention(grid):
         fine = np.kron(alpha, np.full((20, 20), 1 / 400))
         masks = [polygon2mask(fine.shape, loop[:, ::-1] * fine.shape - 0.5) for loop in heatmap.outline(alpha)]
         assert fine[np.logical_xor.reduce(masks)].sum() == pytest.approx(0.5, abs=0.03)
+
+
+def test_the_line_holds_a_lone_peak_in_the_middle_against_a_corner():
+    alpha = np.zeros((8, 8))
+    alpha[4, 4], alpha[0, 0] = 0.6, 0.4
+    assert any(Path(loop).contains_point((4.5 / 8, 4.5 / 8)) for loop in heatmap.outline(alpha))
+
+
+@pytest.mark.parametrize(("attention", "key"), [("soft", "White line"), ("hard", "Blue square"), ("none", "uniform. ")])
+def test_the_key_names_the_marks_that_are_drawn_and_none_has_no_line(attention, key):
+    trace = hot_cell_trace(2, 10, attention=attention)
+    _, panel, _, legend = sheets.word_grid(trace).axes
+    assert key in legend.get_xlabel()
+    assert bool(panel.lines) == ("line" in legend.get_xlabel()) == bool(things_of(trace)) == (attention != "none")
+    assert bool(panel.patches) == ("square" in legend.get_xlabel())
+
+
+def test_coverage_is_red_above_an_even_share_grey_at_it_and_blue_below():
+    alpha = np.array([[[0.625, 0.25, 0.125, 0]]])
+    red, grey, blue, _ = heatmap.coverage(np.full((1, 4, 3), 128), alpha, smooth=False)[0]
+    assert (red.argmax(), np.ptp(grey), blue.argmax(), heatmap.unevenness(alpha)) == (0, 0, 2, 0.375)
 
 
 def test_a_saved_trace_keeps_the_scale_that_it_had_on_screen():
@@ -148,7 +171,9 @@ def test_hidden_cells_are_blanked_and_barred_ones_only_hatched():
     assert np.array_equal(hidden[1], plain[1])
 
 
-@pytest.mark.parametrize("view", [[], {"screen": {"a": 1}}, {"look": 3}, {"look": {"top": "x"}}, {"look": {"a": 1}}])
+@pytest.mark.parametrize(
+    "view", [[], {"screen": {"a": 1}}, {"look": 3}, {"look": {"top": "x"}}, {"look": {"dpi": 900}}]
+)
 def test_a_senseless_view_is_refused(view):
     with pytest.raises(SatError):
         render_view(Scene([hot_cell_trace(2, 10)]), "svg", "made-up", view)
@@ -165,7 +190,7 @@ def test_the_gif_keeps_the_hard_markers_colour():
 )
 def test_hostile_text_is_drawn_not_interpreted(suffix, start):
     """Matplotlib would raise on $\\nope$ if it took it for mathematics."""
-    trace = replace(hot_cell_trace(2, 10, name="$\\nope$<b>\x01.jpg"), words=(HOSTILE, "$\\nope$"))
+    trace = replace(hot_cell_trace(2, 10), credit="$\\nope$<b>\x01.jpg", words=(HOSTILE, "$\\nope$"))
     data = render(Scene([trace]), suffix, "made-up")
     assert data.startswith(start)
     if suffix == "svg":

@@ -115,15 +115,6 @@ def test_a_scene_of_the_wrong_types_is_a_damaged_trace(document):
         Scene.from_dict(document)
 
 
-def test_too_many_traces_and_what_is_not_text_are_refused():
+def test_too_many_traces_are_refused():
     with pytest.raises(SatError, match=f"At most {MAX_TRACES}"):
         Scene.from_dict({"own": [TRACE], "shared": [TRACE] * (MAX_TRACES + 1)})
-    with pytest.raises(SatError, match=f"At most {MAX_TRACES}"):
-        Scene.from_trace_file(f"{json.dumps(TRACE)}\n" * (MAX_TRACES + 1), "many.jsonl")
-    with pytest.raises(SatError, match="damaged trace"):
-        Scene.from_trace_file(7, "seven.json")
-
-
-def test_an_experiments_traces_of_one_model_open_again():
-    scene = Scene.from_trace_file(f"{json.dumps(TRACE)}\n" * 3, "steer.json")
-    assert [trace.model.name for trace in scene.own] == ["made-up", "made-up (2)", "made-up (3)"]

@@ -10,7 +10,7 @@ import matplotlib
 import numpy as np
 import pytest
 from matplotlib.figure import Figure
-from PIL import Image
+from PIL import Image, ImageDraw
 
 import viz_app
 from sat_model import CaptionTrace, SatError
@@ -84,8 +84,8 @@ def test_every_format_is_written_and_nothing_is_invented(tmp_path, suffix):
         assert (again.beta, again.photo, again.alpha.tolist()) == (None, trace.photo, trace.alpha.tolist())
     assert file.stat().st_size > 1000
     if suffix == "svg":
-        assert "theirs (external maps, rescaled to sum to 1)" in lettering(file)
-        assert not re.search(r"\bp \d|λ|cut short", lettering(file))
+        assert "theirs" in lettering(file)
+        assert not re.search(r"\bp \d|λ|cut short|rescaled", lettering(file))
 
 
 def test_models_with_other_grids_and_words_stand_side_by_side(tmp_path):
@@ -93,8 +93,60 @@ def test_models_with_other_grids_and_words_stand_side_by_side(tmp_path):
     theirs = external((9, 16), np.asarray(Image.open(DOG).resize((224, 224))))
     text = lettering(viz_app.save([ours, theirs], tmp_path / "both.svg"))
     assert all(part in text for part in ("made-up (λ = 0)", "theirs", "spot", "Cat"))
-    scene = Scene.from_trace_file(viz_app.save([ours, theirs], tmp_path / "both.json").read_text(), "both.json")
-    assert [trace.grid for trace in scene.own] == [(14, 14), (9, 16)]
+    lines = viz_app.save([ours, theirs], tmp_path / "both.json").read_text().splitlines()
+    stored = [(trace.grid, trace.photo) for trace in map(CaptionTrace.from_json, lines)]
+    assert stored == [((14, 14), ours.photo), ((9, 16), theirs.photo)], "each keeps its own picture"
+
+
+def test_two_pages_that_differ_in_one_figure_are_two_photos(tmp_path):
+    pages = [WHITE.copy(), WHITE.copy()]
+    for page, total in zip(pages, ("total 17", "total 11"), strict=True):
+        ImageDraw.Draw(page).text((100, 100), total, fill="black", font_size=24)
+    with pytest.raises(SatError, match=r"Only one photo.*box="):
+        viz_app.save([external((7, 7), page) for page in pages], tmp_path / "pages.json")
+
+
+def test_a_paper_chooses_its_words_columns_title_line_and_resolution(tmp_path):
+    trace, look = replace(external((7, 7)), share=[0.62, 0.1, 0.04]), {"words": ["dog", 0], "columns": 2}
+    figure = viz_app.plot(trace, **look, title="Figure 2", outline=False)
+    assert [axes.get_title() for axes in figure.axes[:3]] == ["", "dog", "Cat"]
+    assert (figure.axes[0].get_gridspec().get_geometry(), figure.get_suptitle()) == ((2, 2), "Figure 2")
+    assert not figure.axes[1].lines and "line" not in figure.axes[-1].get_xlabel()
+    assert "4.0% on the image" in figure.axes[1].texts[0].get_text()
+    assert Image.open(viz_app.save(trace, tmp_path / "a.png", dpi=40, **look)).width == 40 * figure.get_figwidth()
+
+
+def test_a_line_of_text_gets_wide_panels_and_a_phrase_is_not_cut():
+    phrases = ["a photo of a sleepy cat", "a photo of a sleepy dog"] * 3
+    figure = viz_app.plot(CaptionTrace.from_maps(Image.new("RGB", (900, 48)), phrases, np.ones((6, 3, 56))))
+    figure.draw_without_rendering()
+    assert figure.axes[1].get_window_extent().height / figure.dpi > 0.4
+    assert [axes.get_title() for axes in figure.axes[1:3]] == phrases[:2]
+
+
+@pytest.mark.parametrize(
+    ("words", "places", "names"),
+    [
+        ("cat dog", [0, 8], ["cat", "dog"]),
+        ("tennis racket", [0, 0], ["tennis racket"]),
+        ("a hot dog by a cup of coffee.", [0] * 8, ["hot dog", "cup of coffee"]),
+    ],
+)
+def test_a_thing_has_its_whole_name_and_neighbours_with_other_maps_stay_apart(words, places, names):
+    axes = viz_app.plot_summary(CaptionTrace.from_maps(WHITE, words, np.eye(9)[places], 3))
+    assert [text.get_text() for text in axes.texts] == names
+    assert np.asarray(axes.images[0].get_array()).min() == 255, "the photo keeps its own colours"
+
+
+def test_no_letter_is_drawn_as_a_box_or_backwards(tmp_path, monkeypatch):
+    trace = replace(external((7, 7)), image="猫.jpg", credit="Photo: 山田 CC0")
+    assert viz_app.plot(trace).get_supxlabel().endswith("Photo: … CC0")
+    assert "山田" in lettering(viz_app.save(trace, tmp_path / "a.svg", words=[0]))
+    with pytest.raises(SatError, match="cannot write “猫”"):
+        viz_app.save(trace, tmp_path / "a.png", title="猫")
+    monkeypatch.setattr(matplotlib, "__version_info__", (3, 10))
+    with pytest.raises(SatError, match="backwards"):
+        viz_app.save(replace(trace, words=("قطة", "b", "c")), tmp_path / "a.png")
 
 
 def test_one_models_traces_are_told_apart_by_their_labels():
@@ -115,6 +167,7 @@ def test_a_mistake_names_its_cause_and_writes_nothing(tmp_path):
         "cannot write “猫”": lambda: viz_app.save(replace(trace, words=("a", "b", "猫")), tmp_path / "a.pdf"),
         "from_maps": lambda: viz_app.plot(trace.alpha, 0),
         "zebra": lambda: viz_app.plot(trace, "zebra"),
+        "no option 'colors'": lambda: viz_app.save(trace, tmp_path / "a.png", colors="heat"),
         "Choose from: veil": lambda: viz_app.plot(trace, 0, colours="jet"),
     }
     for cause, mistake in mistakes.items():

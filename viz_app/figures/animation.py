@@ -13,8 +13,8 @@ from sat_model import CaptionTrace
 
 from .look import DEFAULT_LOOK, Look
 from .panels import MARKER, REGION, Backdrop, draw_step
-from .sheets import FAINT, legend, top_of
-from .wording import is_given, maker_of, note_of, short, word_of
+from .sheets import FAINT, legend, require_few, top_of
+from .wording import maker_of, marks_of, note_of, short, word_of
 
 FRAME_MILLISECONDS = 750
 WIDTH = 640
@@ -23,27 +23,34 @@ FOOT_COLOURS = 48
 
 def animation(trace: CaptionTrace, look: Look = DEFAULT_LOOK) -> bytes:
     photo, top = Backdrop.of(trace, WIDTH), top_of([trace], look)
-    about = ["The sentence was given to the model, which did not choose it."] * is_given(trace)
-    about += [maker_of(trace), short(trace.credit, 300)]
+    about = [short(look.title or "", 300), maker_of(trace), short(trace.credit, 300)]
     lines = [line for part in about for line in textwrap.wrap(part, 90)]
     head, foot = 104, 80 + 16 * len(lines)  # pixels
-    height = head + round(WIDTH * min(photo.aspect, 1)) + foot
+    height = head + round(WIDTH * min(Backdrop.aspect_of(trace), 1)) + foot
     figure = Figure((WIDTH / 100, height / 100), dpi=100)
     canvas, pixel = FigureCanvasAgg(figure), 1 / height
     axes = figure.add_axes((0, foot * pixel, 1, 1 - (head + foot) * pixel))
-    legend(figure, None, top, look, place=figure.add_axes((0.25, (foot - 20) * pixel, 0.5, 8 * pixel)))
+    legend(
+        figure,
+        None,
+        top,
+        look,
+        marks_of([trace], look),
+        place=figure.add_axes((0.25, (foot - 20) * pixel, 0.5, 8 * pixel)),
+    )
     centred_text = partial(figure.text, 0.5, ha="center", parse_math=False)
     centred_text(8 * pixel, "\n".join(lines), va="bottom", size=9, color=FAINT)
     so_far, word, note = (
         centred_text(1 - down * pixel, "", size=size, color=colour)
         for down, size, colour in ((26, 11, FAINT), (66, 20, "black"), (93, 10, FAINT))
     )
-    frames = []
-    for step in range(len(trace.words)):
+    frames, steps = [], look.steps(trace)
+    require_few(len(steps))
+    for step in steps:
         axes.clear()
         draw_step(axes, photo, trace, step, top, look)
         so_far.set_text(short(" ".join(trace.words[: step + 1]), 40_000)[-72:])
-        word.set_text(word_of(trace, step))
+        word.set_text(short(word_of(trace, step), 40))
         note.set_text(note_of(trace, step, look))
         canvas.draw()
         frames.append(_in_gif_colours(np.asarray(canvas.buffer_rgba())[..., :3], foot - 2))

@@ -14,12 +14,11 @@ from sat_model.comparisons import line_up
 
 from ..pages import scene_page
 from ..scenes import Scene
-from .look import DEFAULT_LOOK, Look
+from .look import DEFAULT_LOOK, PAGE_KEYS, Look
 
 FORMATS = ("png", "svg", "pdf", "gif", "json", "html")
 # Each comparison, and the page's view of it.
 COMPARISONS = {"none-soft": "why", "soft-hard": "soft-hard", "lambda": "lambda", "all": "models"}
-MAX_PANELS = 400  # six models on the longest sentence
 _drawing = threading.Lock()  # Matplotlib's settings are global.
 
 
@@ -71,9 +70,8 @@ def render_view(scene: Scene, suffix: str, model: str, view: Any) -> bytes:
         return scene_page(scene, model, screen, view.get("lab")).encode()
     rows, summary = scene.shared or scene.own[:1], bool(view.get("summary"))
     _require_format(suffix, len(rows) > 1, summary)
-    return _rows_file(
-        rows, scene.own, suffix, Look.from_dict(view.get("look", {})), bool(view.get("coverage")), summary
-    )
+    look = Look.from_dict(view.get("look", {}), PAGE_KEYS)
+    return _rows_file(rows, scene.own, suffix, look, bool(view.get("coverage")), summary)
 
 
 def _rows_file(
@@ -83,18 +81,17 @@ def _rows_file(
         # Each keeps its own picture. `copy` tells the page that a resized one has been found to be the same photo.
         lines = (row.to_dict(photo=True) | ({"copy": True} if row.photo != rows[0].photo else {}) for row in rows)
         return "".join(json.dumps(line) + "\n" for line in lines).encode()
-    if (panels := len(rows) * max(len(row.words) for row in rows)) > MAX_PANELS:
-        raise SatError(f"That figure would have {panels} panels, and the limit is {MAX_PANELS}. Compare fewer models.")
 
     import matplotlib
 
-    from . import sheets
+    from . import lettering, sheets
     from .animation import animation
 
-    with _drawing, warnings.catch_warnings(), matplotlib.rc_context({"svg.fonttype": "none"}):
-        if suffix != "svg":  # whose text is drawn by the program that opens it
-            sheets.require_letters(rows)
+    # Papers' submission systems refuse the Type 3 fonts that matplotlib writes by default.
+    with _drawing, warnings.catch_warnings(), matplotlib.rc_context({"svg.fonttype": "none", "pdf.fonttype": 42}):
         warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
+        if suffix != "svg":  # whose text is drawn by the program that opens it
+            rows = [lettering.writable(row, look) for row in rows]
         if suffix == "gif":
             return animation(rows[0], look)
         if len(rows) > 1:
@@ -102,7 +99,7 @@ def _rows_file(
         else:
             figure = (sheets.summary if summary else sheets.word_grid)(rows[0], look)
         file = io.BytesIO()
-        figure.savefig(file, format=suffix)
+        figure.savefig(file, format=suffix, dpi=look.dpi)
         return file.getvalue()
 
 

@@ -15,7 +15,7 @@ from .look import Look
 
 UPSAMPLED_SIDE = 224  # 16 times the paper's grid
 BLUR_IN_CELLS = 0.45
-BRIGHTEST_CELLS = 6  # Scaling to the single peak would leave the rest of a map too dark to see.
+BRIGHTEST_CELLS = 6  # in every 196. Scaling to the single peak would leave the rest of a map too dark to see.
 GAMMA = 0.7  # lifts faint attention; the legends follow it
 # The muted photo's darkest and lightest greys. Heat is brighter and has colour, so the two cannot be confused.
 MUTED = (30, 150)
@@ -25,11 +25,13 @@ FULL_COVER = 0.6  # From this far up the scale, heat covers the photo as much as
 VEIL = (46, 42, 94)
 CLEAR = 0.75  # From this far up the scale, the veil is gone.
 OUTLINE_BLUR_IN_CELLS = 0.75  # Less leaves specks, which can draw a face.
-OUTLINE_PIXELS_PER_CELL = 6
+FIELD_SIDE = 96  # in pixels, roughly, of the field that an outline is traced on
 NEARLY_FLAT = 0.4  # A map that needs this share of the cells for half of its attention has no half that stands out.
 DIMMED = 0.6  # how much light heat leaves outside the cell that hard attention read
-UNREAD_BELOW = 0.25  # of an even share of a whole caption's attention
-UNREAD_SHADE = (40, 34, 104)
+PALE = (105, 240)  # the greys under a whole caption's attention
+DOUBLINGS = 2  # Its scale runs from a quarter of an even share to four times it.
+TOO_LITTLE = np.array([(67, 147, 195), (33, 102, 172), (5, 48, 97)])
+TOO_MUCH = np.array([(244, 130, 80), (214, 60, 50), (130, 0, 31)])
 STRIPES = 40  # along the photo's longer side
 STRIPE, COVER = (255, 197, 61), (20, 20, 28)
 
@@ -45,7 +47,8 @@ def shared_top(traces: Sequence[CaptionTrace]) -> float:
 
 def _typical_top(trace: CaptionTrace) -> float:
     ranked = np.sort(in_uniform_units(trace.alpha).reshape(len(trace.words), -1))
-    return float(np.sort(ranked[:, -BRIGHTEST_CELLS])[len(ranked) // 2]) if ranked.shape[1] >= BRIGHTEST_CELLS else 0
+    brightest = max(BRIGHTEST_CELLS, ranked.shape[1] * BRIGHTEST_CELLS // 196)
+    return float(np.sort(ranked[:, -brightest])[len(ranked) // 2]) if ranked.shape[1] >= brightest else 0
 
 
 def _saved_top(trace: CaptionTrace) -> float:
@@ -67,14 +70,24 @@ def is_nearly_flat(alpha: np.ndarray) -> bool:
     return half_region(alpha)[1] >= NEARLY_FLAT
 
 
+def has_outline(trace: CaptionTrace, step: int, look: Look) -> bool:
+    shows_alpha = trace.model.attention != "none" and not (look.glimpses and trace.location is not None)
+    return look.outline and shows_alpha and not is_nearly_flat(trace.alpha[step])
+
+
 def outline(alpha: np.ndarray, smooth: bool = True) -> list[np.ndarray]:
     """The line round half of the attention: loops of (x, y), as shares of the photo's width and height."""
     if is_nearly_flat(alpha):
         return []
     if not smooth:
         return border(half_region(alpha)[0])
-    blocks = _blocks(alpha, OUTLINE_PIXELS_PER_CELL)
-    field = gaussian(blocks, OUTLINE_BLUR_IN_CELLS * OUTLINE_PIXELS_PER_CELL)
+    times = min(max(FIELD_SIDE // max(alpha.shape), 2), 6)
+    blocks = _blocks(alpha, times)
+    # A blur alone can rank a lone peak below a broad patch, so the peak's cell gets a hill of its full height.
+    peak = np.reshape(np.unravel_index(alpha.argmax(), alpha.shape), (2, 1, 1))
+    distances = np.square((np.indices(blocks.shape) + 0.5) / times - peak - 0.5).sum(0)
+    hill = alpha.max() * np.exp(-distances / (2 * BLUR_IN_CELLS**2))
+    field = np.maximum(gaussian(blocks, OUTLINE_BLUR_IN_CELLS * times, mode="constant"), hill)
     order = np.argsort(-field, axis=None)
     half = np.searchsorted(blocks.flat[order].cumsum(), blocks.sum() / 2)
     return _contours(field, field.flat[order[half]] * (1 - 1e-6))
@@ -82,7 +95,7 @@ def outline(alpha: np.ndarray, smooth: bool = True) -> list[np.ndarray]:
 
 def border(cells: np.ndarray) -> list[np.ndarray]:
     """The loops between some cells and the rest."""
-    return _contours(_blocks(cells, 2 * OUTLINE_PIXELS_PER_CELL), 0.5)
+    return _contours(_blocks(cells, 12), 0.5)
 
 
 def _blocks(cells: np.ndarray, times: int) -> np.ndarray:
@@ -98,13 +111,13 @@ def upsample(cells: np.ndarray, shape: tuple[int, ...], smooth: bool = True) -> 
     """As in the paper: enlarge, and apply a Gaussian filter. The grid covers the whole photo."""
     if not smooth:
         return resize(cells, shape[:2], order=0, anti_aliasing=False)
-    times = max(OUTLINE_PIXELS_PER_CELL, UPSAMPLED_SIDE // max(cells.shape))
+    times = max(6, UPSAMPLED_SIDE // max(cells.shape))
     blurred = gaussian(_blocks(cells, times), BLUR_IN_CELLS * times)
     return resize(blurred, shape[:2], order=1, mode="edge", anti_aliasing=False)
 
 
-def muted(photo: np.ndarray) -> np.ndarray:
-    grey = MUTED[0] + (MUTED[1] - MUTED[0]) * (photo @ (0.299, 0.587, 0.114)) / 255
+def muted(photo: np.ndarray, greys: tuple[int, int] = MUTED) -> np.ndarray:
+    grey = greys[0] + (greys[1] - greys[0]) * (photo @ (0.299, 0.587, 0.114)) / 255
     return grey[..., None].repeat(3, -1)
 
 
@@ -117,8 +130,11 @@ def tinted(photo: np.ndarray, level: np.ndarray, look: Look) -> np.ndarray:
         return _blend(photo, VEIL, look.opacity * (1 - np.minimum(1, lifted / CLEAR)))
     if look.colours == "spotlight":
         return _blend(photo, 0, look.opacity * (1 - lifted))
-    heat = np.stack([np.interp(lifted, np.linspace(0, 1, len(HEAT)), channel) for channel in HEAT.T], -1)
-    return _blend(muted(photo), heat, look.opacity * np.minimum(1, lifted / FULL_COVER))
+    return _blend(muted(photo), _ramp(HEAT, lifted), look.opacity * np.minimum(1, lifted / FULL_COVER))
+
+
+def _ramp(stops: np.ndarray, level: np.ndarray) -> np.ndarray:
+    return np.stack([np.interp(level, np.linspace(0, 1, len(stops)), channel) for channel in stops.T], -1)
 
 
 def _blend(photo: np.ndarray, colour: ArrayLike, cover: np.ndarray) -> np.ndarray:
@@ -138,16 +154,21 @@ def glimpse(photo: np.ndarray, read: np.ndarray, look: Look) -> np.ndarray:
     return np.where(upsample(read, photo.shape, smooth=False)[..., None], photo, shade).astype(np.uint8)
 
 
-def unread(alpha: np.ndarray) -> np.ndarray:
-    """The cells that a whole caption's α (C, rows, columns) all but left out."""
-    return in_uniform_units(alpha).mean(0) < UNREAD_BELOW
+def unevenness(alpha: np.ndarray) -> float:
+    """The share of a whole caption's α (C, rows, columns) that would have to move for every cell to get the same."""
+    return float(np.abs(in_uniform_units(alpha).mean(0) - 1).mean() / 2)
 
 
-def summed(photo: np.ndarray, alpha: np.ndarray) -> np.ndarray:
-    """A whole caption's attention on the photo. The step in the shade sets the unread cells apart."""
-    lacking = 1 - np.minimum(1, in_uniform_units(alpha).mean(0))
-    cover = np.where(unread(alpha), 0.94, 0.5 * lacking / (1 - UNREAD_BELOW))
-    return _blend(photo, UNREAD_SHADE, upsample(cover, photo.shape, smooth=False))
+def coverage(photo: np.ndarray, alpha: np.ndarray, smooth: bool) -> np.ndarray:
+    """What λ penalises: each cell's attention over the whole caption, against an even share."""
+    shares = upsample(in_uniform_units(alpha).mean(0), photo.shape, smooth)
+    return diverging(muted(photo, PALE), np.log2(shares.clip(2**-DOUBLINGS, 2**DOUBLINGS)) / DOUBLINGS)
+
+
+def diverging(ground: np.ndarray, level: np.ndarray) -> np.ndarray:
+    """Levels run from -1, in blue, to 1, in red."""
+    colour = np.where(level[..., None] < 0, _ramp(TOO_LITTLE, -level), _ramp(TOO_MUCH, level))
+    return _blend(ground, colour, 0.85 * np.abs(level) ** GAMMA)
 
 
 def hatched(pixels: np.ndarray, cells: np.ndarray) -> np.ndarray:

@@ -1,23 +1,28 @@
 """One picture on one pair of axes, in the coordinates of the photo's own pixels."""
 
+import io
 from typing import NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.patches import Rectangle
+from matplotlib.patches import PathPatch, Rectangle
+from matplotlib.path import Path
 from matplotlib.patheffects import withStroke
+from PIL import Image
 
 from sat_model import CaptionTrace
 from sat_model.photos import open_photo
 
 from . import heatmap
 from .look import Look
-from .summary import COLOURS, main_loops, things_of
+from .summary import COLOURS, things_of
 from .wording import short
 
 MARKER = "#00e5ff"
 REGION = "#ffc53d"
+TINT = 0.22
 _LABEL_POINTS = 12
+_MOST_PIXELS = 2048
 
 
 class Backdrop(NamedTuple):
@@ -25,17 +30,20 @@ class Backdrop(NamedTuple):
     size: tuple[int, int]  # the original's width and height
 
     @classmethod
-    def of(cls, trace: CaptionTrace, side: int) -> "Backdrop":
+    def of(cls, trace: CaptionTrace, pixels_wide: float) -> "Backdrop":
+        aspect = cls.aspect_of(trace)
+        width = min(pixels_wide * min(1, 1.5 / aspect), _MOST_PIXELS)
+        size = max(1, round(width)), max(1, round(width * aspect))
         if trace.photo is None:
-            return cls(np.full((side, side, 3), 220, dtype=np.uint8), (side, side))
+            return cls(np.full((*size[::-1], 3), 220, dtype=np.uint8), trace.photo_size or size)
         image = open_photo(trace.photo, trace.image).decode()
-        width, height = (max(1, round(length * side / max(image.size))) for length in image.size)
-        return cls(np.asarray(image.resize((width, height))), trace.photo_size or image.size)
+        return cls(np.asarray(image.resize(size)), trace.photo_size or image.size)
 
-    @property
-    def aspect(self) -> float:
-        """The height that a layout leaves it, for a width of 1."""
-        return float(np.clip(self.pixels.shape[0] / self.pixels.shape[1], 0.25, 1.5))
+    @staticmethod
+    def aspect_of(trace: CaptionTrace) -> float:
+        """The photo's height, for a width of 1."""
+        width, height = Image.open(io.BytesIO(trace.photo)).size if trace.photo else trace.photo_size or (1, 1)
+        return height / width
 
 
 def draw_photo(axes: Axes, photo: Backdrop, pixels: np.ndarray | None = None) -> None:
@@ -49,6 +57,7 @@ def draw_step(axes: Axes, photo: Backdrop, trace: CaptionTrace, step: int, top: 
         pixels = heatmap.glimpse(photo.pixels, np.arange(alpha.size).reshape(alpha.shape) == trace.location[step], look)
     else:
         pixels = heatmap.overlay(photo.pixels, alpha, top, look)
+    if heatmap.has_outline(trace, step, look):
         _draw_loops(axes, photo, heatmap.outline(alpha, look.smooth), "white")
     draw_photo(axes, photo, _with_barred_cells(axes, photo, pixels, trace, step))
     if trace.location is not None:
@@ -57,31 +66,37 @@ def draw_step(axes: Axes, photo: Backdrop, trace: CaptionTrace, step: int, top: 
         axes.add_patch(Rectangle((column * width, row * height), width, height, fill=False, color=MARKER, lw=1.6))
 
 
-def draw_summary(axes: Axes, photo: Backdrop, trace: CaptionTrace, top: float, look: Look) -> None:
-    """Each thing that the caption names, outlined and labelled. Without one, the photo is left as it is."""
-    things = things_of(trace)
-    pixels = photo.pixels
-    if things:
-        pixels = heatmap.overlay(pixels, np.max([thing.alpha for thing in things], 0), top, look)
-    draw_photo(axes, photo, _with_barred_cells(axes, photo, pixels, trace, len(trace.words) - 1))
+def draw_summary(axes: Axes, photo: Backdrop, trace: CaptionTrace, look: Look) -> bool:
+    """The photo in its own colours, with each thing outlined, tinted and labelled. False if there is no such thing."""
+    things = things_of(trace, None if look.words is None else look.steps(trace))
+    draw_photo(axes, photo, _with_barred_cells(axes, photo, photo.pixels, trace, len(trace.words) - 1))
     labels: list[tuple[float, float, float]] = []
     for thing, colour in zip(things, COLOURS, strict=False):
-        loops = main_loops(heatmap.outline(thing.alpha))
-        _draw_loops(axes, photo, loops if look.smooth else heatmap.outline(thing.alpha, smooth=False), colour)
-        name = short(thing.name, 30)
-        x, y = _free_place(axes, loops[0], name, labels)
+        loops = heatmap.outline(thing.alpha, look.smooth)
+        region = Path.make_compound_path(*(Path(loop * photo.size, closed=True) for loop in loops))
+        axes.add_artist(PathPatch(region, facecolor=colour, alpha=TINT, linewidth=0))
+        if look.outline:
+            _draw_loops(axes, photo, loops, colour)
+        name = short(thing.name, 60)
+        x, y = _free_place(axes, max(loops, key=_area), name, labels)
         axes.text(
             x * photo.size[0],
             y * photo.size[1],
             name,
             size=_LABEL_POINTS,
             weight="bold",
-            color="#1b1a2e",
+            color="#14132b",
             ha="center",
             va="center",
             parse_math=False,
             bbox={"boxstyle": "round,pad=0.25", "facecolor": colour, "edgecolor": "#000000aa", "linewidth": 0.6},
         )
+    return bool(things)
+
+
+def _area(loop: np.ndarray) -> float:
+    x, y = loop.T
+    return float(abs(x @ np.roll(y, 1) - y @ np.roll(x, 1)) / 2)
 
 
 def _with_barred_cells(axes: Axes, photo: Backdrop, pixels: np.ndarray, trace: CaptionTrace, step: int) -> np.ndarray:

@@ -3,7 +3,6 @@
 import io
 import math
 import textwrap
-import warnings
 from collections.abc import Sequence
 from typing import Any
 
@@ -12,23 +11,21 @@ from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
 from matplotlib.colors import ListedColormap, Normalize
 from matplotlib.figure import Figure
-from matplotlib.font_manager import FontProperties
-from matplotlib.textpath import text_to_path
 
 from sat_model import CaptionTrace, SatError
 
 from . import heatmap
 from .look import DEFAULT_LOOK, Look
 from .panels import Backdrop, draw_photo, draw_step, draw_summary
-from .summary import things_of
-from .wording import caption_of, is_given, maker_of, note_of, short, whole_percent, word_of
+from .wording import caption_of, is_given, maker_of, marks_of, note_of, phrase, short, whole_percent, word_of
 
 PANEL_INCHES = 1.9
-PANEL_PIXELS = 360
-LARGE_PIXELS = 1000
+LOWEST_PANEL_INCHES = 0.5  # A line of text gets fewer, wider panels, so that it can be read.
+NARROWEST_INCHES, WIDEST_INCHES = 6.5, 11.4  # of a figure whose columns are not chosen
 COLUMNS = 6
+MAX_PANELS = 400  # six models on the longest sentence
+LARGE_INCHES = 7.5
 FAINT = "0.3"
-OUTLINE = "The white line holds half of the attention."
 
 
 class NotebookFigure(Figure):
@@ -42,105 +39,126 @@ class NotebookFigure(Figure):
 
 def word_grid(trace: CaptionTrace, look: Look = DEFAULT_LOOK) -> Figure:
     """The paper's figure: the photo, then one panel per word."""
-    photo, (rows, columns) = Backdrop.of(trace, PANEL_PIXELS), grid_shape(trace)
-    size = max(columns * PANEL_INCHES, 6.5), rows * (PANEL_INCHES * photo.aspect + 0.5) + 0.8
-    figure = _sheet(size, f"{caption_of(trace)}  ·  {maker_of(trace)}", trace.credit)
+    rows, columns = grid_shape(trace, look)
+    width = max(_panel_inches(trace), NARROWEST_INCHES / columns)
+    size = columns * width, rows * (width * _shape(trace) + 0.5) + 0.8
+    figure = _sheet(size, caption_of(trace), [maker_of(trace), trace.credit], look)
     grid = figure.subplots(rows, columns, squeeze=False)
-    draw_words(list(grid.flat), trace, look)
-    legend(figure, grid, top_of([trace], look), look)
+    draw_words(list(grid.flat), trace, look, width)
+    legend(figure, grid, top_of([trace], look), look, marks_of([trace], look))
     return figure
 
 
-def grid_shape(trace: CaptionTrace) -> tuple[int, int]:
-    rows = math.ceil((len(trace.words) + 1) / COLUMNS)
-    return rows, math.ceil((len(trace.words) + 1) / rows)
+def _shape(trace: CaptionTrace) -> float:
+    """The height that a layout leaves the photo, for a width of 1."""
+    return min(Backdrop.aspect_of(trace), 1.5)
 
 
-def draw_words(panels: Sequence[Axes], trace: CaptionTrace, look: Look, size: float = 12) -> None:
-    photo, top = Backdrop.of(trace, PANEL_PIXELS), top_of([trace], look)
+def _panel_inches(trace: CaptionTrace, usual: float = PANEL_INCHES) -> float:
+    return min(max(usual, LOWEST_PANEL_INCHES / _shape(trace)), WIDEST_INCHES)
+
+
+def grid_shape(trace: CaptionTrace, look: Look) -> tuple[int, int]:
+    require_few(panels := len(look.steps(trace)) + 1)
+    most = max(1, min(COLUMNS, round(WIDEST_INCHES / _panel_inches(trace))))
+    rows = math.ceil(panels / (look.columns or most))
+    return rows, min(look.columns or math.ceil(panels / rows), panels)
+
+
+def require_few(panels: int) -> None:
+    if panels > MAX_PANELS:
+        raise SatError(f"That figure would have {panels} panels, and the limit is {MAX_PANELS}. Choose fewer words=.")
+
+
+def draw_words(panels: Sequence[Axes], trace: CaptionTrace, look: Look, inches: float, size: float = 12) -> None:
+    """`inches` is the width of each panel."""
+    photo, top = Backdrop.of(trace, inches * max(look.dpi, 190)), top_of([trace], look)
     for axes in panels:
         axes.set_axis_off()
     draw_photo(panels[0], photo)
-    title(panels[0], short(trace.image, 24), 0.75 * size)
-    for step, axes in enumerate(panels[1 : len(trace.words) + 1]):
+    for step, axes in zip(look.steps(trace), panels[1:], strict=False):
         draw_step(axes, photo, trace, step, top, look)
-        title(axes, word_of(trace, step), size)
-        _under(axes, note_of(trace, step, look), size / 1.5)
+        title(axes, word_of(trace, step), inches, size)
+        _under(axes, note_of(trace, step, look), inches, size / 1.5)
 
 
 def comparison(
     rows: Sequence[CaptionTrace], own: Sequence[CaptionTrace], coverage: bool, look: Look = DEFAULT_LOOK
 ) -> Figure:
     """One row per trace and one column per word, all on one scale. `coverage` leads each with its words' sum."""
-    photo, top = Backdrop.of(rows[0], PANEL_PIXELS * 2 // 3), top_of(rows, look)
-    columns = max(len(trace.words) for trace in rows) + coverage
+    if look.columns:
+        raise SatError("A comparison has one column for each word, so it takes words=, but not columns=.")
+    top, width = top_of(rows, look), _panel_inches(rows[0], 1.35)
+    columns = max(len(look.steps(trace)) for trace in rows)
+    require_few(len(rows) * columns)
     one_sentence = len({trace.words for trace in rows}) == 1
     followed = one_sentence and any(map(is_given, rows))
-    size = max(columns * 1.35, 5) + 2.4, len(rows) * (max(0.7, 1.35 * photo.aspect) + (0.25 if one_sentence else 0.55))
-    heading = f"Every model follows: {rows[0].text}" if followed else rows[0].image
-    figure = _sheet((size[0], size[1] + 1), short(heading, 600), rows[0].credit)
-    grid = figure.subplots(len(rows), columns, squeeze=False)
+    width = max(width, 5 / (columns + coverage))
+    height = len(rows) * (max(0.7, width * _shape(rows[0])) + (0.35 if one_sentence else 0.65)) + 1
+    heading = f"Every model follows {caption_of(rows[0])}" if followed else caption_of(rows[0]) * one_sentence
+    figure = _sheet(((columns + coverage) * width + 2.4, height), heading, [rows[0].credit], look)
+    grid = figure.subplots(len(rows), columns + coverage, squeeze=False)
     for axes in grid.flat:
         axes.set_axis_off()
     captions = {trace.model.name: f"own caption: {trace.text}" for trace in own if followed and not is_given(trace)}
     for number, (row, trace) in enumerate(zip(grid, rows, strict=True)):
-        given = "given sentence" * (is_given(trace) and not followed)
-        lines = [maker_of(trace), given, short(captions.get(trace.model.name, ""), 140)]
+        photo = Backdrop.of(trace, width * max(look.dpi, 180))
+        lines = [maker_of(trace, following=not followed), short(captions.get(trace.model.name, ""), 140)]
         label = "\n".join(textwrap.fill(line, 30) for line in lines if line)
         row[0].text(-0.06, 0.5, label, transform=row[0].transAxes, ha="right", va="center", size=9, parse_math=False)
         if coverage:
-            draw_photo(row[0], photo, heatmap.summed(photo.pixels, trace.alpha))
-            _under(row[0], f"{whole_percent(heatmap.unread(trace.alpha).mean())}% unread")
-        for step, axes in enumerate(row[int(coverage) :][: len(trace.words)]):
+            draw_photo(row[0], photo, heatmap.coverage(photo.pixels, trace.alpha, look.smooth))
+            _under(row[0], phrase("uneven", share=whole_percent(heatmap.unevenness(trace.alpha))), width)
+        for step, axes in zip(look.steps(trace), row[int(coverage) :], strict=False):
             draw_step(axes, photo, trace, step, top, look)
-            _under(axes, note_of(trace, step, look, probability=False))
+            _under(axes, note_of(trace, step, look, probability=False), width)
             if number == 0 or not one_sentence:
-                title(axes, word_of(trace, step))
+                title(axes, word_of(trace, step), width)
     if coverage:
-        title(grid[0, 0], "all words")
-    legend(figure, grid, top, look, OUTLINE + " An unread cell got under a quarter of an even share." * coverage)
+        title(grid[0, 0], phrase("allWords"), width)
+        _coverage_legend(figure, grid[:, 0])
+    legend(figure, grid[:, int(coverage) :], top, look, marks_of(rows, look))
     return figure
 
 
 def summary(trace: CaptionTrace, look: Look = DEFAULT_LOOK) -> Figure:
     """The photo, with each thing that the caption names."""
-    photo, top = Backdrop.of(trace, LARGE_PIXELS), top_of([trace], look)
-    figure = _sheet((7.5, min(7.5 * photo.aspect, 7) + 0.8), f"{caption_of(trace)}\n{maker_of(trace)}", trace.credit)
+    size = LARGE_INCHES, min(LARGE_INCHES * _shape(trace), 7) + 0.2
+    figure = _sheet(size, caption_of(trace), [maker_of(trace), trace.credit], look)
     axes = figure.subplots()
-    draw_summary(axes, photo, trace, top, look)
-    if things_of(trace):
-        legend(figure, axes, top, look, "Each line holds half of that word’s attention.")
+    if draw_summary(axes, Backdrop.of(trace, LARGE_INCHES * look.dpi), trace, look):
+        _under(axes, phrase("things") * look.outline, LARGE_INCHES, 10)
     else:
-        _under(axes, "Nothing is outlined: no word names a thing and has a map that stands out.", 10)
+        _under(axes, "Nothing is outlined: no word names a thing and has a map that stands out.", LARGE_INCHES, 10)
     return figure
-
-
-def require_letters(traces: Sequence[CaptionTrace]) -> None:
-    """Matplotlib draws an empty box for a letter that its font lacks, which would leave a map without its word."""
-    for word in {word_of(trace, step) for trace in traces for step in range(len(trace.words))}:
-        with warnings.catch_warnings(record=True) as caught:
-            warnings.simplefilter("always")
-            text_to_path.get_text_width_height_descent(word, FontProperties(), ismath=False)
-        if any("missing from" in str(warning.message) for warning in caught):
-            raise SatError(
-                f"Matplotlib's font cannot write “{word}”. Save the figure as SVG or HTML, or set font.family in "
-                "matplotlibrc to a font that can."
-            )
 
 
 def top_of(traces: Sequence[CaptionTrace], look: Look) -> float:
     return look.top or heatmap.shared_top(traces)
 
 
-def title(axes: Axes, text: str, size: float = 12) -> None:
-    axes.set_title(text, size=size, parse_math=False)
+def title(axes: Axes, text: str, inches: float, size: float = 12) -> None:
+    """A phrase is wrapped, since two that were cut short could read alike."""
+    axes.set_title(
+        textwrap.fill(text, _letters(inches, size), max_lines=8, placeholder="…"), size=size, parse_math=False
+    )
 
 
-def legend(figure: Figure, beside: Any, top: float, look: Look, note: str = OUTLINE, place: Axes | None = None) -> None:
-    """The scale under the axes `beside`, or in `place`. True colours have no scale, so only the note is left."""
+def _letters(inches: float, size: float) -> int:
+    return max(8, int(inches * 72 / (0.56 * size)))
+
+
+def _under(axes: Axes, text: str, inches: float, size: float = 8) -> None:
+    fitted = text if len(text) <= _letters(inches, size) else text.replace(" · ", "\n")
+    place: dict[str, Any] = {"xycoords": "axes fraction", "textcoords": "offset points", "ha": "center", "va": "top"}
+    axes.annotate(fitted, (0.5, 0), (0, -3), size=size, color=FAINT, **place)
+
+
+def legend(figure: Figure, beside: Any, top: float, look: Look, marks: str, place: Axes | None = None) -> None:
+    """The scale under the axes `beside`, or in `place`. True colours have no scale, so only the `marks` are left."""
     under = np.full((256, 3), 128 if look.colours == "heat" else 255)
     ramp = ListedColormap(heatmap.tinted(under, np.linspace(0, 1, 256), look) / 255)
-    size: dict[str, Any] = {} if place else {"shrink": min(1, 4 / figure.get_figwidth()), "aspect": 32, "pad": 0.02}
+    size: dict[str, Any] = {} if place else {"shrink": min(1, 4 / figure.get_figwidth()), **_bar_place(figure, 32)}
     own_peak = look.scale == "word"
     scale = ScalarMappable(Normalize(0, 1 if own_peak else top), ramp)
     extend = "neither" if own_peak else "max"
@@ -149,20 +167,31 @@ def legend(figure: Figure, beside: Any, top: float, look: Look, note: str = OUTL
         bar.set_ticks([])
         for artist in [*bar.ax.collections, *bar.ax.patches, bar.ax.patch, *bar.ax.spines.values()]:
             artist.set_visible(False)
-        bar.set_label(note)
+        bar.set_label(marks, size=9)
     else:
-        bar.set_label(f"attention, × {'each map’s own peak' if own_peak else 'uniform'}. {note}")
+        bar.set_label(f"Attention, {'× ' + phrase('ownPeak') if own_peak else phrase('uniform')}. {marks}", size=9)
 
 
-def _sheet(size: tuple[float, float], heading: str, credit: str) -> Figure:
-    """A figure with `size` inches left between its heading and the photo's credit."""
-    lines = [line for part in heading.split("\n") for line in textwrap.wrap(part, int(size[0] * 9))]
-    figure = NotebookFigure((size[0], size[1] + 0.25 * len(lines) + 0.3), dpi=130, layout="constrained")
-    figure.suptitle("\n".join(lines), size=13, parse_math=False)
-    if credit:
-        figure.supxlabel(textwrap.fill(short(credit, 300), int(size[0] * 15)), size=8, color=FAINT, parse_math=False)
+def _coverage_legend(figure: Figure, beside: Any) -> None:
+    ramp = ListedColormap(heatmap.diverging(np.full((255, 3), 208), np.linspace(-1, 1, 255)) / 255)
+    scale = ScalarMappable(Normalize(-1, 1), ramp)
+    bar = figure.colorbar(scale, None, beside, orientation="horizontal", **_bar_place(figure, 11))
+    bar.set_ticks([-1, 0, 1], labels=["¼", "1", "4"])
+    bar.set_label(phrase("coverage"), size=9)
+
+
+def _bar_place(figure: Figure, aspect: float) -> dict[str, Any]:
+    return {"aspect": aspect, "pad": 0.1 / figure.get_figheight()}
+
+
+def _sheet(size: tuple[float, float], heading: str, notes: Sequence[str], look: Look) -> Figure:
+    """A figure with `size` inches left between its title and the `notes` at its foot."""
+    head = textwrap.wrap(heading if look.title is None else short(look.title, 600), _letters(size[0], 13))
+    foot = [line for note in notes for line in textwrap.wrap(short(note, 600), _letters(size[0], 8.5))]
+    height = size[1] + 0.25 * len(head) + 0.16 * len(foot) + 0.1
+    figure = NotebookFigure((size[0], height), dpi=look.dpi, layout="constrained")
+    if head:
+        figure.suptitle("\n".join(head), size=13, parse_math=False)
+    if foot:
+        figure.supxlabel("\n".join(foot), size=8.5, color=FAINT, parse_math=False)
     return figure
-
-
-def _under(axes: Axes, text: str, size: float = 8) -> None:
-    axes.text(0.5, -0.03, text, transform=axes.transAxes, ha="center", va="top", size=size, color=FAINT)

@@ -1,13 +1,23 @@
-"""What a figure says in words. It travels without the page that explained it, so it says all that the page did."""
+"""What a figure says in words. Its phrases are the page's own, so that the two cannot drift apart."""
 
+import json
 import math
+from collections.abc import Sequence
 
 from sat_model import CaptionTrace
 from sat_model.comparisons import line_up
 from sat_model.machine.terminal import printable
+from sat_model.trace.tokens import bare
 
+from ..pages import STATIC
 from . import heatmap
 from .look import Look
+
+_PHRASES = json.loads((STATIC / "phrases.json").read_bytes())
+
+
+def phrase(key: str, **values: object) -> str:
+    return _PHRASES[key].format(**values)
 
 
 def short(text: str, most: int) -> str:
@@ -20,46 +30,60 @@ def is_given(trace: CaptionTrace) -> bool:
 
 
 def caption_of(trace: CaptionTrace) -> str:
-    return "Given sentence: " * is_given(trace) + short(trace.text, 600) + " … (cut short)" * trace.truncated
+    return f"“{short(trace.text, 600)}”"
 
 
-def maker_of(trace: CaptionTrace) -> str:
+def maker_of(trace: CaptionTrace, following: bool = True) -> str:
     """The model, and anything that was done to it."""
     model, decoding = trace.model, trace.decoding
     kind = line_up([model]).labels[model.name]
-    notes = [short(kind, 80)] * (kind not in (f"{model.name} attention", model.name.replace("-", " ")))
-    notes += ["rescaled to sum to 1"] * trace.normalised
-    if decoding:
-        notes += [f"sharpness {decoding.sharpness:g}"] * (decoding.sharpness != 1)
-        notes += [f"sampled with seed {decoding.seed}"] * (decoding.seed is not None)
-        notes += [f"from word {first.step + 1} it may not look at the hatched cells" for first in decoding.steering[:1]]
-        notes += ["it cannot see the covered cells"] * bool(decoding.hidden)
     # A scene may have put the label into the name, to tell one model's traces apart.
-    label = f"{short(trace.label, 80)} · " if trace.label else ""
-    return f"{label}{short(model.name.removesuffix(f': {trace.label}'), 60)}" + f" ({', '.join(notes)})" * bool(notes)
+    name = short(model.name.removesuffix(f": {trace.label}"), 60)
+    obvious = trace.external or kind in (f"{model.name} attention", model.name.replace("-", " "))
+    notes = [short(trace.label, 80), name if obvious else f"{name} ({short(kind, 80)})", short(trace.note, 300)]
+    if decoding:
+        if model.attention == "hard":
+            notes += [phrase("likeliestCell") if decoding.seed is None else phrase("seed", seed=decoding.seed)]
+        notes += [phrase("sharpness", sharpness=f"{decoding.sharpness:g}")] * (decoding.sharpness != 1)
+        notes += [phrase("following")] * (following and is_given(trace))
+        notes += [phrase("steered", word=first.step + 1) for first in decoding.steering[:1]]
+        notes += [phrase("hidden")] * bool(decoding.hidden)
+        notes += [phrase("truncated", words=decoding.max_words)] * trace.truncated
+    return " · ".join(filter(None, notes))
 
 
 def word_of(trace: CaptionTrace, step: int) -> str:
-    return short(trace.words[step], 18) + " (unknown)" * _is_unknown(trace, step)
+    return printable(bare(trace.words[step])) + " (unknown)" * _is_unknown(trace, step)
 
 
 def note_of(trace: CaptionTrace, step: int, look: Look, probability: bool = True) -> str:
     """The map's extent and the word's probability. An unknown word has none: the model's is that of any rare word."""
-    if look.glimpses and trace.location is not None:
-        note = f"odds {percent(trace.alpha[step].flat[trace.location[step]])}"
+    if trace.model.attention == "none":
+        notes = [phrase("none")]
+    elif look.glimpses and trace.location is not None:
+        notes = [phrase("odds", share=percent(trace.alpha[step].flat[trace.location[step]]))]
     else:
-        note = f"half in {max(1, whole_percent(heatmap.half_region(trace.alpha[step])[1]))}% of cells"
+        notes = [phrase("half", share=whole_percent(max(0.01, heatmap.half_region(trace.alpha[step])[1])))]
+    if trace.share is not None:
+        notes += [phrase("onImage", share=percent(trace.share[step]))]
     if probability and trace.log_prob is not None and not _is_unknown(trace, step):
-        note += f" · p {percent(math.exp(min(0, trace.log_prob[step])))}"
-    return note
+        notes += [f"p {percent(math.exp(min(0, trace.log_prob[step])))}"]
+    return " · ".join(notes)
+
+
+def marks_of(traces: Sequence[CaptionTrace], look: Look) -> str:
+    """The key to those marks that these traces' panels have."""
+    lines = any(heatmap.has_outline(trace, step, look) for trace in traces for step in look.steps(trace))
+    squares = any(trace.location is not None for trace in traces)
+    return " ".join([phrase("outline")] * lines + [phrase("glimpse")] * squares)
 
 
 def percent(share: float) -> str:
     return "<0.1%" if share < 0.001 else f"{100 * share:.{1 if share < 0.0995 else 0}f}%"
 
 
-def whole_percent(share: float) -> int:
-    return math.floor(100 * share + 0.5)  # as the page rounds
+def whole_percent(share: float) -> str:
+    return f"{math.floor(100 * share + 0.5)}%"  # as the page rounds
 
 
 def _is_unknown(trace: CaptionTrace, step: int) -> bool:
