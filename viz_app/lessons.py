@@ -51,7 +51,7 @@ def read_lesson(
     mistakes = []
     for number, written in enumerate(_written_steps(file), 1):
         step = {"title": f"Step {number}", "view": "explore", **written}
-        where = f"{file}, step {number} ({step['title']})"
+        where = f"{file}, step {number}" + (f" ({step['title']})" if "title" in written else "")
         try:
             _check_keys(step, models, [other.get("id") for other in steps])
             with _about("example"):

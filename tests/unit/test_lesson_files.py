@@ -143,7 +143,7 @@ def test_a_mistake_is_reported_with_its_step_and_key(read, keys, message):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        ([{"question": "?"}, STEP, {}], r'step 1 .*"answer": it is missing.\n.*step 3 .*"question"'),
+        ([{"question": "?"}, STEP, {}], r'step 1, "answer": it is missing.\n.*step 3, "question"'),
         ([], "needs a list of steps"),
         ([STEP, "x"], "damaged"),
         (STEP, "not a sat-lesson file"),

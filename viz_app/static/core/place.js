@@ -2,7 +2,7 @@
 
 import { isComplete } from "./jobs.js";
 import { stepOfWord } from "./screen.js";
-import { sameWord } from "./words.js";
+import { sameWord, subjectStep } from "./words.js";
 
 /** @import { View } from "./contracts.js" */
 /** @import { State } from "./state.js" */
@@ -16,10 +16,20 @@ const dropsLinkedWord = (after, patch) =>
   ["step", "view", "model"].some((key) => key in patch) || ("status" in patch && isComplete(after));
 
 /**
- * The state after `patch`. Choosing a word leaves the summary, and a new caption keeps the word by its meaning.
+ * The state after `patch`. A screen of the whole caption names no word, so there the word is always the first noun.
  * @type {(before: State, patch: Partial<State>, viewNamed: (name: string) => View) => State}
  */
 export function keepingPlace(before, patch, viewNamed) {
+  const after = patched(before, patch, viewNamed);
+  const trace = after.overview && after.scene && viewNamed(after.view).traceAt?.(after);
+  return trace ? { ...after, step: subjectStep(trace), chosenWord: null } : after;
+}
+
+/**
+ * Choosing a word leaves the summary, and a new caption keeps the word by its meaning.
+ * @type {(before: State, patch: Partial<State>, viewNamed: (name: string) => View) => State}
+ */
+function patched(before, patch, viewNamed) {
   const after = { ...before, ...patch };
   if (!("linkedWord" in patch) && dropsLinkedWord(after, patch)) after.linkedWord = null;
   if ("step" in patch && !("chosenWord" in patch)) after.chosenWord = null;

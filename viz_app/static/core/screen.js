@@ -97,7 +97,7 @@ export function stateFor(screen, view, loaded) {
     if (step >= 0) return { ...state, step, playing: false, overview: null };
   }
   if (!view.summarises || !state.overview) return { ...state, overview: null };
-  return { ...state, overview: state.playing ? "photo" : "summary", step: subjectStep({ words }) };
+  return { ...state, overview: state.playing ? "photo" : "summary" };
 }
 
 /**

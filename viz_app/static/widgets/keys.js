@@ -3,7 +3,6 @@
 import { advanceLesson, isViewHidden } from "../core/lesson.js";
 import { clamp } from "../core/numbers.js";
 import { pinnedStep } from "../core/traces.js";
-import { subjectStep } from "../core/words.js";
 import { listen } from "./dom.js";
 import { pin } from "./player.js";
 
@@ -24,7 +23,7 @@ function playNext(app) {
   if (!trace) return;
   const step = state.overview ? 0 : pinnedStep(state, trace) + 1;
   if (step === trace.words.length && app.viewNamed(state.view).summarises)
-    app.set({ overview: "summary", playing: false, step: subjectStep(trace) });
+    app.set({ overview: "summary", playing: false });
   else app.set({ step: step % trace.words.length });
 }
 
