@@ -93,16 +93,16 @@ def test_auth_and_share_are_passed_to_gradio(monkeypatch, tmp_path):
 @pytest.mark.parametrize(
     ("real", "others"),
     [
-        ("wlan0", {"docker0": ("172.17.0.1", "containers"), "tailscale0": ("100.101.1.2", "Tailscale")}),
-        ("en0", {"utun4": ("100.101.1.2", "a VPN"), "en5": ("169.254.3.4", "a direct link")}),
-        ("Wi-Fi", {"VMware Network Adapter VMnet8": ("192.168.10.2", "virtual machines")}),
-        ("Ethernet", {"Ethernet 2": ("192.168.56.1", None)}),
-        ("wlp2s0", {"enp3s0": ("10.0.0.5", None)}),
+        ("wlan0", {"docker0": "172.17.0.1", "tailscale0": "100.101.1.2"}),
+        ("en0", {"utun4": "100.101.1.2", "en5": "169.254.3.4"}),
+        ("Wi-Fi", {"VMware Network Adapter VMnet8": "192.168.10.2"}),
+        ("Ethernet", {"Ethernet 2": "192.168.56.1", "vEthernet (WSL)": "172.20.0.2"}),
+        ("wlp2s0", {"enp3s0": "10.0.0.5"}),
+        ("enp3s0", {"tailscale0": "100.101.1.2"}),
     ],
 )
-def test_the_qr_code_is_for_the_real_network_and_the_others_are_labelled(monkeypatch, capsys, real, others):
-    found = {"lo": "127.0.0.1", "unplugged": "10.0.0.9", **{name: ip for name, (ip, _) in others.items()}}
-    found[real] = "192.168.77.20"
+def test_the_qr_code_is_for_the_real_network_and_the_others_are_named(monkeypatch, capsys, real, others):
+    found = {"lo": "127.0.0.1", "unplugged": "10.0.0.9", **others, real: "192.168.77.20"}
     addresses = {name: [SimpleNamespace(family=socket.AF_INET, address=ip)] for name, ip in found.items()}
     monkeypatch.setattr("psutil.net_if_addrs", lambda: addresses)
     monkeypatch.setattr("psutil.net_if_stats", lambda: {n: SimpleNamespace(isup=n != "unplugged") for n in found})
@@ -110,15 +110,10 @@ def test_the_qr_code_is_for_the_real_network_and_the_others_are_labelled(monkeyp
     monkeypatch.setattr("segno.make_qr", lambda text: encoded.append(text) or make_qr(text))
     network.announce_to_class(7860)
     first, *rest = capsys.readouterr().out.splitlines()
-    assert (first, encoded) == (
-        f"On this network, open http://192.168.77.20:7860 ({real})",
-        ["http://192.168.77.20:7860"],
-    )
+    assert first == f"On this network, open http://192.168.77.20:7860 ({real})"
+    assert encoded == ["http://192.168.77.20:7860"]
     assert len(rest) >= 12 + len(others)
-    assert set(rest[-len(others) :]) == {
-        f"Also at http://{ip}:7860 ({name}{f', for {kind} only' if kind else ''})"
-        for name, (ip, kind) in others.items()
-    }
+    assert set(rest[-len(others) :]) == {f"Also at http://{ip}:7860 ({name})" for name, ip in others.items()}
 
 
 def test_the_start_up_line_names_the_device(app):

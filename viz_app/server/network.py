@@ -13,14 +13,8 @@ import segno
 
 from sat_model import SatError
 
-# Interfaces that a class cannot usually reach, by the names that Linux, macOS and Windows give them.
-_SIDE_NETWORKS = {
-    "Tailscale": r"tailscale",
-    "a VPN": r"^(u?tun|tap|wg|ppp|zt|ipsec|feth|gpd|cscotun)|vpn|wireguard|zerotier|nordlynx|warp",
-    "virtual machines": r"^(virbr|vmnet|vmenet|vnic|bridge\d)|vmware|vbox|virtualbox|vethernet",
-    "containers": r"^(docker|br-|veth|podman|cni|lx[cd]br|flannel)",
-}
-_WIFI = r"^(wl|wi-?fi|en0$)"
+# The names that Linux, macOS and Windows give to Wi-Fi and to a cable. The rest are VPNs, containers and the like.
+_WIFI, _CABLE = r"wl|wi-?fi|en0$", r"en|eth"
 
 
 def require_free_port(host: str, port: int) -> None:
@@ -55,7 +49,7 @@ def announce_to_class(port: int) -> None:
     if not (interfaces := _interfaces()):
         print("This machine is on no network, so only it can open the app.")
         return
-    first, *others = (f"http://{address}:{port} ({_label(name, address)})" for name, address in interfaces)
+    first, *others = (f"http://{address}:{port} ({name})" for name, address in interfaces)
     print(f"On this network, open {first}")
     code = segno.make_qr(f"http://{interfaces[0][1]}:{port}")
     code.terminal(compact=(sys.stdout.encoding or "").lower().startswith("utf"), border=2)
@@ -64,10 +58,11 @@ def announce_to_class(port: int) -> None:
 
 
 def _interfaces() -> list[tuple[str, str]]:
-    def unlikeliness(interface: tuple[str, str]) -> tuple[bool, bool, bool]:
+    def unlikeliness(interface: tuple[str, str]) -> tuple[bool, ...]:
         name, address = interface
+        wifi, cable = (re.match(pattern, name, re.IGNORECASE) for pattern in (_WIFI, _CABLE))
         # A machine is number 1 on the networks that it makes itself, such as VirtualBox's "Ethernet 2".
-        return bool(_side_network(name, address)), address.endswith(".1"), not re.search(_WIFI, name, re.IGNORECASE)
+        return ipaddress.ip_address(address).is_link_local, address.endswith(".1"), not wifi, not cable
 
     running = {name for name, status in psutil.net_if_stats().items() if status.isup}
     found = [
@@ -77,14 +72,3 @@ def _interfaces() -> list[tuple[str, str]]:
         if name in running and entry.family == socket.AF_INET and not ipaddress.ip_address(entry.address).is_loopback
     ]
     return sorted(found, key=unlikeliness)
-
-
-def _side_network(name: str, address: str) -> str | None:
-    if ipaddress.ip_address(address).is_link_local:
-        return "a direct link"
-    return next((kind for kind, names in _SIDE_NETWORKS.items() if re.search(names, name, re.IGNORECASE)), None)
-
-
-def _label(name: str, address: str) -> str:
-    kind = _side_network(name, address)
-    return f"{name}, for {kind} only" if kind else name
