@@ -20,7 +20,7 @@ export const LAB_STATE = {
     noun: "",
     /** Which of them, from 1, where the caption has the word more than once. */
     nth: 1,
-    camera: /** @type {"off" | "starting" | "live" | "busy"} */ ("off"),
+    camera: /** @type {"off" | "starting" | "live"} */ ("off"),
     /** The last frame that was captioned, as a scene with one trace. */
     frame: /** @type {Scene | null} */ (null),
 

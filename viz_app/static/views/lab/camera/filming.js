@@ -4,11 +4,9 @@ import { contextOf, newCanvas } from "../../../draw/canvas.js";
 import { openStream } from "../../../widgets/camera.js";
 
 /** @import { App, Asking, Scope } from "../../../core/contracts.js" */
-/** @import { Trace } from "../../../core/types.js" */
 
 export const CAMERA_CHANNEL = "camera";
 const SENT_SIDE = 448; // More than the encoder reads, and far below the server's limit for a frame.
-const RETRY_MILLISECONDS = 400;
 
 /** @type {(source: CanvasImageSource, width: number, height: number) => HTMLCanvasElement} */
 function copyOf(source, width, height) {
@@ -18,23 +16,16 @@ function copyOf(source, width, height) {
   return canvas;
 }
 
-/**
- * Resolves to whether the back end had time for it. If not, it waits a little first.
- * @type {(app: App, image: HTMLCanvasElement, options: Asking) => Promise<boolean>}
- */
+/** @type {(app: App, image: HTMLCanvasElement, options: Asking) => Promise<void>} */
 async function captionFrame(app, image, options) {
   const shrink = Math.min(1, SENT_SIDE / Math.max(image.width, image.height));
   const jpeg = copyOf(image, shrink * image.width, shrink * image.height).toDataURL("image/jpeg", 0.8);
   const question = { jpeg, model: app.state.model, beam: 1 };
-  /** @type {Trace | null} */
   const trace = await app.backend.ask("frame", question, { ...options, onPlace: () => {} });
-  if (options.signal.aborted) return false;
+  if (options.signal.aborted) return;
   // The map is drawn on the frame that it belongs to, and never on a newer one.
   const { lineup } = app.state.scene;
-  if (trace) app.set({ frame: { name: "camera", photo: jpeg, image, own: [trace], shared: [], lineup } });
-  // Uneven waits keep a class's cameras from asking in step.
-  else await new Promise((resolve) => setTimeout(resolve, RETRY_MILLISECONDS * (1 + Math.random())));
-  return Boolean(trace);
+  app.set({ frame: { name: "camera", photo: jpeg, image, own: [trace], shared: [], lineup } });
 }
 
 /**
@@ -43,10 +34,7 @@ async function captionFrame(app, image, options) {
  */
 export function keepFrameCaptioned(app, scope) {
   /** @type {(ask: unknown, options: Asking) => Promise<void>} */
-  async function work(_, options) {
-    const image = /** @type {HTMLCanvasElement} */ (app.state.frame?.image);
-    for (let done = false; !done && !options.signal.aborted; ) done = await captionFrame(app, image, options);
-  }
+  const work = (_, options) => captionFrame(app, /** @type {HTMLCanvasElement} */ (app.state.frame?.image), options);
   scope.watch(
     ({ camera, frame, model }) => [camera === "off" && frame !== null && frame.own[0].model.name !== model && model],
     (model) => (model ? app.run("frame", "Captioning the frame again", work, () => {}) : app.cancel("frame")),
@@ -82,10 +70,10 @@ export function film(app, video) {
       await video.play();
       while (!signal.aborted) {
         if (!stream.active) throw new Error("The camera was switched off or unplugged.");
-        const captioned = await captionFrame(app, copyOf(video, video.videoWidth, video.videoHeight), options);
+        await captionFrame(app, copyOf(video, video.videoWidth, video.videoHeight), options);
         if (signal.aborted) return;
         options.onStatus("");
-        app.set({ camera: captioned ? "live" : "busy" });
+        app.set({ camera: "live" });
         await new Promise(requestAnimationFrame);
       }
     } finally {

@@ -34,7 +34,6 @@ const STATUS = {
   off: "The camera is off.",
   starting: "Starting the camera…",
   live: "Each frame is captioned, and none is stored.",
-  busy: "Waiting while somebody else’s photo is captioned…",
 };
 
 /** @type {(text: string) => string} */
