@@ -42,7 +42,7 @@ def test_a_cell_shows_what_it_read_in_a_layer_and_a_head(visit, app, captioner, 
     assert token == pytest.approx(100 * read.class_token[10, 3], abs=0.7)
 
     assert viewer.words == trace.words
-    column = [share(text) for text in viewer.page.locator(".sat-share-bars .sat-number").all_inner_texts()]
+    column = [share(viewer.word(step).get_attribute("data-under")) for step in range(len(trace.words))]
     assert column == pytest.approx(trace.alpha[:, 6, 5], abs=0.006)
     assert "layer-11-head-4" in saved_slide(viewer)
     viewer.press("Follow the most attended cell")

@@ -192,9 +192,10 @@ def test_a_photo_is_read_as_python_reads_it(worker, captioner, name):
     source, decoded = worker.upload(name, content), open_photo(content).decode()
     pixels = np.frombuffer(base64.b64decode(source["pixels"]["196"]), np.uint8).reshape(196, 196, 3)
     assert np.abs(pixels.astype(int) - resized_pixels(captioner.photos.encoder, decoded)).mean() < 1
-    shown = Image.open(io.BytesIO(jpeg_from_url(source["photo"])))
-    assert max(shown.size) <= 1024
-    assert shown.width / shown.height == pytest.approx(decoded.width / decoded.height, rel=0.005)
+    shown, expected = (
+        Image.open(io.BytesIO(j)) for j in (jpeg_from_url(source["photo"]), captioner.encode(content).jpeg)
+    )
+    assert shown.size == expected.size
     assert not shown.getexif()
 
 

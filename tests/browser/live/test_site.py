@@ -23,7 +23,7 @@ def upload_cat(viewer):
     """Returns the upload's key, once its caption is on screen."""
     viewer.upload("own.jpg", CAT.read_bytes())
     viewer.page.wait_for_url(re.compile("photo="))
-    return re.search(r"photo=(\w+)", viewer.page.url)[1]
+    return re.search(r"photo=([\w-]+)", viewer.page.url)[1]
 
 
 def test_a_visit_downloads_what_it_needs_once_and_stays_in_its_folder(visit, host, site_description):
@@ -80,12 +80,10 @@ def test_the_default_model_answers_alone_and_failed_downloads_can_be_retried(vis
         (lambda path, content: content[:-9] if "dinov2" in path else content, "could not be downloaded"),
         (lambda path, content: None if path in others else content, "error 503"),
     ]
-    for number, (alter, message) in enumerate(stages):
+    actions = [lambda: viewer.upload("own.jpg", CAT.read_bytes()), lambda: viewer.press("Try again"), viewer.reload]
+    for action, (alter, message) in zip(actions, stages, strict=True):
         host.alter = alter
-        if number:
-            viewer.press("Try again")
-        else:
-            viewer.upload("own.jpg", CAT.read_bytes())
+        action()
         expect(viewer.page.get_by_role("alert")).to_contain_text(message)
     assert viewer.traces()[0].image == "own.jpg"
     assert sum(dict(host.sent).values()) < 40e6
@@ -93,7 +91,7 @@ def test_the_default_model_answers_alone_and_failed_downloads_can_be_retried(vis
 
     host.alter = lambda path, content: content
     viewer.press("Try again")
-    key = re.search(r"photo=(\w+)", viewer.page.url)[1]
+    key = re.search(r"photo=([\w-]+)", viewer.page.url)[1]
     for model in OWN_MODELS:
         viewer.go(f"#photo={key}&model={model}")
         viewer.page.wait_for_url(re.compile(f"view=explore.*model={model}"))
@@ -101,22 +99,20 @@ def test_the_default_model_answers_alone_and_failed_downloads_can_be_retried(vis
         assert (trace.image, trace.model.name) == ("own.jpg", model)
 
 
-def test_the_live_camera_is_captioned(visit, host):
-    viewer = visit(f"{host.url}#view=camera")
-    viewer.button("Start the camera").click()
-    expect(viewer.word(0)).to_be_visible()
-    viewer.press("Explore this frame")
-    expect(viewer.page.locator(".sat-view")).to_have_attribute("data-name", "explore")
-    assert viewer.traces()[0].image == "camera.jpg"
-
-
-def test_every_step_of_the_lesson_opens(visit, host):
+def test_every_step_of_the_lesson_opens_and_the_camera_is_captioned(visit, host):
     viewer = visit(host.url)
     for step in STEPS:
         viewer.go(f"#lesson={step['id']}&revealed=true")
         expect(viewer.page.locator(".sat-answer")).to_have_text(step["answer"])
         expect(viewer.page.locator(".sat-view")).to_have_attribute("data-name", step["view"])
         assert viewer.error == ""
+
+    viewer.go("#view=camera")
+    viewer.button("Start the camera").click()
+    expect(viewer.word(0)).to_be_visible()
+    viewer.press("Explore this frame")
+    expect(viewer.page.locator(".sat-view")).to_have_attribute("data-name", "explore")
+    assert viewer.traces()[0].image == "camera.jpg"
 
 
 def without_webassembly(path, content):
@@ -152,7 +148,8 @@ FAULTS = {
 
 
 @pytest.mark.parametrize("fault", FAULTS)
-def test_where_models_cannot_run_it_is_the_static_site_and_says_why(visit, host, live_folder, fault):
+def test_where_models_cannot_run_it_is_the_static_site_and_says_why(visit, one_model_host, live_folder, fault):
+    host = one_model_host
     host.alter, reason = FAULTS[fault]
     viewer = visit(host.url if host.alter else (live_folder / "index.html").as_uri())
     if fault == "wrong encoder":
@@ -181,7 +178,8 @@ THREADS_FAIL = {
 
 
 @pytest.mark.parametrize("fault", THREADS_FAIL)
-def test_where_threads_fail_one_thread_answers(visit, host, isolation, fault):
+def test_where_threads_fail_one_thread_answers(visit, one_model_host, isolation, fault):
+    host = one_model_host
     host.headers, host.alter = isolation, THREADS_FAIL[fault]
     viewer = visit(host.url)
     viewer.go("#view=what-if&word=2")

@@ -16,7 +16,7 @@ import { END_WORD, START, textOf, UNKNOWN } from "./words.js";
 
 /** @typedef {ReturnType<typeof createCaptioner>} Captioner */
 
-export const PAGE_DIGITS = 5;
+const PAGE_DIGITS = 5;
 const ALTERNATIVES = 5;
 const FOR_A_TRACE = ["alpha", "s", "beta", "next_h", "next_c", "log_probs"];
 const EVERYTHING = [...FOR_A_TRACE, "e", "glimpse", "z", "gates", "query"];

@@ -143,14 +143,7 @@ function photoChoice(app, record) {
     el("p", `Watch ${record.model.name} learn where to look. Its maps during training are stored for these photos:`),
     el(
       "div.row",
-      examples.map(({ id, title, thumbnail }) =>
-        el(
-          "button",
-          { type: "button", onclick: () => app.showExample(id) },
-          el("img", { src: thumbnail, alt: "" }),
-          title,
-        ),
-      ),
+      examples.map(({ id, title }) => button(title, () => app.showExample(id))),
     ),
   );
 }

@@ -98,28 +98,25 @@ export function selfCard(app, scope) {
     const reading = shownReading(app.state);
     if (!reading) return null;
     const [share, meaning] = describeReach(reading, readerOf(app.state));
-    return [
-      el("p.half", el("b", share), meaning),
-      el("p.note", "The ", explained(OWN_TERMS.token, "class token"), ` took ${percent(reading.token)}.`),
-    ];
+    const token = el(
+      "span.note",
+      " The ",
+      explained(OWN_TERMS.token, "class token"),
+      ` took ${percent(reading.token)}.`,
+    );
+    return el("p.half", el("b", share), meaning, token);
   });
   return el(
     "section.card",
     el("h2", el("span", "Encoder: ", explained(OWN_TERMS.self, "self-attention")), el("span.note", "Choose any cell.")),
-    el(
-      "div.pair",
-      el(
-        "div.pictured",
-        choosesCell(app, canvas),
-        // The encoder attends whatever the decoder does.
-        legend(
-          scope,
-          (state) => shownReading(state)?.top ?? 4,
-          (state) => state.scene.own.find((trace) => !isNone(trace)) ?? state.scene.own[0],
-        ),
-      ),
-      el("div.beside", layerSlider(app, scope), headChoice(app, scope), findings),
+    el("div.pair", choosesCell(app, canvas), el("div.result", layerSlider(app, scope), headChoice(app, scope))),
+    // The encoder has an outline whatever the decoder is, so the legend is that of any model with attention.
+    legend(
+      scope,
+      (state) => shownReading(state)?.top ?? 4,
+      ({ scene: { own } }) => own.find((trace) => !isNone(trace)) ?? own[0],
     ),
+    findings,
     bound(
       scope,
       control("equations", el("div.roles")),

@@ -1,17 +1,16 @@
 // The decoder's cross-attention beside the encoder's self-attention: two uses of one idea.
 
 import { TERMS } from "../../../core/glossary.js";
-import { mapsOf, sharedTop } from "../../../core/maps.js";
+import { sharedTop } from "../../../core/maps.js";
 import { wholeSetting } from "../../../core/settings.js";
 import { gridSide, isHard, isNone, ownTrace, shownStep } from "../../../core/traces.js";
 import { cellName, describeMap, modelTitle, percent } from "../../../core/wording.js";
 import { paintStep } from "../../../draw/attention.js";
-import { ACCENT, writeLine } from "../../../draw/sheet.js";
 import { displayControls, modelControls } from "../../../widgets/controls.js";
 import { bound, control, el } from "../../../widgets/dom.js";
 import { credit, MEDIUM, photoPanel } from "../../../widgets/panels.js";
 import { caption } from "../../../widgets/player.js";
-import { bar, halfReadout, legend } from "../../../widgets/readouts.js";
+import { halfReadout, legend } from "../../../widgets/readouts.js";
 import { explained } from "../../../widgets/terms.js";
 import { CELL_SETTING, choosesCell, releaseCell } from "../cells.js";
 import { describeReach, paintReading, selfCard, shownReading } from "./encoder.js";
@@ -20,6 +19,8 @@ import { markReader, OWN_TERMS, readerOf, roles } from "./shared.js";
 /** @import { App, Context, Scope, View } from "../../../core/contracts.js" */
 /** @import { State } from "../../../core/state.js" */
 /** @import { Trace } from "../../../core/types.js" */
+
+const SHARES = "Under each word is its α on the marked cell.";
 
 /** @type {View} */
 export const transformerView = {
@@ -68,7 +69,7 @@ function slide(state) {
   return {
     title: "Self-attention in the encoder, cross-attention in the decoder",
     subject: `layer-${reading.layer}-${head}-${trace.words[step]}`,
-    caption: { trace, step },
+    caption: { trace, step, under: sharesOf(state).map(percent) },
     panels: [
       {
         title: "What one cell read",
@@ -87,28 +88,11 @@ function slide(state) {
           isNone(trace) ? "" : `Score: ${scoresByDot(trace) ? "q·k/√d" : "vᵀ tanh(q + k)"}`,
         ],
       },
-      { title: SHARES, draw: (context, width, height) => drawShares(context, width, height, state) },
     ],
     top: crossTop(state),
-    note: `The model is ${modelTitle(state.scene.lineup, trace.model.name)}.`,
+    note: `${SHARES} The model is ${modelTitle(state.scene.lineup, trace.model.name)}.`,
   };
 }
-
-/** @type {(context: Context, width: number, height: number, state: State) => void} */
-function drawShares(context, width, height, state) {
-  const shares = sharesOf(state);
-  const line = Math.min(46, height / shares.length);
-  const lettering = { size: Math.min(28, 0.8 * line), align: /** @type {const} */ ("right") };
-  for (const [row, { word, alpha, length }] of shares.entries()) {
-    const y = (row + 0.5) * line;
-    writeLine(context, word, 0.32 * width, y, lettering, 0.32 * width);
-    writeLine(context, percent(alpha), 0.52 * width, y, lettering);
-    context.fillStyle = ACCENT;
-    context.fillRect(0.54 * width, y - line / 4, 0.46 * width * length, line / 2);
-  }
-}
-
-const SHARES = "Each word’s α on the marked cell";
 
 /** @type {(state: State) => number} */
 const crossTop = (state) => sharedTop(state.scene.own);
@@ -138,11 +122,9 @@ function crossCard(app, scope) {
       el("span", "Decoder: ", explained(OWN_TERMS.cross, "cross-attention")),
       el("span.note", "Choose any word."),
     ),
-    el(
-      "div.pair",
-      el("div.pictured", choosesCell(app, canvas), legend(scope, crossTop), halfReadout(scope, ownTrace)),
-      el("div.beside", wordShares(app, scope)),
-    ),
+    el("div.pair", choosesCell(app, canvas), el("div.result", halfReadout(scope, ownTrace), el("p.note", SHARES))),
+    legend(scope, crossTop),
+    wordShares(app, scope),
     bound(
       scope,
       control("equations", el("div.roles")),
@@ -163,26 +145,23 @@ function crossCard(app, scope) {
 
 /**
  * One column of the matrix of words by cells. The map beside it is one row.
- * @type {(state: State) => {word: string, alpha: number, length: number}[]}
+ * @type {(state: State) => number[]}
  */
-function sharesOf(state) {
-  const [trace, cell] = [ownTrace(state), readerOf(state)];
-  const column = mapsOf(trace).map((map) => map[cell]);
-  const longest = Math.max(crossTop(state), ...column);
-  return trace.words.map((word, step) => ({
-    word,
-    alpha: column[step] / mapsOf(trace)[step].length,
-    length: column[step] / longest,
-  }));
-}
+const sharesOf = (state) => ownTrace(state).alpha.map((map) => map.flat()[readerOf(state)]);
 
 /** @type {(app: App, scope: Scope) => HTMLElement} */
 function wordShares(app, scope) {
-  const bars = bound(
-    scope,
-    el("div.share-bars"),
+  const line = caption(app, scope, ownTrace);
+  scope.watch(
     (state) => [ownTrace(state), readerOf(state)],
-    () => sharesOf(app.state).map(({ alpha, length }) => el("div", el("span.number", percent(alpha)), bar(length))),
+    () => {
+      const shares = sharesOf(app.state);
+      const longest = Math.max(crossTop(app.state) / gridSide(app.state) ** 2, ...shares);
+      for (const [step, word] of [...line.querySelectorAll("button")].entries()) {
+        word.dataset.under = percent(shares[step]);
+        word.style.setProperty("--share", String(shares[step] / longest));
+      }
+    },
   );
-  return el("div.shares", el("p.note", SHARES), caption(app, scope, ownTrace), bars);
+  return line;
 }

@@ -57,17 +57,15 @@ export const OWN_TERMS = {
 };
 
 /** @type {(score: Term, equations: string[], origins: Record<Role, string>) => Content} */
-export function roles(score, equations, origins) {
-  return [
-    el("div.scoring", el("span.label", explained(score)), equations.map(colouredFormula)),
-    el(
-      "ul",
-      /** @type {Role[]} */ (Object.keys(origins)).map((role) =>
-        el("li", el(`b.as-${role}`, explained(OWN_TERMS[role])), ` ${origins[role]}`),
-      ),
+export const roles = (score, equations, origins) => [
+  el("div.equation", el("span.label", explained(score)), equations.map(colouredFormula)),
+  el(
+    "p.keys.small",
+    /** @type {Role[]} */ (Object.keys(origins)).map((role) =>
+      el("span", el(`b.as-${role}`, explained(OWN_TERMS[role])), ` ${origins[role]}`),
     ),
-  ];
-}
+  ),
+];
 
 /**
  * Each cell is a question for the back end, so merely pointing at a cell or a word does not change it.
