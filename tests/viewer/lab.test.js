@@ -12,6 +12,7 @@ import { nounInRegion } from "../../viz_app/static/views/lab/steer/painting.js";
 import {
   followBefore,
   RESULTS,
+  resultStep,
   roundingNote,
   shownResults,
   titleOf,
@@ -83,6 +84,8 @@ test("painting lights the noun whose map lies in the region", () => {
   caption.alpha[1][7][7] = caption.alpha[4][7][7] = 0;
   const lit = (...region) => nounInRegion(showing(caption, { step: 2 }), region);
   assert.deepEqual([lit(0, 1), lit(194, 195), lit(105)], [1, 4, 2]);
+  const alone = saying("a mug against a wall");
+  assert.equal(resultStep(showing(caption, { step: 4, only: true }), RESULTS[0], alone), 1);
 });
 
 test("hiding is compared with a caption from the same encoder", () => {

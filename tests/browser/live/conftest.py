@@ -1,9 +1,7 @@
 """One live site for all of these tests, with two models of a lecturer's own beside the shipped ones."""
 
 import json
-import os
 import re
-import shutil
 from dataclasses import asdict
 
 import pytest
@@ -76,18 +74,4 @@ def isolation(live_folder):
 @pytest.fixture
 def host(live_folder):
     with static_host(live_folder) as serving:
-        yield serving
-
-
-@pytest.fixture
-def one_model_host(live_folder, tmp_path):
-    """The same site with its default model alone, for a test that need not wait for seven more to load."""
-    folder = shutil.copytree(live_folder, tmp_path / "site", copy_function=os.link)
-    data = '<script id="sat-data" type="application/json">'
-    before, after = (folder / "index.html").read_text(encoding="utf-8").split(data)
-    description, end = json.JSONDecoder().raw_decode(after)
-    del description["live"]["models"][1:]
-    (folder / "index.html").unlink()
-    (folder / "index.html").write_text(before + data + json.dumps(description) + after[end:], encoding="utf-8")
-    with static_host(folder) as serving:
         yield serving

@@ -148,8 +148,7 @@ FAULTS = {
 
 
 @pytest.mark.parametrize("fault", FAULTS)
-def test_where_models_cannot_run_it_is_the_static_site_and_says_why(visit, one_model_host, live_folder, fault):
-    host = one_model_host
+def test_where_models_cannot_run_it_is_the_static_site_and_says_why(visit, host, live_folder, fault):
     host.alter, reason = FAULTS[fault]
     viewer = visit(host.url if host.alter else (live_folder / "index.html").as_uri())
     if fault == "wrong encoder":
@@ -178,8 +177,7 @@ THREADS_FAIL = {
 
 
 @pytest.mark.parametrize("fault", THREADS_FAIL)
-def test_where_threads_fail_one_thread_answers(visit, one_model_host, isolation, fault):
-    host = one_model_host
+def test_where_threads_fail_one_thread_answers(visit, host, isolation, fault):
     host.headers, host.alter = isolation, THREADS_FAIL[fault]
     viewer = visit(host.url)
     viewer.go("#view=what-if&word=2")

@@ -244,6 +244,10 @@ function steerSaved(state) {
   if (!results) return null;
   const rows = [ownTrace(state), ...results.map(({ trace }) => trace)];
   const labels = ["Before", ...results.map(({ result }) => titleOf(result, state))];
+  if (state.hide?.before && roundingNote(state)) {
+    rows.push(state.hide.before);
+    labels.push("Before, with the rounded encoder");
+  }
   return { rows, labels, top: topOf(state), perWord: false, own: rows, shared: [], screen: { view: "models" } };
 }
 

@@ -50,19 +50,20 @@ export function roundingNote(state) {
 
 /**
  * Unless a word was picked, a result shows the word that Before shows, or else the new noun that took its place.
+ * A caption of the region alone has no such place, and its first new noun is what the region holds.
  * @type {(state: State, result: Result, trace: Trace) => number}
  */
 export function resultStep(state, result, { words }) {
   const before = ownTrace(state);
   const step = shownStep(state, before);
-  /** @type {(suits: (word: string) => boolean) => number | undefined} */
-  const nearest = (suits) =>
-    [...words.keys()].filter((at) => suits(words[at])).sort((a, b) => Math.abs(a - step) - Math.abs(b - step))[0];
+  /** @type {(place: number, suits: (word: string) => boolean) => number | undefined} */
+  const nearest = (place, suits) =>
+    [...words.keys()].filter((at) => suits(words[at])).sort((a, b) => Math.abs(a - place) - Math.abs(b - place))[0];
   const picked = state.preview === null && state.picked[RESULTS.indexOf(result)];
   const found = picked
     ? picked - 1
-    : (nearest((word) => isSameWord(word, before.words[step])) ??
-      nearest((word) => isThing(word) && !before.words.includes(word)) ??
+    : (nearest(step, (word) => isSameWord(word, before.words[step])) ??
+      nearest(state.only ? 0 : step, (word) => isThing(word) && !before.words.includes(word)) ??
       step);
   return Math.min(found, words.length - 1);
 }
