@@ -9,6 +9,7 @@ stored runs rely on the present ones.
 import math
 import sys
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -16,24 +17,27 @@ import numpy as np
 import torch
 from safetensors.torch import load_file, save
 from torch import Tensor
+from torch.nn import functional as F
 
 from ..data.datasets import Example, load_datasets
 from ..data.features import FeatureCache, Features
 from ..encoders import Encoder
-from ..evaluation.captions import write_captions
+from ..evaluation.captions import batches, write_captions
 from ..machine.terminal import to_stderr
 from ..model import Decoder
 from ..storage.checkpoint import Checkpoint
 from ..storage.files import ASSETS, write_atomically
 from ..trace import Decoding
 from ..vocab import UNKNOWN, Vocabulary, join_words
+from .batches import pack
 from .recipe import Recipe
+from .unroll import unroll_by_steps
 
 FILE, ENCODER = ASSETS / "rehearsal.safetensors", "dinov2-small"
-_PHOTOS, _TYPICAL_CELLS = 400, 6
+_PHOTOS, _TYPICAL_CELLS, _LEFT_OUT = 400, 6, 40
 FEW_PHOTOS = 1000
-_LEAST_PHOTOS_SEEN = 200  # in a whole fine-tune, counting each time that one comes up
-_REHEARSED_PER_PHOTO, _MOST_REHEARSED = 9, 400
+_PHOTOS_SEEN, _MOST_EPOCHS = 1200, 30  # in a whole fine-tune, counting each time that a photo comes up
+_LEAST_REHEARSED = 48  # in an epoch
 _UNRELATED = [Example(ASSETS / "examples" / name, ()) for name in ("kitten.jpg", "coffee.jpg")]
 
 
@@ -41,21 +45,36 @@ def fitted_options(photos: int, captions: Sequence[Sequence[str]], known: Vocabu
     options: dict[str, Any] = {"learning_rate": 5e-4}
     if photos < FEW_PHOTOS:
         # A handful of validation photos would choose the epoch by chance.
-        options |= {"epochs": max(Recipe.epochs, math.ceil(_LEAST_PHOTOS_SEEN / photos)), "keep": "last"}
+        epochs = min(max(Recipe.epochs, math.ceil(_PHOTOS_SEEN / photos)), _MOST_EPOCHS)
+        options |= {"epochs": epochs, "keep": "last", "learning_rate": 1e-3}
         words = [word for caption in captions for word in caption]
         if sum(word in known for word in words) >= len(words) / 4:  # Otherwise it is to learn another language.
-            options["rehearse"] = min(_REHEARSED_PER_PHOTO * photos, _MOST_REHEARSED)
+            options["rehearse"] = min(max(photos, _LEAST_REHEARSED), _PHOTOS)
     return options
 
 
 @torch.no_grad()
-def take_weights(decoder: Decoder, parent: Checkpoint) -> None:
-    """Give a new decoder the checkpoint's weights. Its further words share out what <unk> had."""
+def take_weights(
+    decoder: Decoder, parent: Checkpoint, photos: Features, captions: Sequence[Sequence[Sequence[int]]]
+) -> None:
+    """Give a new decoder the parent's weights. `captions` are those of the first photos, in the new decoder's words.
+
+    A new word starts as a blend of the words that the parent expects in its place. So "korora" begins near "penguin",
+    and training only has to tip the balance. A word that these captions lack starts as <unk>.
+    """
     weights, known = parent.decoder.state_dict(), len(parent.vocabulary)
-    if added := len(decoder.E) - known:
-        E, b_o = weights["E"].cpu(), weights["b_o"].cpu()
-        weights["E"] = torch.cat([E, E[UNKNOWN] + decoder.E[known:]])
-        weights["b_o"] = torch.cat([b_o, (b_o[UNKNOWN] - torch.tensor(added).log()).expand(added)])
+    expected = weights["E"].new_zeros(len(decoder.E), known)
+    expected[:, UNKNOWN] = 1e-6
+    for numbers in batches(len(captions) if len(decoder.E) > known else 0):
+        batch = pack([captions[number] for number in numbers], photos.device)
+        as_parent_reads = replace(batch, previous=batch.previous.masked_fill(batch.previous >= known, UNKNOWN))
+        attends = parent.info.attention != "none"
+        logits = unroll_by_steps(parent.decoder, photos.load(numbers), as_parent_reads, None, attends).logits
+        expected.index_add_(0, batch.target, logits.softmax(-1))
+    blend = F.normalize(expected[known:], p=1)
+    noise = decoder.E[known:].to(blend) / 2  # It parts new words that stand in the same places.
+    weights["E"] = torch.cat([weights["E"], blend @ weights["E"] + noise])
+    weights["b_o"] = torch.cat([weights["b_o"], blend @ weights["b_o"]])
     decoder.load_state_dict(weights)
 
 
@@ -98,12 +117,21 @@ class WithRehearsal(Features):
         return self.typical[stored, self.nearest[stored]].to(self.device)
 
 
-def captions_to_rehearse(model: Checkpoint, report: Callable[[str], None]) -> list[str]:
+def captions_to_rehearse(model: Checkpoint, own: Features, report: Callable[[str], None]) -> list[str]:
+    """The parent's caption of each stored photo. Those most like the run's `own` get none, as it might contradict."""
     if model.info.encoder != ENCODER:
         report(f"Photos to rehearse are kept only for {ENCODER}. Add other photos to the data, or it may forget them.")
         return []
-    photos = WithRehearsal(Features([], [], model.decoder.E.device))
-    return write_captions(model.decoder, model.vocabulary, model.info.attention, photos, Decoding(beam=1))
+    photos = WithRehearsal(own.only([]))
+    captions = write_captions(model.decoder, model.vocabulary, model.info.attention, photos, Decoding(beam=1))
+    stored, ours = (
+        torch.cat([some.load(numbers).mean(1) for numbers in batches(min(len(some), FEW_PHOTOS))])
+        for some in (photos, own)
+    )
+    stored, ours = (F.normalize(means - stored.mean(0)) for means in (stored, ours))
+    for number in (stored @ ours.T).amax(1).topk(_LEFT_OUT).indices.tolist():
+        captions[number] = ""
+    return captions
 
 
 def _typical_cells(cells: Tensor) -> tuple[Tensor, Tensor]:

@@ -194,7 +194,8 @@ class Run:
         width = self.photos.load([0]).shape[-1] - COLOUR_BINS + colour_bins
         decoder = new_decoder(self.recipe, len(self.vocabulary), width, colour_bins)
         if parent:
-            fine_tuning.take_weights(decoder, parent)
+            first = range(min(len(inputs.training), fine_tuning.FEW_PHOTOS))
+            fine_tuning.take_weights(decoder, parent, inputs.training, list(map(self._captions, first)))
         fused = fast and fused_path_agrees(decoder)
         if fast and not fused:
             report("The fused loop does not compute this model's Decoder.step, so training runs the plain code.")
@@ -244,11 +245,10 @@ class Run:
         self._write(self.checkpoint, decoder, best_epoch=epoch)
 
     def _order(self, epoch: int) -> list[int]:
-        recipe, rehearsed = self.recipe, len(self.plan.rehearsed)
+        recipe, rehearsed = self.recipe, np.flatnonzero([bool(caption) for caption in self.plan.rehearsed])
         order = epoch_order(self.caption_counts, recipe.seed, epoch, self.inputs.set_sizes, recipe.weights)
-        if rehearsed and len(order):
-            numbers = len(self.caption_counts) + np.arange(rehearsed)
-            order = mixed_in(order, numbers, recipe.rehearse, recipe.seed, epoch)
+        if len(rehearsed) and len(order):
+            order = mixed_in(order, len(self.caption_counts) + rehearsed, recipe.rehearse, recipe.seed, epoch)
         return order.tolist()
 
     def _captions(self, photo: int) -> list[list[int]]:

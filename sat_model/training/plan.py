@@ -129,7 +129,9 @@ def new_plan(given: Options, inputs: Inputs, parent: Checkpoint | None, report: 
         encoder_fingerprint=inputs.encoder_fingerprint,
         precision=inputs.precision,
         trained_on=record_of(inputs.training.perceptual_hashes(), parent.trained_on if parent else ""),
-        rehearsed=fine_tuning.captions_to_rehearse(parent, report) if parent and recipe.rehearse else [],
+        rehearsed=fine_tuning.captions_to_rehearse(parent, inputs.training, report)
+        if parent and recipe.rehearse
+        else [],
     )
 
 

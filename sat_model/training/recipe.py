@@ -31,7 +31,7 @@ class Recipe:
 
     epochs: int = _option(7, "passes over the training photos", least=1, fitted="more when fine-tuning on few photos")
     batch_photos: int = _option(20, "photos per update, over all processes, with all captions", least=1)
-    learning_rate: float = _option(2e-3, "AdamW's peak rate", fitted="0.0005 when fine-tuning")
+    learning_rate: float = _option(2e-3, "AdamW's peak rate", fitted="lower when fine-tuning")
     warmup: float = _option(0.1, "share of the run before the peak; then the rate falls to zero", below=1)
     weight_decay: float = _option(0.1, "AdamW's decay, on matrices only")
     clip: float = _option(20.0, "largest gradient norm, for a loss summed over each caption's words")
