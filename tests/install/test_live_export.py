@@ -73,7 +73,8 @@ def test_without_the_exporter_the_message_names_the_extra(refusal, monkeypatch):
 
 
 def test_an_edit_that_cannot_be_traced_is_explained(captioner, monkeypatch):
-    monkeypatch.setattr(Decoder, "initial_state", lambda self, a: (a[:, :1], a[:, :1]) if a.sum() >= 0 else (a, a))
+    plain = Decoder.initial_state
+    monkeypatch.setattr(Decoder, "initial_state", lambda self, a: plain(self, a if a.sum() >= 0 else -a))
     with pytest.raises(SatError, match="cannot be written as ONNX"):
         next(decoder_files([captioner]))
 

@@ -57,6 +57,12 @@ def test_a_burst_is_answered_each_with_its_own_result_despite_a_bad_file_and_a_c
     assert "is not a photo" in str(bad.exception())
 
 
+def test_the_model_on_screen_can_answer_alone(visitor):
+    alone, every = (visitor.ask("scene", source={"example": "dog"}, model=name)["own"] for name in ("soft-1", None))
+    assert [trace["model"]["name"] for trace in every] == list(find_checkpoints())
+    assert alone == [trace for trace in every if trace["model"]["name"] == "soft-1"]
+
+
 def test_an_expired_photo_asks_to_be_uploaded_again(app):
     visitor = Visitor(app.url)
     path = visitor.upload(DOG.read_bytes() + b"expires")

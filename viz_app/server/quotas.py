@@ -120,7 +120,7 @@ class Quotas:
             return
         self.open -= requests
         query = urlencode({"session_hash": session}).encode()
-        reader = requests.pop().scope | {"method": "GET", "path": STREAM_ROUTE, "query_string": query}
+        reader = {**requests.pop().scope, "method": "GET", "path": STREAM_ROUTE, "query_string": query}
         # Gradio raises if it has freed the session already.
         with anyio.move_on_after(_DISCARD_SECONDS), suppress(RuntimeError):
             await app(reader, asyncio.Queue[Message]().get, asyncio.Queue[Message]().put)
