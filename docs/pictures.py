@@ -9,7 +9,7 @@ from playwright.sync_api import Page, ViewportSize
 from tests.support.harness import PATIENCE_SECONDS, ROOT, chromium, running_app
 
 FOLDER = ROOT / "assets" / "pictures"
-WINDOW: ViewportSize = {"width": 1366, "height": 680}
+WINDOW: ViewportSize = {"width": 1366, "height": 625}
 WIDTH = 1024
 WORD_MILLISECONDS, VIEW_MILLISECONDS = 700, 3000
 # After the opening caption, the tour shows the screens of these lesson steps, which tests keep true of the models.

@@ -102,7 +102,7 @@ def test_an_unknown_word_has_no_probability_in_any_picture(viewer):
 def test_the_page_and_python_summarise_another_models_maps_alike(visit, tmp_path):
     words = ["A", "Tennis", "racket,", "dogs", "running", "by", "grass", "and", "a", "building."]
     alpha = np.random.default_rng(0).dirichlet(np.full(9 * 16, 0.1), len(words))
-    alpha[words.index("grass")] = 1
+    alpha[words.index("grass")], alpha[1] = 1, alpha[2]  # Neighbours are one thing only if their maps agree.
     trace = CaptionTrace.from_maps(DOG, words, alpha, grid=(9, 16))
     names = [thing.name for thing in things_of(trace)]
     assert names == ["Tennis racket", "dogs", "building"]

@@ -67,7 +67,7 @@ export const scaleEnd = (top) => `${Number(top.toFixed(1))}${Number.isInteger(to
 
 /** @type {(lineup: Lineup, name: string) => string} */
 export const modelTitle = ({ labels }, name) =>
-  Object.hasOwn(labels, name) && ![`${name} attention`, name.replace("-", " ")].includes(labels[name])
+  Object.hasOwn(labels, name) && ![`${name} attention`, name.replace("-", " "), "external maps"].includes(labels[name])
     ? `${name} (${labels[name]})`
     : name;
 
