@@ -95,7 +95,7 @@ def _timed(work: Callable[[], object]) -> float:
 def _rounds(content: bytes, models: Sequence[Captioner], worker: SiteWorker) -> dict[str, tuple[float, float]]:
     """Seconds in the browser and in Python, for each question about one new photo."""
 
-    def in_turn(browser: Callable[[], object], python: Callable[[], object]) -> tuple[float, float]:
+    def time_both(browser: Callable[[], object], python: Callable[[], object]) -> tuple[float, float]:
         worker.seconds = 0
         browser()
         return worker.seconds, _timed(python)
@@ -104,7 +104,7 @@ def _rounds(content: bytes, models: Sequence[Captioner], worker: SiteWorker) -> 
     first.photos.recent.clear()
     source: dict[str, object] = {}
     times = {
-        "Photo → caption": in_turn(
+        "Photo → caption": time_both(
             lambda: source.update(worker.upload("photo.jpg", content)) or worker.ask("scene", source=source),
             lambda: compute_scene(content, models),
         )
@@ -113,11 +113,11 @@ def _rounds(content: bytes, models: Sequence[Captioner], worker: SiteWorker) -> 
     trace, regions = first.caption(encoded), (_LEFT_HALF, sat_model.random_region(_LEFT_HALF, 0))
     steering = {"trace": trace.to_dict(digits=5), "step": 0, "painted": _LEFT_HALF.ravel().tolist(), "only": True}
     return times | {
-        "Follow": in_turn(
+        "Follow": time_both(
             lambda: worker.ask("follow", source=source, sentence=trace.text),
             lambda: sat_model.compare(encoded, trace.text, models=models),
         ),
-        "Steer, with its control": in_turn(
+        "Steer, with its control": time_both(
             lambda: worker.ask("steer", source=source, seed=0, **steering),
             lambda: [first.steer(encoded, trace, 0, region) for region in regions],
         ),

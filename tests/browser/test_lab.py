@@ -198,11 +198,11 @@ def test_what_if_it_looked_here(viewer, captioner, trace):
     )
     assert matches[True] > 0.9 * len(sure)  # The label and the outline cover a few dots.
 
-    bars = page.locator(".sat-approximation .sat-bar")
-    assert np.ptp([bar.bounding_box()["width"] for bar in bars.all()]) < 1
-    for gauge in page.locator(".sat-gauge").all():
-        number, bar = (part.bounding_box() for part in gauge.locator("> *").all())
-        assert 0 <= bar["x"] - number["x"] - number["width"] < 8, "a number stands against its own bar"
+    gauges = page.locator(".sat-gauge").all()
+    assert np.ptp([gauge.bounding_box()["width"] for gauge in gauges]) < 1
+    for gauge in gauges:
+        length = gauge.evaluate("gauge => gauge.style.getPropertyValue('--share')")
+        assert float(length) == pytest.approx(share(gauge.inner_text()), abs=0.006), "a number stands on its own bar"
     word = result.vocabulary.index(page.locator(".sat-approximation thead th").first.inner_text())
     shown = page.locator(".sat-approximation tbody td:nth-child(2)").all_inner_texts()
     expected = [result.mixture[word], result.nwgm[word], result.soft[word]]

@@ -29,8 +29,8 @@ export const dataSetName = (name) => (Object.hasOwn(DATA_SETS, name) ? DATA_SETS
 /** @type {(a: Estimate, b: Estimate) => boolean} */
 const exceeds = (a, b) => (a.low ?? a.value) > (b.high ?? b.value);
 
-/** @type {(estimate: Estimate) => string} */
-export const share = ({ value }) => `${Math.round(100 * value)}%`;
+/** @param {number} share */
+export const wholePercent = (share) => `${Math.round(100 * share)}%`;
 
 /**
  * The data set whose captions are reported first.
@@ -56,7 +56,7 @@ export function allGains(report) {
     if (!soft || !none || !gain) return [];
     const verdict = better * (Number(exceeds(gain, { value: 0 })) - Number(exceeds({ value: 0 }, gain)));
     /** @param {number} value */
-    const print = (value) => (isShare ? share({ value }) : value.toFixed(1));
+    const print = (value) => (isShare ? wholePercent(value) : value.toFixed(1));
     return [{ label, soft, none, gain, isShare, headline, verdict, print }];
   };
   const sets = Object.keys(gains.captions ?? {});
@@ -120,7 +120,7 @@ export function lookingFinding({ models: [{ name, boxes, another_photo }], contr
   return {
     question: "Does it look at what it names?",
     answer: beaten ? "It looks at what it names." : "It looks at what it names no more than a control does.",
-    detail: `When ${name} follows a person’s phrase, ${share(boxes.correctness)} of its attention is inside that object’s box. An even map scores ${share(uniform.correctness)}, and another photo’s maps ${share(another_photo.correctness)}.`,
+    detail: `When ${name} follows a person’s phrase, ${wholePercent(boxes.correctness.value)} of its attention is inside that object’s box. An even map scores ${wholePercent(uniform.correctness.value)}, and another photo’s maps ${wholePercent(another_photo.correctness.value)}.`,
   };
 }
 
@@ -146,7 +146,7 @@ export function lambdaFinding(report) {
   return {
     question: "What does λ do?",
     answer: `The penalty ${maps}, and ${captions}.`,
-    detail: `From λ = ${first.lam} to ${last.lam}, the region that holds half of a phrase’s attention goes from ${share(before)} to ${share(after)} of the photo, and CIDEr from ${cider(first).value.toFixed(1)} to ${cider(last).value.toFixed(1)}. CIDEr is highest at λ = ${best.lam}. The paper reports that the penalty helps.`,
+    detail: `From λ = ${first.lam} to ${last.lam}, the region that holds half of a phrase’s attention goes from ${wholePercent(before.value)} to ${wholePercent(after.value)} of the photo, and CIDEr from ${cider(first).value.toFixed(1)} to ${cider(last).value.toFixed(1)}. CIDEr is highest at λ = ${best.lam}. The paper reports that the penalty helps.`,
   };
 }
 
@@ -166,7 +166,7 @@ export function explanationFinding({ models: [{ name, deletion, removal }], bloc
     detail:
       `Without its top ${cells} cells, a word of ${name} falls from ${left({ value: 0 })} to ${left(attended)} likely, and without random cells to ${left(random)}.` +
       (removal
-        ? ` Blocking an object removes its noun ${share(removal.steered)} of the time, and hiding it from the encoder too ${share(removal.hidden)} (random regions: ${share(removal.steered_control)} and ${share(removal.hidden_control)}).`
+        ? ` Blocking an object removes its noun ${wholePercent(removal.steered.value)} of the time, and hiding it from the encoder too ${wholePercent(removal.hidden.value)} (random regions: ${wholePercent(removal.steered_control.value)} and ${wholePercent(removal.hidden_control.value)}).`
         : ""),
   };
 }

@@ -13,6 +13,12 @@ export const clamp = (value, low, high) => Math.min(high, Math.max(low, value));
 export const ascending = (values) => [...values].sort((a, b) => a - b);
 
 /**
+ * With a true minus sign, and never "−0.00".
+ * @type {(number: number, digits?: number) => string}
+ */
+export const decimal = (number, digits = 2) => Number(number.toFixed(digits)).toFixed(digits).replace("-", "−");
+
+/**
  * Computes once for each object, for as long as the object lives.
  * @template {object} K
  * @template V

@@ -23,7 +23,7 @@ function report(status) {
 async function answer(id, work) {
   // A running model holds up every message, so a question lets them in before it starts one.
   async function proceed() {
-    await letMessagesIn();
+    await new Promise((resolve) => setTimeout(resolve));
     if (!wanted.has(id)) throw new Refusal("The question was withdrawn.");
   }
   wanted.add(id);
@@ -36,9 +36,6 @@ async function answer(id, work) {
     wanted.delete(id);
   }
 }
-
-/** @type {() => Promise<unknown>} */
-const letMessagesIn = () => new Promise((resolve) => setTimeout(resolve));
 
 /** @param {MessageEvent<{site: Site, threads: number, root: string}>} event */
 self.onmessage = ({ data: { site, threads, root } }) => {

@@ -6,8 +6,8 @@ import {
   lambdaSeries,
   mainDataSet,
   placedCurve,
-  share,
   sharedEpochs,
+  wholePercent,
 } from "../../core/findings.js";
 import { TERMS } from "../../core/glossary.js";
 import { range } from "../../core/numbers.js";
@@ -23,9 +23,6 @@ import { SCORE_TERMS } from "./terms.js";
 /** @import { Content, Term } from "../../core/contracts.js" */
 /** @import { ModelScores, Report } from "../../core/report.js" */
 /** @import { Estimate } from "../../core/types.js" */
-
-/** @param {number} value */
-const wholePercent = (value) => share({ value });
 
 /**
  * Bars share one scale, so CIDEr is drawn only where there is no share to draw.

@@ -2,7 +2,7 @@
 
 import { allGains, dataSetName, mainDataSet, printGain } from "../../core/findings.js";
 import { TERMS } from "../../core/glossary.js";
-import { range } from "../../core/numbers.js";
+import { decimal, range } from "../../core/numbers.js";
 import { card, el } from "../../widgets/dom.js";
 import { table } from "../../widgets/readouts.js";
 import { explained } from "../../widgets/terms.js";
@@ -30,16 +30,12 @@ export const markedName = ({ name, edited }) => (edited ? `${name} (edited)` : n
 /** @type {(score: Estimate | null | undefined, digits: number, unit?: string, best?: boolean) => Content} */
 function estimate(score, digits, unit = "", best = false) {
   if (!score) return "–";
-  /** @param {number} value */
-  const fixed = (value) => Number(value.toFixed(digits)).toFixed(digits).replace("-", "−"); // and never "−0.000"
-  const { value, low, high } = score;
+  const [value, low, high] = [score.value, score.low, score.high].map(
+    (end) => end !== undefined && decimal(end, digits),
+  );
   return [
-    best ? el("mark.best", fixed(value), unit, el("span.unseen", " (best)")) : fixed(value) + unit,
-    low !== undefined &&
-      high !== undefined && [
-        " ",
-        el("small", `${fixed(low)}${fixed(low).startsWith("−") ? " to " : "–"}${fixed(high)}`),
-      ],
+    best ? el("mark.best", value, unit, el("span.unseen", " (best)")) : value + unit,
+    low && high && [" ", el("small", `${low}${low.startsWith("−") ? " to " : "–"}${high}`)],
   ];
 }
 

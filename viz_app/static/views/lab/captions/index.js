@@ -3,6 +3,7 @@
 import { MAX_BEAM } from "../../../core/app.js";
 import { TERMS } from "../../../core/glossary.js";
 import { mapsOf, sharedTop } from "../../../core/maps.js";
+import { decimal } from "../../../core/numbers.js";
 import { wholeSetting } from "../../../core/settings.js";
 import { ownTrace, shownStep } from "../../../core/traces.js";
 import { paintStep } from "../../../draw/attention.js";
@@ -16,7 +17,7 @@ import { caption } from "../../../widgets/player.js";
 import { legend } from "../../../widgets/readouts.js";
 import { topFor } from "../../../widgets/single.js";
 import { explained } from "../../../widgets/terms.js";
-import { nodeAt, printScore, searchTree, treePicture } from "./tree.js";
+import { nodeAt, searchTree, treePicture } from "./tree.js";
 
 /** @import { App, Context, Scope, Term, View } from "../../../core/contracts.js" */
 /** @import { State } from "../../../core/state.js" */
@@ -84,15 +85,10 @@ export const captionsView = {
     /** @type {(name: string, size: number) => HTMLCanvasElement} */
     const map = (name, size) =>
       stepPanel(app, scope, name, size, (state) => [
-        state.beam_search && chosenTrace(state),
+        chosenTrace(state),
         shownStep(state, chosenTrace(state)),
         top(state),
       ]);
-    const words = caption(app, scope, chosenTrace);
-    scope.watch(
-      (state) => [state.beam_search],
-      (answer) => words.classList.toggle("sat-pending", !answer),
-    );
     const widths = choice(
       scope,
       "Beam width",
@@ -102,7 +98,15 @@ export const captionsView = {
     );
     const settings = el("div.row", control("width", field(explained(TERMS.beam), widths)), modelControls(app, scope));
     return [
-      stage(app, scope, map("main", LARGE), legend(scope, top), settings, words, captionList(app, scope)),
+      stage(
+        app,
+        scope,
+        map("main", LARGE),
+        legend(scope, top),
+        settings,
+        caption(app, scope, chosenTrace),
+        captionList(app, scope),
+      ),
       control(
         "tree",
         el(
@@ -130,7 +134,7 @@ function captionList(app, scope) {
         el(
           "button",
           { type: "button", onclick: () => app.set({ rank: index + 1, preview: null }) },
-          el("span.number", printScore(score)),
+          el("span.number", decimal(score)),
           el(
             "span",
             words
@@ -170,7 +174,7 @@ function slide(state) {
       paintStep(photo, trace, step, top(state), state),
     );
     const line = Math.min(56, upper / answer.captions.length);
-    const lines = answer.captions.map(({ text, score }) => `${printScore(score)}   ${text}`);
+    const lines = answer.captions.map(({ text, score }) => `${decimal(score)}   ${text}`);
     const longest = Math.max(...lines.map((text) => textWidth(context, text, { size: 100 }))) / 100;
     const size = Math.min(32, 0.75 * line, (width - left - 8) / longest);
     for (const [index, text] of lines.entries())

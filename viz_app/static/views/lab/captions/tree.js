@@ -1,6 +1,6 @@
 // A beam search as a tree: a column for each word, which holds the branches that were kept there.
 
-import { clamp, range, remembered, sum } from "../../../core/numbers.js";
+import { clamp, decimal, range, remembered, sum } from "../../../core/numbers.js";
 import { ACCENT, FAINT_INK, INK, newSheet, textWidth } from "../../../draw/sheet.js";
 import { el, fill, rebuilt, svg } from "../../../widgets/dom.js";
 
@@ -18,9 +18,6 @@ const INKS = {
   finished: `var(--ink, ${INK})`,
   dropped: `var(--muted, ${FAINT_INK})`,
 };
-
-/** @type {(score: number) => string} */
-export const printScore = (score) => score.toFixed(2).replace("-", "−");
 
 /** Each branch stands as near to its parent's row as its column allows, so that no lines cross. */
 const layoutOf = remembered((/** @type {BeamSearch} */ { branches }) => {
@@ -56,7 +53,7 @@ const wordsTo = (node) => (node ? [...wordsTo(node.from), node.word] : []);
 
 /** @type {(node: Node) => string} */
 function describeNode(node) {
-  const start = `“${wordsTo(node).join(" ")}” scored ${printScore(node.score)}`;
+  const start = `“${wordsTo(node).join(" ")}” scored ${decimal(node.score)}`;
   if (node.captions.length) return `${start}, and leads to ${node.captions.length} of the finished captions.`;
   if (!node.last) return `${start}. All that grew from it was dropped later.`;
   return node.word === "<end>"

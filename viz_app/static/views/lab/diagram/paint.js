@@ -1,6 +1,6 @@
 // The whole diagram, for the screen and the saved files. A card has its numbers, and the followed cell's at its foot.
 
-import { range } from "../../../core/numbers.js";
+import { decimal, range } from "../../../core/numbers.js";
 import { isNone, likeliestWords } from "../../../core/traces.js";
 import { percent } from "../../../core/wording.js";
 import { paintSteeredStep } from "../../../draw/attention.js";
@@ -9,7 +9,6 @@ import { REGION } from "../../../draw/palettes.js";
 import { MEDIUM } from "../../../widgets/panels.js";
 import { newPen } from "./pen.js";
 import { bodyOf, fitted, footOf, STAGES, through } from "./plans.js";
-import { decimal } from "./stages.js";
 
 /** @import { Context } from "../../../core/contracts.js" */
 /** @import { Pen, Theme } from "./pen.js" */

@@ -2,7 +2,7 @@
 
 import { TERMS } from "../../../core/glossary.js";
 import { sharedTop } from "../../../core/maps.js";
-import { remembered, sum } from "../../../core/numbers.js";
+import { decimal, remembered, sum } from "../../../core/numbers.js";
 import { gridSide, isNone, ownTrace, shownStep } from "../../../core/traces.js";
 import { cellName, percent, times } from "../../../core/wording.js";
 import { followedCell } from "../cells.js";
@@ -50,12 +50,6 @@ export function stepValues(state) {
     limits: opened ? limitsOf(opened) : { key: 1, value: 1 },
   };
 }
-
-/**
- * With a true minus sign.
- * @type {(number: number, digits?: number) => string}
- */
-export const decimal = (number, digits = 2) => Number(number.toFixed(digits)).toFixed(digits).replace("-", "−");
 
 /**
  * @typedef {object} Details

@@ -12,7 +12,7 @@ import { choice, modelControls } from "../../../widgets/controls.js";
 import { bound, control, el } from "../../../widgets/dom.js";
 import { LARGE, photoPanel, stage } from "../../../widgets/panels.js";
 import { caption } from "../../../widgets/player.js";
-import { bar, swatch, table, wordBars } from "../../../widgets/readouts.js";
+import { swatch, table, wordBars } from "../../../widgets/readouts.js";
 import { explained } from "../../../widgets/terms.js";
 import { CELL_SETTING, choosesCell, followedCell, releaseCell } from "../cells.js";
 import { drawWordSheet } from "../sheet.js";
@@ -159,10 +159,9 @@ function approximation(answer, trace) {
       ["", ...words],
       AVERAGES.map((average) => [
         explained(average, average.label),
-        ...words.map((_, column) => {
-          const share = answer[average.key][column];
-          return el("div.gauge", el("span.number", percent(share)), bar(share));
-        }),
+        ...answer[average.key]
+          .slice(0, words.length)
+          .map((share) => el("div.gauge", { style: `--share: ${share}` }, percent(share))),
       ]),
     ),
     el("p", el("b", verdict), ` ${reason}`),
