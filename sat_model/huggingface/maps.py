@@ -20,7 +20,6 @@ from .recording import Recording, record
 
 Head = tuple[int, int]  # a layer, and a head of it, both counted from 0
 ROWS = ("writes", "reads")  # The row that reads a token is one after the row that writes it.
-CHOSEN_HEADS = 3
 _LISTED_HEADS = 8
 # Example photos of one thing each, and its name.
 _PAIRS = (
@@ -53,7 +52,7 @@ def from_transformers(
     """A trace of the model's own answer to `prompt` about the photo, or of the given `answer`.
 
     A word's map is the mean over `heads`, which are (layer, head) pairs, or head numbers in each of `layers`. With
-    neither, the heads are chosen from this answer's own attention. `row` is the position that "reads" or "writes" it.
+    neither, one head is chosen from this answer's own attention. `row` is the position that "reads" or "writes" it.
     """
     require_whole_number("max_new_tokens", max_new_tokens, 1, MAX_TOKENS)
     row, chosen, opened = _row(model, row), _named_heads(model, layers, heads), open_photo(photo)
@@ -64,7 +63,7 @@ def from_transformers(
     spans = joined(recording.pieces)
     rows = [[place + ROWS.index(row) for place in places] for _, places in spans]
     how = "" if chosen else ", chosen for moving most from word to word"
-    chosen = chosen or _moving_heads(recording, rows)
+    chosen = chosen or [_moving_head(recording, rows)]
     weights = sum(
         _by_word(recording, layer, rows)[:, [head for at, head in chosen if at == layer]].sum(1)
         for layer in dict(chosen)
@@ -119,10 +118,11 @@ def _by_word(recording: Recording, layer: int, rows: list[list[int]]) -> np.ndar
     return np.stack([attention[places].mean(0) for places in rows])
 
 
-def _moving_heads(recording: Recording, rows: list[list[int]]) -> list[Head]:
-    """Of the quarter of all heads that attend most to the image, those whose place on it says most about the word.
+def _moving_head(recording: Recording, rows: list[list[int]]) -> Head:
+    """Of the quarter of all heads that attend most to the image, the one whose place on it says most about the word.
 
-    That is the mutual information of word and image token. Most heads rest on the same few tokens for every word.
+    That is the mutual information of word and image token. Most heads rest on the same few tokens for every word,
+    so adding others to it only blurs its map.
     """
     found = []
     for layer in recording.layers:
@@ -130,8 +130,8 @@ def _moving_heads(recording: Recording, rows: list[list[int]]) -> list[Head]:
         joint = weights.swapaxes(0, 1) / np.maximum(weights.sum((0, 2)), 1e-30)[:, None, None]
         information = entropy(joint.sum(1)) + entropy(joint.sum(2)) - entropy(joint).sum(1)
         found += [(weights[:, head].sum(), value, layer, head) for head, value in enumerate(information)]
-    looking = sorted(found, reverse=True)[: max(CHOSEN_HEADS, len(found) // 4)]
-    return sorted((layer, head) for _, _, layer, head in sorted(looking, key=lambda each: -each[1])[:CHOSEN_HEADS])
+    looking = sorted(found, reverse=True)[: max(1, len(found) // 4)]
+    return max(looking, key=lambda each: each[1])[2:]
 
 
 def _row(model: Any, row: str | None) -> str:
@@ -170,5 +170,5 @@ def _named_heads(model: Any, layers: Any, heads: Any) -> list[Head]:
 
 def _described(heads: list[Head]) -> str:
     if len(heads) <= _LISTED_HEADS:
-        return "heads " + ", ".join(f"L{layer}H{head}" for layer, head in heads)
+        return ("heads " if heads[1:] else "head ") + ", ".join(f"L{layer}H{head}" for layer, head in heads)
     return f"{len(heads)} heads in layers {heads[0][0]} to {heads[-1][0]}"

@@ -81,7 +81,8 @@ def _own_grid(maps: np.ndarray, shape: tuple[int, ...], aspect: float) -> tuple[
     )
     if misfit > 2 or (each_row_is_a_map and rows > 1):
         raise SatError(doubt)
-    if misfit > 1.25:
+    square_of_cells = columns - math.isqrt(columns) ** 2 <= 1  # perhaps with a class token
+    if misfit > 1.25 and (square_of_cells or _on_its_side(rows, columns, aspect)):
         warnings.warn(doubt, stacklevel=_CALLER)
     return rows, columns
 
@@ -101,13 +102,17 @@ def _given_grid(grid: Any, shape: tuple[int, ...], aspect: float) -> tuple[int, 
             f"{rows * columns} cells."
             + " Pick or average any layers and heads first." * (shape[1:] == (rows * columns,))
         )
-    if _ratio(rows / columns, aspect) < min(1.15, _ratio(columns / rows, aspect) / 1.15):
+    if _on_its_side(rows, columns, aspect):
         warnings.warn(
             f"A grid of {rows} rows and {columns} columns has the photo's shape turned on its side, so they "
             "may be swapped. It is grid=(rows, columns), and not (width, height).",
             stacklevel=_CALLER,
         )
     return rows, columns
+
+
+def _on_its_side(rows: int, columns: int, aspect: float) -> bool:
+    return _ratio(rows / columns, aspect) < min(1.15, _ratio(columns / rows, aspect) / 1.15)
 
 
 def _ratio(one: float, other: float) -> float:

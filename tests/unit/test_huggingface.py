@@ -83,7 +83,7 @@ def test_no_tensor_grows_with_the_square_of_the_prompt(llava):
     assert max(event.self_cpu_memory_usage for event in profile.events()) < 2000**2
 
 
-def test_a_planted_head_is_ranked_first_and_is_among_the_default_ones(llava, monkeypatch):
+def test_a_planted_head_is_ranked_first_and_is_the_default(llava, monkeypatch):
     sides = {picture.tobytes(): (left, right) for picture, left, right, _ in maps.pasted_pairs()}
 
     def planted(model, processor, picture, prompt, answer, *_):
@@ -100,7 +100,7 @@ def test_a_planted_head_is_ranked_first_and_is_among_the_default_ones(llava, mon
     best, *others = sat_model.rank_heads(*llava)
     assert best == (1, 2, 1.0) and {head.score for head in others} == {0.5}
     picture, _, _, sentence = next(maps.pasted_pairs())
-    assert "L1H2" in sat_model.from_transformers(*llava, picture, answer=sentence).note
+    assert "head L1H2," in sat_model.from_transformers(*llava, picture, answer=sentence).note
     assert sat_model.from_transformers(*llava, picture, answer=sentence, heads=[best]).alpha[3].tolist() == [[1, 0]]
 
 
