@@ -10,10 +10,11 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from PIL import Image, ImageOps
+from PIL import Image
 
 import sat_model
 import viz_app
+from sat_model.huggingface.maps import side_by_side
 from sat_model.huggingface.recording import DEFAULT_PROMPT
 from tests.support.harness import chromium
 from tests.support.helpers import DOG
@@ -51,7 +52,7 @@ def _own_halves(model: Any, processor: Any, naming: Path, pairs: int) -> Iterato
     photos = {noun: naming / row["image"] for row in rows if (noun := row["words"].split("|")[0]).isalpha()}
     nouns = random.Random(0).sample(sorted(photos), 2 * pairs)
     for pair in zip(nouns[::2], nouns[1::2], strict=True):
-        picture = np.hstack([ImageOps.fit(Image.open(photos[noun]).convert("RGB"), (384, 384)) for noun in pair])
+        picture = side_by_side(Image.open(photos[noun]).convert("RGB") for noun in pair)
         for sides in ((0, 1), (1, 0)):
             answer = "I see a {} and a {}.".format(*(pair[side] for side in sides))
             trace = sat_model.from_transformers(model, processor, picture, answer=answer)

@@ -8,10 +8,11 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from sat_model import CaptionTrace, trace
+from sat_model import CaptionTrace
 from sat_model.catalog import ASSETS, DEFAULT_MODEL, find_checkpoints, is_shipped
 from sat_model.comparisons import line_up
 from sat_model.storage.edits import current_info
+from sat_model.trace import TRACE_VERSION, Decoding
 
 from .scenes import MAX_TRACES, Scene
 from .scoreboard import added_scores, shipped_scores
@@ -19,22 +20,6 @@ from .scoreboard import added_scores, shipped_scores
 TITLE = "Show, Attend and Tell"
 STATIC = Path(__file__).with_name("static")
 _WITHHELD = "The stored scores and training snapshots are left out, because the models' code or weights have changed."
-# For static/backends/tracefile.js, which opens a visitor's file of traces.
-TRACE_RULES = {
-    "version": trace.TRACE_VERSION,
-    "decoding": {name: value for name, value in asdict(trace.Decoding()).items() if name != "hidden"},
-    "maxTraces": MAX_TRACES,
-    "maxWords": trace.MAX_WORDS,
-    "maxTokens": trace.MAX_TOKENS,
-    "maxBeam": trace.MAX_BEAM,
-    "maxName": trace.MAX_NAME_LENGTH,
-    "maxText": trace.MAX_TEXT_LENGTH,
-    "maxAlternatives": trace.MAX_ALTERNATIVES,
-    "maxSharpness": trace.MAX_SHARPNESS,
-    "maxGridSide": trace.MAX_GRID_SIDE,
-    "maxScreenKeys": trace.documents.MAX_SCREEN_KEYS,
-    "maxPhotoUrl": trace.documents.MAX_PHOTO_URL_LENGTH,
-}
 
 
 @cache
@@ -56,10 +41,11 @@ def course_data(
     gives the stored traces, so that the other stored results cannot be trusted either.
     """
     models = {path: current_info(path) for path in checkpoints or find_checkpoints().values()}
+    decoding = {name: value for name, value in asdict(Decoding()).items() if name != "hidden"}
     data: dict[str, Any] = {
         "defaultModel": DEFAULT_MODEL,
         "examples": cards,
-        "traceRules": TRACE_RULES,
+        "traceRules": {"version": TRACE_VERSION, "decoding": decoding, "maxTraces": MAX_TRACES},
         "opening": next(iter(scenes)),
         "scenes": scenes,
         "lineup": asdict(line_up(models.values())),
@@ -118,5 +104,5 @@ def show(traces: CaptionTrace | Sequence[CaptionTrace]) -> NotebookViewer:
     return NotebookViewer(scene_page(Scene.of([traces] if isinstance(traces, CaptionTrace) else traces)))
 
 
-def trace_html(shown: CaptionTrace) -> str:
-    return show(shown)._repr_html_()
+def trace_html(trace: CaptionTrace) -> str:
+    return show(trace)._repr_html_()

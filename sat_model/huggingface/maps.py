@@ -108,8 +108,11 @@ def pasted_pairs() -> Iterator[tuple[Image.Image, str, str, str]]:
         sentence = "There is one {} and one {}.".format(*(noun for _, noun in pair))
         for things in (pair, pair[::-1]):
             photos = (open_photo(ASSETS / "examples" / f"{name}.jpg").decode() for name, _ in things)
-            picture = Image.fromarray(np.hstack([ImageOps.fit(photo, (_PAIR_SIDE, _PAIR_SIDE)) for photo in photos]))
-            yield picture, things[0][1], things[1][1], sentence
+            yield side_by_side(photos), things[0][1], things[1][1], sentence
+
+
+def side_by_side(photos: Iterable[Image.Image]) -> Image.Image:
+    return Image.fromarray(np.hstack([np.asarray(ImageOps.fit(photo, (_PAIR_SIDE, _PAIR_SIDE))) for photo in photos]))
 
 
 def _by_word(recording: Recording, layer: int, rows: list[list[int]]) -> np.ndarray:

@@ -61,6 +61,8 @@ def record(
             f"The processor must hold an image processor and a tokenizer, and a {type(processor).__name__} does not. "
             "Load it with the model's own class, such as TrOCRProcessor."
         )
+    if not all(isinstance(text, str | None) for text in (prompt, answer)):
+        raise SatError("The prompt and the answer must be text.")
     read_layout, tokenizer = layout_reader(model.config), processor.tokenizer
     # A copy that shares the weights can be set up freely, even while another thread runs the caller's model.
     model = copy.deepcopy(model, {id(tensor): tensor for tensor in (*model.parameters(), *model.buffers())}).eval()
@@ -76,12 +78,17 @@ def record(
         text, inputs, run = template(), template(tokenize=True, return_dict=True, return_tensors="pt"), _self_attention
     layout = read_layout(model.config, processor, photo, inputs)
     # One token more than the answer's is written, so that the last of those is read.
-    settings = {"max_new_tokens": max_new_tokens + 1, "do_sample": False, "num_beams": 1, "use_cache": True}
+    settings: dict[str, Any] = {
+        "max_new_tokens": max_new_tokens + 1,
+        "do_sample": False,
+        "num_beams": 1,
+        "use_cache": True,
+    }
     if answer is not None:
         given = tokenizer.encode(" " * bool(text[-1:].strip()) + answer.strip(), add_special_tokens=False)
         if not answer.strip() or len(given) > MAX_TOKENS:
             raise SatError(f"The answer must have 1 to {MAX_TOKENS:,} tokens.")
-        settings |= {"max_new_tokens": len(given) + 1, "logits_processor": [_forcing([*given, given[-1]])]}
+        settings |= {"max_new_tokens": len(given) + 1, "logits_processor": [_forcing(given)]}
     tokens, layers = run(model, inputs.to(model.device, model.dtype), settings)
     *written, last = tokens
     cut_short = answer is None and len(written) == max_new_tokens and last not in tokenizer.all_special_ids

@@ -20,15 +20,12 @@ from .decoding import (
     END_WORD,
     MAX_BEAM,
     MAX_NAME_LENGTH,
-    MAX_SHARPNESS,
-    MAX_TEXT_LENGTH,
     MAX_WORDS,
     Decoding,
     Steering,
     require_whole_number,
 )
 from .documents import (
-    MAX_ALTERNATIVES,
     OURS_ALONE,
     TRACE_FORMAT,
     TRACE_VERSION,
@@ -43,12 +40,9 @@ from .tokens import MAX_TOKENS, bare, words_of
 
 __all__ = [
     "END_WORD",
-    "MAX_ALTERNATIVES",
     "MAX_BEAM",
     "MAX_GRID_SIDE",
     "MAX_NAME_LENGTH",
-    "MAX_SHARPNESS",
-    "MAX_TEXT_LENGTH",
     "MAX_TOKENS",
     "MAX_WORDS",
     "TRACE_FORMAT",

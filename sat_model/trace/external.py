@@ -100,7 +100,8 @@ def _given_grid(grid: Any, shape: tuple[int, ...], aspect: float) -> tuple[int, 
         raise SatError(
             f"Each map has {'×'.join(map(str, shape))} values, and a grid of {rows}×{columns} has "
             f"{rows * columns} cells."
-            + " Pick or average any layers and heads first." * (shape[1:] == (rows * columns,))
+            + " Pick or average any layers and heads first."
+            * (shape[1:] == (rows * columns,))
         )
     if _on_its_side(rows, columns, aspect):
         warnings.warn(

@@ -111,6 +111,7 @@ def test_a_planted_head_is_ranked_first_and_is_the_default(llava, monkeypatch):
         ({"heads": [(0, 4)]}, "2 layers of 4 heads"),
         ({"heads": [(0, 1)], "layers": 0}, "pairs, or"),
         ({"heads": []}, "pairs, or"),
+        ({"answer": ["a", "dog"]}, "must be text"),
         ({"row": "next"}, "reads"),
         ({"answer": " "}, "1 to 1,000 tokens"),
     ],

@@ -98,6 +98,11 @@ def test_models_with_other_grids_and_words_stand_side_by_side(tmp_path):
     assert stored == [((14, 14), ours.photo), ((9, 16), theirs.photo)], "each keeps its own picture"
 
 
+def test_a_long_answer_makes_a_small_viewer(tmp_path):
+    alpha = np.random.default_rng(0).dirichlet(np.full(32 * 32, 0.1), 300)
+    assert viz_app.save(CaptionTrace.from_maps(DOG, "a " * 300, alpha, 32), tmp_path / "a.html").stat().st_size < 3e6
+
+
 def test_two_pages_that_differ_in_one_figure_are_two_photos(tmp_path):
     pages = [WHITE.copy(), WHITE.copy()]
     for page, total in zip(pages, ("total 17", "total 11"), strict=True):

@@ -3,10 +3,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { test } from "node:test";
 import { openTraceFile } from "../../viz_app/static/backends/tracefile.js";
 
-const RULES = {
-  ...{ version: 3, decoding: {}, maxTraces: 4, maxWords: 60, maxTokens: 1000, maxBeam: 20, maxName: 500 },
-  ...{ maxText: 1e4, maxAlternatives: 20, maxSharpness: 1e4, maxGridSide: 64, maxScreenKeys: 64, maxPhotoUrl: 1e6 },
-};
+const RULES = { version: 3, decoding: {}, maxTraces: 4 };
 const folder = new URL("../released/", import.meta.url);
 const released = readdirSync(folder, { recursive: true })
   .filter((name) => name.endsWith("-trace.json"))

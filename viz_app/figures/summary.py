@@ -44,7 +44,7 @@ def _names(trace: CaptionTrace) -> list[list[int]]:
         pair = f"{_plain(first)} {_plain(second).removesuffix('s')}"
         if pair in _LISTS["compounds"] and not _PUNCTUATION.search(first):
             nouns[step] = nouns[step + 1] = True
-    for step in () if trace.unknown is None else np.flatnonzero(trace.unknown):
+    for step in () if trace.unknown is None else np.flatnonzero(trace.unknown).tolist():
         nouns[step] = False
     names: list[list[int]] = []
     for step, word in enumerate(words):

@@ -26,8 +26,8 @@
  */
 
 /**
- * `TRACE_RULES`: what a file of traces may hold.
- * @typedef {{version: number, decoding: Decoding} & Record<`max${string}`, number>} TraceRules
+ * For opening a file of traces. `decoding` fills in what an older one lacks.
+ * @typedef {{version: number, decoding: Decoding, maxTraces: number}} TraceRules
  */
 
 /** @typedef {{rows: number, columns: number}} Shape */
