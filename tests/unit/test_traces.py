@@ -141,10 +141,10 @@ def test_maps_turn_upright_with_the_pil_image_that_the_model_saw(orientation):
     assert Image.open(io.BytesIO(trace.photo)).getpixel(peak(trace))[0] > 200
 
 
-@pytest.mark.parametrize(("alpha", "grid"), [(maps(216), (18, 12)), (maps(18, 12), None), (maps(16, 36), None)])
+@pytest.mark.parametrize(("alpha", "grid"), [(maps(192), (16, 12)), (maps(16, 12), None), (maps(16, 36), None)])
 def test_a_grid_that_may_be_on_its_side_gets_a_warning(alpha, grid):
     with pytest.warns(UserWarning, match="swapped") as caught:
-        CaptionTrace.from_maps(Image.new("RGB", (90, 60)), WORDS, alpha, grid)
+        CaptionTrace.from_maps(Image.new("RGB", (80, 60)), WORDS, alpha, grid)
     assert caught[0].filename == __file__
 
 
