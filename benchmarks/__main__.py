@@ -16,23 +16,29 @@ BENCHMARKS = {
     "live": ("live", "measure"),
     "agreement": ("live", "measure_agreement"),
     "training": ("training", "measure"),
+    "fine-tuning": ("fine_tuning", "measure"),
+    "held-out": ("held_out", "measure"),
     "gpu": ("gpu", "measure"),
 }
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks", description="Run on an idle machine.")
 parser.add_argument(
-    "--data", nargs="+", type=Path, default=[], metavar="DIR", help="data sets, for `agreement` and `training`"
+    "--data", nargs="+", type=Path, default=[], metavar="DIR", help="data sets, for those that need them"
 )
 parser.add_argument("--against", type=Path, metavar="DIR", help="another checkout, as the baseline of `training`")
 parser.add_argument("names", nargs="*", metavar="NAME", help=f"any of {', '.join(BENCHMARKS)} (default: all)")
 options = parser.parse_args()
 if unknown := set(options.names) - set(BENCHMARKS):
     parser.error(f"there is no benchmark named {unknown.pop()}")
-arguments = {"agreement": [options.data], "training": [options.data, options.against]}
+arguments = {name: [options.data] for name in ("agreement", "fine-tuning", "held-out")}
+arguments["training"] = [options.data, options.against]
 
 print(f"{platform.platform()}, {os.cpu_count()} cores, Python {platform.python_version()}")
 for name in options.names or BENCHMARKS:
     print(f"\n{name}")
+    if name in arguments and not options.data:
+        print("  not run: name data sets with --data")
+        continue
     module, function = BENCHMARKS[name]
     measure = getattr(import_module(f"benchmarks.{module}"), function)
     for label, figure in measure(*arguments.get(name, [])):

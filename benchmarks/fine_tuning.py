@@ -24,10 +24,10 @@ SUBJECTS = {
 TAUGHT, NEW, OTHERS = 12, 20, 100
 
 
-def measure(data: Sequence[Path], seed: int = 0) -> Iterator[tuple[str, str]]:
+def measure(data: Sequence[Path]) -> Iterator[tuple[str, str]]:
     """`data` are wide/ and everyday/. Each subject is taught alone, and among twice as many other photos."""
     examples = [example for dataset in load_datasets(data) for example in dataset.splits["train"]]
-    examples = [examples[number] for number in np.random.default_rng(seed).permutation(len(examples))]
+    examples = [examples[number] for number in np.random.default_rng(0).permutation(len(examples))]
     for subject, (nouns, folder) in SUBJECTS.items():
         noun = re.compile(rf"\b({nouns})s?\b")
         near = [example for example in examples if folder in str(example.photo) and noun.search(example.captions[0])]

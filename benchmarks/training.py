@@ -12,6 +12,7 @@ import tempfile
 import time
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import psutil
@@ -42,9 +43,6 @@ print(json.dumps(seconds))
 
 
 def measure(data: Sequence[Path], against: Path | None = None) -> Iterator[tuple[str, str]]:
-    if not data:
-        yield "Training", "not run: name data sets with --data"
-        return
     examples = [example for dataset in load_datasets(data) for example in dataset.splits["train"]]
     chosen = [examples[number] for number in np.random.default_rng(0).permutation(len(examples))[: BATCH * STEPS]]
     # A few photos with the captions of many give real batches and a real vocabulary, for little encoding.
@@ -72,7 +70,7 @@ def _train(checkout: Path, examples: Sequence[Example], folder: Path, *flags: st
     options = (f"--out={folder}/run", f"--cache={folder}/cache", f"--batch-photos={BATCH}", "--max-words=20", *flags)
     command = [sys.executable, "-c", _TIMED_RUN, "train", str(folder), "--epochs=1", "--min-count=1", "--device=cpu"]
     environment = os.environ | {"OMP_NUM_THREADS": "1", "PYTHONPATH": str(checkout.resolve())}
-    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
+    pipes: dict[str, Any] = {"stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
     process, peak = psutil.Popen([*command, *options], cwd=checkout, env=environment, **pipes), 0
     while process.poll() is None:
         peak = max(peak, process.memory_info().rss)

@@ -23,9 +23,9 @@ _DIRECTIONS = np.sin(np.arange(BITS * 3 * _FREQUENCIES**2, dtype=float) ** 2).re
 
 def perceptual_hash(photo: Image.Image) -> np.ndarray:
     """The low frequencies of the photo's brightness and colour, projected on `BITS` directions (SimHash)."""
-    small = photo.resize((_SIDE, _SIDE), Image.Resampling.BILINEAR).convert("YCbCr")
-    spectrum = _COSINES @ np.asarray(small, float).transpose(2, 0, 1) @ _COSINES.T * _WHITENING
-    spectrum[:, 0, 0] = np.mean(small, (0, 1)) * _SIDE  # It tells plain pictures apart, and hardly counts in others.
+    small = np.asarray(photo.resize((_SIDE, _SIDE), Image.Resampling.BILINEAR).convert("YCbCr"), float)
+    spectrum = _COSINES @ small.transpose(2, 0, 1) @ _COSINES.T * _WHITENING
+    spectrum[:, 0, 0] = small.mean((0, 1)) * _SIDE  # It tells plain pictures apart, and hardly counts in others.
     projected = _DIRECTIONS @ spectrum.flatten()
     return (projected / np.sqrt(np.mean(projected**2))).astype(np.float16)
 

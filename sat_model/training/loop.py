@@ -111,7 +111,7 @@ def fastest_precision(device: torch.device) -> str:
     if device.type == "cuda":
         native = torch.cuda.is_bf16_supported(including_emulation=False)
     else:
-        capabilities = getattr(torch.cpu, "get_capabilities", dict)()  # An older torch does not say.
+        capabilities: dict[str, bool] = getattr(torch.cpu, "get_capabilities", dict)()  # An older torch does not say.
         native = device.type == "cpu" and capabilities.get("avx512_bf16", False)
     return "bfloat16" if native else "float32"
 

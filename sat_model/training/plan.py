@@ -159,7 +159,9 @@ def stored_plan(
         raise CheckpointError(f"{out} holds a different run ({'; '.join(changes)}). {advice}")
     return Plan(
         recipe=recipe,
-        vocabulary=migrations.vocabulary_of(header, parent and parent.vocabulary, inputs.captions(recipe.whole_words)),
+        vocabulary=migrations.vocabulary_of(
+            header, parent.vocabulary if parent else None, inputs.captions(recipe.whole_words)
+        ),
         data_digest=digest,
         trained_on=record_of(inputs.training.perceptual_hashes(), header["trained_on"]),
         **{name: header[name] for name in ("chosen", "started_from", "encoder_fingerprint", "precision", "rehearsed")},
