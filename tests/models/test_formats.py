@@ -84,7 +84,7 @@ def test_a_trace_survives_json_exactly(hard):
 
 def test_a_version_1_trace_is_written_again_with_all_that_it_held():
     document = json.loads((ROOT / "tests" / "released" / "finished-trace.json").read_bytes())
-    added = {"version": 2, "decoding": document["decoding"] | {"sharpness": 1}}
+    added = {"version": 3, "decoding": document["decoding"] | {"sharpness": 1}}
     assert CaptionTrace.from_dict(document).to_dict(digits=6) == document | added
 
 
