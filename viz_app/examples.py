@@ -13,7 +13,7 @@ from typing import Any
 import sat_model
 from sat_model import PhotoError, SatError
 from sat_model.catalog import ASSETS
-from sat_model.machine.terminal import well_formed
+from sat_model.machine.terminal import to_stderr, well_formed
 from sat_model.photos import display_copy, open_photo, photos_in
 from sat_model.storage.files import write_atomically
 from sat_model.trace import jpeg_url
@@ -75,6 +75,7 @@ def own_examples(paths: Sequence[Path]) -> tuple[list[Example], list[PhotoError]
         try:
             open_photo(path).decode()
         except PhotoError as error:
+            to_stderr(f"sat: left out: {error}")
             problems.append(error)
             continue
         identifier = well_formed(path.name if path.suffix else f"{path.name}.")  # never a shipped example's id

@@ -11,21 +11,16 @@ PAINTED = [60 <= cell < 100 for cell in range(196)]
 HIDE = {"source": SOURCE, "model": "soft-0", "beam": 3, "painted": PAINTED, "seed": 1}
 
 
-@pytest.fixture
-def ask(visitor):
-    return visitor.ask
-
-
 @pytest.mark.parametrize("sharpness", [0, 3])
-def test_sharpening_reruns_the_model_and_is_recorded(ask, captioner, trace, sharpness):
-    given = CaptionTrace.from_dict(ask("sharpen", source=SOURCE, model="soft-0", beam=3, sharpness=sharpness))
+def test_sharpening_reruns_the_model_and_is_recorded(visitor, captioner, trace, sharpness):
+    given = CaptionTrace.from_dict(visitor.ask("sharpen", source=SOURCE, model="soft-0", beam=3, sharpness=sharpness))
     assert (given.words, given.decoding.sharpness) == (captioner.caption(DOG, sharpness=sharpness).words, sharpness)
     powered = trace.alpha[0].astype(float) ** sharpness  # The first word's scores depend on no earlier map.
     np.testing.assert_allclose(given.alpha[0], powered / powered.sum(), atol=1e-3)
 
 
-def test_hiding_answers_for_the_painted_cells_and_for_a_control(ask, captioner):
-    answer, region = ask("hide", **HIDE), np.reshape(PAINTED, (14, 14))
+def test_hiding_answers_for_the_painted_cells_and_for_a_control(visitor, captioner):
+    answer, region = visitor.ask("hide", **HIDE), np.reshape(PAINTED, (14, 14))
     for name, cells in (("after", region), ("control", random_region(region, 1))):
         given, expected = CaptionTrace.from_dict(answer[name]), captioner.hide(DOG, cells)
         assert (given.words, given.decoding.hidden) == (expected.words, tuple(np.flatnonzero(cells)))
@@ -33,15 +28,15 @@ def test_hiding_answers_for_the_painted_cells_and_for_a_control(ask, captioner):
 
 
 @pytest.mark.parametrize("part", ["after", "control"])
-def test_one_part_can_be_asked_for_with_only_its_region_seen(ask, part):
-    answer, region = ask("hide", **HIDE, only=True, part=part), np.reshape(PAINTED, (14, 14))
+def test_one_part_can_be_asked_for_with_only_its_region_seen(visitor, part):
+    answer, region = visitor.ask("hide", **HIDE, only=True, part=part), np.reshape(PAINTED, (14, 14))
     seen = region if part == "after" else random_region(region, 1)
     assert list(answer) == [part]
     assert answer[part]["hidden"] == np.flatnonzero(~seen).tolist()
 
 
-def test_self_attention_is_row_major_and_each_head_sums_to_one(ask, captioner):
-    answer = ask("self_attention", source=SOURCE, cell=33)
+def test_self_attention_is_row_major_and_each_head_sums_to_one(visitor, captioner):
+    answer = visitor.ask("self_attention", source=SOURCE, cell=33)
     weights = np.array(answer["weights"])
     np.testing.assert_allclose(weights.sum(-1) + answer["class_token"], 1, atol=5e-3)
     np.testing.assert_allclose(
@@ -49,8 +44,8 @@ def test_self_attention_is_row_major_and_each_head_sums_to_one(ask, captioner):
     )
 
 
-def test_each_caption_is_a_path_through_the_tree_and_ends_with_its_score(ask, trace):
-    answer = ask("beam_search", source=SOURCE, model="soft-0", beam=3)
+def test_each_caption_is_a_path_through_the_tree_and_ends_with_its_score(visitor, trace):
+    answer = visitor.ask("beam_search", source=SOURCE, model="soft-0", beam=3)
     assert answer["captions"][0]["text"] == trace.text
     scores = [caption["score"] for caption in answer["captions"]]
     assert scores == sorted(scores, reverse=True)
@@ -74,6 +69,6 @@ def test_each_caption_is_a_path_through_the_tree_and_ends_with_its_score(ask, tr
         ("beam_search", {"source": SOURCE, "model": "other"}, "no model named"),
     ],
 )
-def test_a_bad_question_is_explained(ask, question, asked, message):
-    with pytest.raises(Exception, match=message):
-        ask(question, **asked)
+def test_a_bad_question_is_explained(visitor, question, asked, message):
+    with pytest.raises(RuntimeError, match=message):
+        visitor.ask(question, **asked)

@@ -5,7 +5,6 @@ import signal
 import socket
 import threading
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 from types import SimpleNamespace
 
 import numpy as np
@@ -63,20 +62,14 @@ def test_the_model_on_screen_can_answer_alone(visitor):
     assert alone == [trace for trace in every if trace["model"]["name"] == "soft-1"]
 
 
-def test_an_expired_photo_asks_to_be_uploaded_again(app):
-    visitor = Visitor(app.url)
-    path = visitor.upload(DOG.read_bytes() + b"expires")
-    Path(path).unlink()
-    with pytest.raises(RuntimeError, match="expired.*upload it again"):
-        visitor.ask("follow", source={"upload": path}, sentence="a dog")
-
-
-def test_the_default_binds_to_loopback_only(app):
+def test_by_default_it_listens_on_loopback_only_and_names_its_device(app):
+    app.wait_for("The models are ready. They run on the CPU.")
     listening = [c.laddr.ip for c in psutil.Process(app.process.pid).net_connections() if c.status == "LISTEN"]
     assert listening == ["127.0.0.1"]
 
 
-def test_a_busy_port_gives_a_clear_message(capsys):
+def test_a_busy_port_gives_a_clear_message(capsys, monkeypatch):
+    monkeypatch.setenv("GRADIO_TEMP_DIR", "")
     with socket.create_server(("127.0.0.1", 0)) as taken:
         assert main(["serve", "--port", str(taken.getsockname()[1])]) == 1
     assert "already in use" in capsys.readouterr().err
@@ -120,11 +113,6 @@ def test_the_qr_code_is_for_the_real_network_and_the_others_are_named(monkeypatc
     assert encoded == ["http://192.168.77.20:7860"]
     assert len(rest) >= 12 + len(others)
     assert set(rest[-len(others) :]) == {f"Also at http://{ip}:7860 ({name})" for name, ip in others.items()}
-
-
-def test_the_start_up_line_names_the_device(app):
-    app.wait_for("The models are ready")
-    assert "They run on the CPU." in app.log
 
 
 def test_threads_follow_the_cores_that_a_container_allows(monkeypatch, captioner):

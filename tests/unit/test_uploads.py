@@ -45,22 +45,13 @@ def test_whoever_sent_most_loses_first(tmp_path, monkeypatch, limit, value):
     assert swept(folder) == {classmates, *flood[:2]}
 
 
-def test_a_path_is_judged_as_text_before_the_system_sees_it(tmp_path, monkeypatch):
-    folder, resolved = Uploads(tmp_path), []
-    with monkeypatch.context() as patch:
-        patch.setattr("os.path.realpath", lambda path, **_: resolved.append(path) or path)
-        for path in ("//host.invalid/share/x", r"\\host.invalid\share\x", f"{tmp_path}/../x", f"{tmp_path}x/y", "x", 7):
-            with pytest.raises(SatError, match="Only uploaded photos"):
-                folder.find(path)
-    assert resolved == []
-
-
-def test_a_photo_from_before_a_restart_asks_to_be_uploaded_again(tmp_path, monkeypatch):
-    monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
-    with temporary_uploads() as before:
-        photo = store(before)
-    with temporary_uploads() as after, pytest.raises(SatError, match="restarts.*upload it again"):
-        after.find(str(photo))
+def test_only_a_path_that_it_gave_out_is_looked_for(tmp_path, monkeypatch):
+    """On Windows, merely looking at a network path would connect to its host."""
+    folder, before_a_restart = Uploads(tmp_path), str(store(Uploads(tmp_path)))
+    monkeypatch.setattr("os.utime", pytest.fail)
+    for path in ("//host.invalid/share/x", r"\\host.invalid\share\x", f"{tmp_path}/../x", "x\0", 7, before_a_restart):
+        with pytest.raises(SatError, match="Only uploaded photos.*restarts.*upload it again"):
+            folder.find(path)
 
 
 def test_the_next_start_deletes_a_killed_servers_photos_and_no_running_servers(tmp_path, monkeypatch):

@@ -7,7 +7,6 @@ import subprocess
 from pathlib import Path
 
 from sat_model import SatError
-from sat_model.machine.terminal import to_stderr
 
 from . import add_force_option, add_machine_options
 
@@ -43,8 +42,6 @@ def run(options: argparse.Namespace) -> int:
     if getattr(options, "runtime_dir", None) and not options.live:
         raise SatError("--runtime-dir is for a live site. Add --live.")
     added, problems = own_examples(getattr(options, "photos", []))
-    for problem in problems:
-        to_stderr(f"sat: left out: {problem}")
     if options.kind == "space":
         deploy.write_space(options.folder, options.force)
     else:

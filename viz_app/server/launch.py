@@ -16,15 +16,15 @@ import sat_model
 from sat_model import SatError
 from sat_model.machine.allocator import keep_only_small_buffers, return_freed_memory
 from sat_model.machine.cores import usable_cores
-from sat_model.machine.terminal import to_stderr
 from sat_model.photos import MAX_BYTES
+from sat_model.trace import require_whole_number
 
 from ..course import Course
 from ..examples import own_examples
 from ..pages import STATIC, viewer_head
 from .guard import Guard
 from .models import Models, loader
-from .network import announce_to_class, reach_ourselves_directly, require_free_port, trust_a_spaces_proxy
+from .network import announce_to_class, reach_ourselves_directly, trust_a_spaces_proxy
 from .quotas import Quotas
 from .service import CAPTIONS_AT_ONCE, Service
 from .uploads import temporary_uploads
@@ -75,10 +75,8 @@ def launched(
 ) -> Iterator[RunningApp]:
     """The app, listening in the background. Leaving the block stops it and deletes its uploads."""
     if port is not None:
-        require_free_port(host, port)
-    added, problems = own_examples(examples)
-    for problem in problems:
-        to_stderr(f"sat: left out: {problem}")
+        require_whole_number("The port", port, 1, 65535)
+    added, _ = own_examples(examples)
     if os.environ.get("SPACES_ZERO_GPU", "").lower() in ("1", "t", "true"):
         import spaces
 
@@ -107,23 +105,26 @@ def launched(
         trust_a_spaces_proxy()
         service, quotas = Service(models, course.examples, uploads), Quotas()
         blocks = build_app(service, quotas, page_data)
-        _, url, _ = blocks.launch(
-            server_name=host,
-            server_port=port,
-            auth=auth,
-            share=share,
-            head=viewer_head(),
-            theme=gr.themes.Base(font=["system-ui"], font_mono=["monospace"]),
-            favicon_path=STATIC / "icon.svg",
-            footer_links=["api"],
-            app_kwargs={"middleware": [Middleware(Guard, uploads=uploads, quotas=quotas)]},
-            max_file_size=MAX_BYTES,
-            state_session_capacity=SESSIONS_KEPT,
-            run_history=False,
-            ssr_mode=False,
-            enable_monitoring=False,
-            prevent_thread_lock=True,
-        )
+        try:
+            _, url, _ = blocks.launch(
+                server_name=host,
+                server_port=port,
+                auth=auth,
+                share=share,
+                head=viewer_head(),
+                theme=gr.themes.Base(font=["system-ui"], font_mono=["monospace"]),
+                favicon_path=STATIC / "icon.svg",
+                footer_links=["api"],
+                app_kwargs={"middleware": [Middleware(Guard, uploads=uploads, quotas=quotas)]},
+                max_file_size=MAX_BYTES,
+                state_session_capacity=SESSIONS_KEPT,
+                run_history=False,
+                ssr_mode=False,
+                enable_monitoring=False,
+                prevent_thread_lock=True,
+            )
+        except OSError as error:  # Gradio's own message advises arguments that the command does not have.
+            raise SatError(f"Cannot listen on {host}. If the port is already in use, choose another --port.") from error
         try:
             yield RunningApp(url.rstrip("/"), service, models, quotas)
         finally:

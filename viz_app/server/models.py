@@ -34,14 +34,14 @@ class Models:
 
     def working(self) -> dict[str, "sat_model.Captioner"]:
         """Only the first attempt is waited for. After it, a failure is told at once, until `load` mends it."""
-        outcomes = self._first_outcomes()
+        outcomes = self.load(retry=False)
         working = {name: outcome for name, outcome in outcomes.items() if not isinstance(outcome, Exception)}
         return working or {name: self.named(name) for name in outcomes}
 
     def named(self, name: str) -> "sat_model.Captioner":
         if name not in self.checkpoints:
             raise SatError(f"There is no model named {name!r}. Choose from: {', '.join(self.checkpoints)}.")
-        outcome = self._first_outcomes()[name]
+        outcome = self.load(retry=False)[name]
         if isinstance(outcome, EncoderError):
             raise EncoderError(
                 "The server could not download or read the encoder, which new captions need. Tell whoever runs it, "
@@ -51,15 +51,11 @@ class Models:
             raise SatError(f"The model {name} could not be loaded. The server's console says why.")
         return outcome
 
-    def load(self) -> None:
-        """Tries every model that is untried or lacked its encoder."""
-        with self.device_lock, self._loading:
-            self._load_missing()
-
-    def _first_outcomes(self) -> dict[str, "sat_model.Captioner | Exception"]:
-        if not self._outcomes:
+    def load(self, retry: bool = True) -> dict[str, "sat_model.Captioner | Exception"]:
+        """Tries every model once, and with `retry` those that lacked their encoder again."""
+        if retry or not self._outcomes:
             with self.device_lock, self._loading:
-                if not self._outcomes:
+                if retry or not self._outcomes:  # Another thread may have loaded them meanwhile.
                     self._load_missing()
         return self._outcomes
 

@@ -1,6 +1,5 @@
 """Where the server listens, and how a class finds it."""
 
-import errno
 import ipaddress
 import os
 import re
@@ -11,24 +10,8 @@ from urllib.request import getproxies
 import psutil
 import segno
 
-from sat_model import SatError
-
 # The names that Linux, macOS and Windows give to Wi-Fi and to a cable. The rest are VPNs, containers and the like.
 _WIFI, _CABLE = r"wl|wi-?fi|en0$", r"en|eth"
-
-
-def require_free_port(host: str, port: int) -> None:
-    if not 0 < port < 65536:
-        raise SatError(f"The port must be from 1 to 65535, not {port}.")
-    try:
-        with socket.socket(socket.AF_INET6 if ":" in host else socket.AF_INET) as probe:
-            if os.name != "nt":  # On Windows this option would let two servers share the port.
-                probe.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
-            probe.bind((host.strip("[]"), port))
-    except OSError as error:
-        if error.errno == errno.EADDRINUSE:
-            raise SatError(f"Port {port} is already in use. Stop that program, or choose another --port.") from None
-        raise SatError(f"Cannot listen on {host}, port {port}: {error.strerror}.") from None
 
 
 def reach_ourselves_directly(host: str) -> None:

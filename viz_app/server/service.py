@@ -12,7 +12,7 @@ import numpy as np
 import sat_model
 from sat_model import CaptionTrace, PhotoError, SatError
 from sat_model.catalog import DEFAULT_MODEL
-from sat_model.grid import CELLS
+from sat_model.grid import CELLS, GRID
 from sat_model.photos import Photo, open_photo
 from sat_model.trace import Decoding, require_whole_number, rounded
 
@@ -26,6 +26,7 @@ from .uploads import Uploads
 Json = dict[str, Any]
 CAPTIONS_AT_ONCE = 2  # Photos side by side use the cores better than one photo spread over all.
 COMPARED_WORDS = 5
+WEIGHT_DIGITS = 3  # of the encoder's attention, which has a map for every head of every layer
 DRAWN_NUMBERS = 24  # of each vector in the diagram
 DRAWN_VECTORS = ("query", "glimpse", "context", "gates", "memory", "hidden")
 
@@ -41,14 +42,14 @@ class Service:
         return self._models.working()
 
     def caption(self, source: Json, model: str | None, beam: int, sentence: str | None, seed: int | None) -> Json:
-        photo, captioner = self._photo(source), self._model(model or DEFAULT_MODEL)
+        photo, captioner = self._photo(source), self._model(model)
         if sentence is None:
             return captioner.caption(photo, beam, seed=seed).to_dict()
         return captioner.follow(photo, short_sentence(sentence), seed=seed).to_dict()
 
     def frame(self, jpeg: str, model: str | None = None, beam: int = 1) -> Json:
         """Caption a camera's frame, given as a data URL, and keep nothing of it."""
-        captioner = self._model(model or DEFAULT_MODEL)
+        captioner = self._model(model)
         encoded = captioner.photos.encode(camera_frame(jpeg), remember=False)
         return captioner.caption(encoded, beam).to_dict(digits=PAGE_DIGITS)
 
@@ -72,12 +73,43 @@ class Service:
 
     def steer(self, source: Json, trace: Json, step: int, painted: list[bool], only: bool, seed: int) -> Json:
         """Steer by the painted region, and by a random one of the same size."""
-        require_whole_number("The seed", seed, 0, 2**32 - 1)
         captioner, photo, before = self._question(source, trace)
-        region = np.array(painted, dtype=bool).reshape(before.alpha.shape[1:])
         return {
             name: captioner.steer(photo, before, step, cells if only else ~cells).to_dict(digits=PAGE_DIGITS)
-            for name, cells in (("after", region), ("control", sat_model.random_region(region, seed)))
+            for name, cells in _regions(painted, seed).items()
+        }
+
+    def hide(
+        self, source: Json, model: str, beam: int, painted: list[bool], seed: int, only: bool = False, part: str = ""
+    ) -> Json:
+        """Caption with the painted cells hidden from the encoder, and with a random region of the same size hidden.
+
+        With `only`, all the other cells are hidden instead. Each caption takes a pass of the encoder, so `part` can
+        ask for just "after" or "control".
+        """
+        captioner, photo, regions = self._model(model), self._photo(source), _regions(painted, seed)
+        if part and part not in regions:
+            raise SatError(f'The part must be "after" or "control", not {part!r}.')
+        return {
+            name: captioner.hide(photo, ~regions[name] if only else regions[name], beam).to_dict(digits=PAGE_DIGITS)
+            for name in ([part] if part else regions)
+        }
+
+    def self_attention(self, source: Json, cell: int, model: str | None = None) -> Json:
+        read = self._model(model).self_attention(self._photo(source), cell)
+        return {
+            "cell": read.cell,
+            "weights": rounded(read.weights.reshape(*read.class_token.shape, CELLS), WEIGHT_DIGITS),
+            "class_token": rounded(read.class_token, WEIGHT_DIGITS),
+        }
+
+    def beam_search(self, source: Json, model: str | None = None, beam: int = Decoding.beam) -> Json:
+        found = self._model(model).beam_search(self._photo(source), beam)
+        return {
+            "captions": [
+                {**trace.to_dict(digits=PAGE_DIGITS), "score": round(trace.score or 0, 4)} for trace in found.captions
+            ],
+            "branches": [branch._replace(score=round(branch.score, 4))._asdict() for branch in found.branches],
         }
 
     def open_caption(self, source: Json, trace: Json) -> Json:
@@ -113,8 +145,8 @@ class Service:
         file = render_view(with_screen_sized_photo(Scene.from_dict(scene)), suffix, model, view)
         return base64.b64encode(file).decode()
 
-    def _model(self, name: str) -> "sat_model.Captioner":
-        return self._models.named(name)
+    def _model(self, name: str | None) -> "sat_model.Captioner":
+        return self._models.named(name or DEFAULT_MODEL)
 
     def _example(self, identifier: str) -> Example:
         if identifier not in self.examples:
@@ -133,6 +165,15 @@ class Service:
     def _question(self, source: Json, document: Json) -> tuple["sat_model.Captioner", Photo, CaptionTrace]:
         trace = CaptionTrace.from_dict(document)
         return self._model(trace.model.name), self._photo(source), trace
+
+
+def _regions(painted: object, seed: int) -> dict[str, np.ndarray]:
+    """The painted region, and a random one of the same size."""
+    require_whole_number("The seed", seed, 0, 2**32 - 1)
+    if not isinstance(painted, list) or len(painted) != CELLS or any(cell not in (False, True) for cell in painted):
+        raise SatError(f"The painted region must be a list of {CELLS} booleans, row by row.")
+    region = np.array(painted, dtype=bool).reshape(GRID, GRID)
+    return {"after": region, "control": sat_model.random_region(region, seed)}
 
 
 def _drawn(vectors: np.ndarray) -> list[Any]:

@@ -14,7 +14,6 @@ from sat_model.trace import MAX_WORDS, Decoding
 
 from ..pages import TITLE, script_safe_json
 from .inputs import MAX_FRAME_BYTES
-from .lab import Lab
 from .quotas import PER_SERVER, Busy, Quotas
 from .service import CAPTIONS_AT_ONCE, Service
 from .uploads import KEEP_MINUTES
@@ -27,6 +26,14 @@ WORKERS = {
     "frames": 1,  # so that a class's cameras cannot take the cores from its photos
     "examples": 2,
     "files": 1,  # A file can hold millions of numbers.
+}
+# The methods of `Service` that each group runs for the page.
+ROUTES = {
+    "photos": ["scene"],
+    "experiments": ["follow", "sharpen", "steer", "open_caption", "what_if", "hide", "self_attention", "beam_search"],
+    "frames": ["frame"],
+    "examples": ["stored"],
+    "files": ["export"],
 }
 _MAX_MESSAGE_CHARACTERS = 1000  # A message may quote what was sent.
 
@@ -77,29 +84,12 @@ def build_app(service: Service, quotas: Quotas, page_data: Mapping[str, Any]) ->
         queue = {"concurrency_id": group, "concurrency_limit": WORKERS[group]}
         return gr.api(function, api_name=name, api_visibility=visibility, **queue)["id"]
 
-    lab = Lab(service)
-    questions: dict[str, list[Callable[..., Any]]] = {
-        "photos": [service.scene],
-        "experiments": [
-            service.follow,
-            service.sharpen,
-            service.steer,
-            service.open_caption,
-            service.what_if,
-            lab.hide,
-            lab.self_attention,
-            lab.beam_search,
-        ],
-        "frames": [service.frame],
-        "examples": [service.stored],
-        "files": [service.export],
-    }
     with gr.Blocks(title=TITLE, analytics_enabled=False, fill_width=True) as app:
         add_route(caption, "caption", "api", "public")
         routes = {
-            question.__name__: add_route(as_text(question, group), question.__name__, group)
-            for group in questions
-            for question in questions[group]
+            name: add_route(as_text(getattr(service, name), group), name, group)
+            for group, names in ROUTES.items()
+            for name in names
         }
         server = {
             "routes": routes,

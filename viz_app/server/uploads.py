@@ -19,11 +19,11 @@ KEEP_MINUTES = 60
 MAX_FILES = 800  # more than the queue holds, so a waiting photo is not removed
 MAX_TOTAL_BYTES = 4 * 2**30
 _PREFIX, _LOCK = "sat-uploads-", "server.lock"
-_EXPIRED = (
-    f"This photo has expired: uploads are deleted when the server restarts, {KEEP_MINUTES} minutes after their last "
-    "use, or sooner on a busy server. Please upload it again."
+_NOT_HELD = (
+    "Only uploaded photos can be used, not other files or URLs. If this one was uploaded, it has expired: uploads are "
+    f"deleted when the server restarts, {KEEP_MINUTES} minutes after their last use, or sooner on a busy server. "
+    "Please upload it again."
 )
-_NOT_AN_UPLOAD = "Only uploaded photos can be used, not other files or URLs."
 
 
 class Uploads:
@@ -45,22 +45,12 @@ class Uploads:
         return file
 
     def find(self, path: object) -> Path:
-        """The uploaded file that a caller names. Any other file, or a URL, is refused."""
-        if not isinstance(path, str) or "\0" in path:
-            raise SatError(_NOT_AN_UPLOAD)
-        # First as text: on Windows, merely resolving \\host\share would connect to that host.
-        named = Path(os.path.normpath(path))
-        if self.folder not in named.parents:
-            from_another_run = named.parent.parent.name.startswith(_PREFIX)
-            raise SatError(_EXPIRED if from_another_run else _NOT_AN_UPLOAD)
-        try:
-            file = Path(os.path.realpath(path))
-            if self.folder not in file.parents:
-                raise SatError(_NOT_AN_UPLOAD)
-            os.utime(file)  # A photo in use is kept.
-        except (OSError, UnicodeError):
-            raise SatError(_EXPIRED) from None
-        return file
+        """The file that a caller names, if `store` returned that path. No other path is even looked for on disk."""
+        if isinstance(path, str) and (file := Path(path)) in self._senders:
+            with suppress(OSError):
+                os.utime(file)  # A photo in use is kept.
+                return file
+        raise SatError(_NOT_HELD)
 
     def sweep(self) -> None:
         """Deletes expired uploads. Past the limits, the sender with the most files loses its least recently used."""
