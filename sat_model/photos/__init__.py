@@ -257,7 +257,6 @@ def _finish(image: Image.Image, size: tuple[int, int], reduce: bool) -> Image.Im
         image = small
     pixels = to_srgb(image.copy() if turn is None else image.transpose(turn), colours)
     upright = size[::-1] if turn in QUARTER_TURNS else size
-    pixels.info = {
-        _REDUCED: (pixels.size, upright)
-    }  # Nothing else, or a reader of its orientation would turn it again.
+    # Nothing else is kept, or a reader of its orientation would turn it again.
+    pixels.info = {_REDUCED: (pixels.size, upright)}
     return pixels

@@ -16,17 +16,8 @@ from . import hdr
 UNREADABLE = (OSError, ValueError, SyntaxError, EOFError, RuntimeError, TypeError, LookupError, struct.error)
 
 _FORMATS = ("JPEG", "PNG", "WEBP", "GIF", "TIFF", "BMP", "AVIF", "HEIF")
-_RAW = "a camera RAW file"
-_OTHER_FORMATS = {
-    "a PDF document": rb"%PDF",
-    "an SVG drawing": rb"(\xef\xbb\xbf)?\s*(<[?!].*)?<svg",
-    "a web page": rb"(?i:\s*<(!doctype html|html))",
-    "a JPEG XL picture": rb"\xff\x0a|....JXL ",
-    "a JPEG 2000 picture": rb"\xff\x4f\xff\x51|....jP  ",
-    "a Photoshop document": rb"8BPS",
-    _RAW: rb"II\*\0....CR|....ftypcrx |FUJIFILMCCD-RAW|IIR[OS]|MMOR|IIU\0",
-    "a video": rb"....ftyp(qt  |mp4|isom|M4V|3gp)|\x1a\x45\xdf\xa3",
-}
+# Cameras' RAW files that begin like a TIFF or a HEIC, of which Pillow would read only the thumbnail.
+_CANON_RAW = re.compile(rb"II\*\0....CR|....ftypcrx ", re.DOTALL)
 _PNG_PICTURE = (b"IHDR", b"PLTE", b"tRNS", b"IDAT", b"IEND")
 _PNG_COLOUR_OR_ORIENTATION = re.compile(rb"iCCP|eXIf|(tEX|zTX|iTX)t(exif|Raw profile type exif|XML:com.adobe.xmp)\0")
 _MAX_PNG_METADATA_CHUNKS = 8
@@ -47,20 +38,14 @@ def open_header(data: bytes, name: str) -> ImageFile.ImageFile:
     """
     Image.init()
     kind = next((kind for kind in _FORMATS if _looks_like(kind, data)), None)
-    tags = _tiff_tags(data) if kind == "TIFF" else {}
-    other = next((other for other, start in _OTHER_FORMATS.items() if re.match(start, data[:2048], re.DOTALL)), None)
-    if other == _RAW or _is_raw(tags):  # Pillow would read its thumbnail.
-        raise PhotoError(f"{name} is {_RAW}, which cannot be read. Export it as a JPEG first.")
+    if _CANON_RAW.match(data) or (kind == "TIFF" and _is_raw_tiff(data)):
+        raise PhotoError(f"{name} is a camera RAW file, which cannot be read. Export it as a JPEG first.")
     if kind:
         with suppress(SyntaxError):
             return _with_code_points(_read(kind, data), data, name)
-    if bits := tags.get(ExifTags.Base.BitsPerSample):
-        floating = "floating-point " if 3 in _as_tuple(tags.get(ExifTags.Base.SampleFormat)) else ""
-        other = f"a {_as_tuple(bits)[0]}-bit {floating}TIFF with {len(_as_tuple(bits))} channel(s)"
-    if other:
-        raise PhotoError(f"{name} is {other}, which cannot be read. Save the picture as a JPEG or PNG first.")
     raise PhotoError(
-        f"{name} is not a photo, or its start is damaged. Use a JPEG, PNG, HEIC, AVIF, WebP, GIF, TIFF or BMP file."
+        f"{name} is not a photo that can be read, or its start is damaged. Save the picture as a JPEG or PNG first. "
+        "HEIC, AVIF, WebP, GIF, BMP and ordinary TIFF files open too."
     )
 
 
@@ -97,22 +82,13 @@ def _looks_like(kind: str, data: bytes) -> bool:
     return accept is not None and accept(data[:16]) is True
 
 
-def _as_tuple(value: object) -> tuple[object, ...]:
-    return value if isinstance(value, tuple) else (value,)
-
-
-def _tiff_tags(data: bytes) -> dict[int, object]:
-    with suppress(*UNREADABLE):
-        tags = Image.Exif()
-        tags.load_from_fp(io.BytesIO(data))
-        return dict(tags)
-    return {}
-
-
-def _is_raw(tags: dict[int, object]) -> bool:
+def _is_raw_tiff(data: bytes) -> bool:
     """DNG says so. NEF and ARW start with a thumbnail, and keep the sensor's data in a sub-directory."""
-    tag = ExifTags.Base
-    return tag.DNGVersion in tags or (tags.get(tag.NewSubfileType) == 1 and tag.SubIFDs in tags)
+    with suppress(*UNREADABLE):
+        tags, tag = Image.Exif(), ExifTags.Base
+        tags.load_from_fp(io.BytesIO(data))
+        return tag.DNGVersion in tags or (tags.get(tag.NewSubfileType) == 1 and tag.SubIFDs in tags)
+    return False
 
 
 def _plain_png(data: bytes) -> bytes:

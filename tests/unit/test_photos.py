@@ -173,12 +173,14 @@ def test_the_display_copy_carries_no_metadata():
     assert b"secret" not in display_copy(open_photo(file_bytes(PICTURE, exif=exif, comment="secret")).decode())
 
 
-def claiming(kind, width, height, mode="RGB", **options):
+def claiming(kind, width, height, **options):
     """A small file whose header gives another size."""
-    data = bytearray(file_bytes(Image.new(mode, (8, 8)), kind, **options))
+    data = bytearray(file_bytes(Image.new("RGB", (64, 64)), kind, **options))
     if kind == "PNG":
         data[16:24] = struct.pack(">II", width, height)
         data[29:33] = struct.pack(">I", zlib.crc32(data[12:29]))
+    elif kind == "HEIF":
+        struct.pack_into(">II", data, data.index(b"ispe") + 8, width, height)
     elif kind == "WEBP":
         data[21:25] = struct.pack("<I", width - 1 | height - 1 << 14)
     else:
@@ -258,19 +260,12 @@ def test_a_server_refuses_a_costly_photo_from_its_header(variant, monkeypatch):
         open_photo(data, "big.x", max_decoded_bytes=SERVER_DECODED_BYTES)
 
 
-def heic_claiming(width, height):
-    data = bytearray(file_bytes(Image.new("RGB", (64, 64)), "HEIF"))
-    start = data.index(b"ispe") + 8
-    data[start : start + 8] = struct.pack(">II", width, height)
-    return bytes(data)
-
-
 def test_a_server_takes_the_largest_photos_of_phones():
     for data in (
         claiming("JPEG", 16_320, 12_240),
         claiming("JPEG", 12_000, 9000, progressive=True),
         claiming("JPEG", 16_382, 3628),
-        heic_claiming(9248, 6936),
+        claiming("HEIF", 9248, 6936),
     ):
         assert open_photo(data, max_decoded_bytes=SERVER_DECODED_BYTES).content == data
 
@@ -376,17 +371,15 @@ def float_tiff():
 
 
 OTHER_FORMATS = {
-    "a camera RAW file": lambda: file_bytes(PICTURE, "TIFF", tiffinfo={50706: b"\1\4\0\0"}),
-    "a camera RAW": lambda: b"\0\0\0\x18ftypcrx " + bytes(20),
-    "a 32-bit floating-point TIFF": float_tiff,
-    "a PDF": lambda: file_bytes(PICTURE, "PDF"),
-    "an SVG": lambda: b'<?xml version="1.0"?>\n<svg xmlns="http://www.w3.org/2000/svg"/>',
-    "a JPEG XL": lambda: b"\xff\x0a" + bytes(20),
-    "a video": lambda: b"\0\0\0\x14ftypqt  " + bytes(20),
+    "DNG": (lambda: file_bytes(PICTURE, "TIFF", tiffinfo={50706: b"\1\4\0\0"}), "a camera RAW file"),
+    "CR3": (lambda: b"\0\0\0\x18ftypcrx " + bytes(20), "a camera RAW file"),
+    "floating-point TIFF": (float_tiff, "not a photo"),
+    "PDF": (lambda: file_bytes(PICTURE, "PDF"), "not a photo"),
+    "video": (lambda: b"\0\0\0\x14ftypqt  " + bytes(20), "not a photo"),
 }
 
 
-@pytest.mark.parametrize("named", OTHER_FORMATS)
-def test_another_format_is_named(named):
-    with pytest.raises(PhotoError, match=f"x.jpg is {named}"):
-        open_photo(OTHER_FORMATS[named](), "x.jpg").decode()
+@pytest.mark.parametrize(("content", "cause"), OTHER_FORMATS.values(), ids=OTHER_FORMATS)
+def test_another_format_is_refused_with_advice(content, cause):
+    with pytest.raises(PhotoError, match=f"x.jpg is {cause}.* as a JPEG"):
+        open_photo(content(), "x.jpg").decode()
