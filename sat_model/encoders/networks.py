@@ -29,7 +29,6 @@ class EncoderSpec:
     build: Callable[[Mapping[str, Tensor]], nn.Module]
     revision: str | None = None
     transformer: bool = False
-    files: tuple[str, ...] = (WEIGHTS_FILE,)
 
 
 ENCODERS = {

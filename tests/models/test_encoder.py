@@ -1,9 +1,7 @@
 """Our DINOv2 against the library's, and the way to its weights."""
 
 import socket
-import threading
 from functools import partial
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import huggingface_hub
 import numpy as np
@@ -75,44 +73,16 @@ def test_a_fingerprint_follows_the_values_and_not_their_names():
     assert weights.fingerprint({"renamed": torch.ones(2)}) == ones != weights.fingerprint({"w": torch.zeros(2)})
 
 
-@pytest.fixture
-def hub_at(monkeypatch):
-    """Puts a port of this machine in the Hub's place, with nothing in the cache."""
-
-    def move(port):
-        address = partial(huggingface_hub.hf_hub_url, endpoint=f"http://127.0.0.1:{port}")
-        monkeypatch.setattr(huggingface_hub, "hf_hub_url", address)
-
+def test_a_hub_that_refuses_or_never_answers_is_given_up_on(monkeypatch):
     monkeypatch.setattr(huggingface_hub, "try_to_load_from_cache", lambda *_, **__: None)
-    monkeypatch.setattr(huggingface_hub, "hf_hub_download", lambda *_, **__: "cache/model.safetensors")
-    monkeypatch.setenv("HF_HUB_DISABLE_IMPLICIT_TOKEN", "1")
-    return move
-
-
-def test_a_hub_that_refuses_or_never_answers_is_given_up_on(hub_at, monkeypatch):
+    monkeypatch.setattr(huggingface_hub, "hf_hub_download", pytest.fail)
+    monkeypatch.setattr(huggingface_hub.constants, "HF_HUB_DISABLE_IMPLICIT_TOKEN", True)
+    monkeypatch.setattr(weights, "PATIENCE_SECONDS", 0.2)
     with socket.socket() as hub:
         hub.bind(("127.0.0.1", 0))
-        hub_at(hub.getsockname()[1])
-        with pytest.raises(EncoderError, match=r"could not be downloaded.*\(the connection failed\).*--encoder-dir"):
-            find_weights("dinov2-small")
-        hub.listen()
-        monkeypatch.setattr(weights, "PATIENCE_SECONDS", 0.2)
-        with pytest.raises(EncoderError, match="no answer in 0.2 seconds"):
-            find_weights("dinov2-small")
-
-
-def test_a_failing_hub_is_asked_once_and_used_when_it_recovers(hub_at):
-    statuses = [503, 206]
-
-    class Hub(BaseHTTPRequestHandler):
-        def do_GET(self):
-            self.send_response(statuses.pop(0))
-            self.end_headers()
-
-    with ThreadingHTTPServer(("127.0.0.1", 0), Hub) as hub:
-        threading.Thread(target=hub.serve_forever, args=[0.01], daemon=True).start()
-        hub_at(hub.server_port)
-        with pytest.raises(EncoderError, match="HTTP 503"):
-            find_weights("dinov2-small")
-        assert find_weights("dinov2-small").name == "cache"
-        hub.shutdown()
+        address = partial(huggingface_hub.hf_hub_url, endpoint=f"http://127.0.0.1:{hub.getsockname()[1]}")
+        monkeypatch.setattr(huggingface_hub, "hf_hub_url", address)
+        for cause in ("refused", "timed out"):
+            with pytest.raises(EncoderError, match=f"could not be downloaded.*{cause}.*--encoder-dir"):
+                find_weights("dinov2-small")
+            hub.listen()

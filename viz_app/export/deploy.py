@@ -54,7 +54,7 @@ _ISOLATION = """
 
 
 def write_space(folder: Path, force: bool = False) -> None:
-    from sat_model.encoders.networks import ENCODERS
+    from sat_model.encoders.networks import ENCODERS, WEIGHTS_FILE
 
     _require_empty(folder, force)
     encoders = {ENCODERS[describe(path).encoder] for path in sat_model.find_checkpoints().values()}
@@ -64,7 +64,7 @@ def write_space(folder: Path, force: bool = False) -> None:
         "python_version": '"3.12"',
         "app_file": "app.py",
         "preload_from_hub": "".join(
-            f"\n  - {spec.repository} {','.join(spec.files)} {spec.revision or ''}".rstrip() for spec in encoders
+            f"\n  - {spec.repository} {WEIGHTS_FILE} {spec.revision or ''}".rstrip() for spec in encoders
         ),
     }
     # A Space installs gradio itself, at sdk_version.
