@@ -42,22 +42,24 @@ class _SmoothedLogProbability(torch.autograd.Function):
     """log p(y), and (1 − ε) log p(y) + ε · the mean of log p, which alone has a gradient.
 
     The (N, K) logits are a step's largest array, and autograd would make six more of that size. This makes one.
+    It avoids `mean` and `scatter_add_`, which copy a bfloat16 array to float32.
     """
 
     @staticmethod
     def forward(ctx: Any, logits: Tensor, y: Tensor, epsilon: float) -> tuple[Tensor, Tensor]:
         ctx.p, ctx.y, ctx.epsilon = logits.softmax(1), y[:, None], epsilon
-        log_sum = (
-            logits.amax(1).float() - ctx.p.amax(1).float().log()
-        )  # from the likeliest word, which cannot underflow
+        # The likeliest word gives the normaliser, since its probability cannot underflow.
+        log_sum = logits.amax(1).float() - ctx.p.amax(1).float().log()
         log_p = logits.gather(1, ctx.y)[:, 0] - log_sum
         ctx.mark_non_differentiable(log_p)
-        return log_p, torch.lerp(log_p, logits.mean(1) - log_sum, epsilon)
+        return log_p, torch.lerp(log_p, logits.sum(1) / logits.shape[1] - log_sum, epsilon)
 
     @staticmethod
     def backward(ctx: Any, *gradients: Tensor) -> tuple[Tensor, None, None]:
         d, p, epsilon = gradients[1][:, None].to(ctx.p.dtype), ctx.p, ctx.epsilon
-        return p.sub_(epsilon / p.shape[1]).mul_(-d).scatter_add_(1, ctx.y, (1 - epsilon) * d), None, None
+        d_logits = p.sub_(epsilon / p.shape[1]).mul_(-d)
+        d_logits[torch.arange(len(p), device=p.device)[:, None], ctx.y] += (1 - epsilon) * d
+        return d_logits, None, None
 
 
 class Trainer:

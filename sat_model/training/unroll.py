@@ -89,25 +89,30 @@ def unroll(
 
     Errors compound through a recurrence, so the state, the attention layer and all sums keep that of the weights.
     """
-    low, full, device = features.dtype, decoder.E.dtype, features.device.type
+    low, full, device, words = features.dtype, decoder.E.dtype, features.device.type, len(batch.target)
     # The cache would keep the casts of hard attention's no_grad pass, and those weights would get no gradient.
     autocast = partial(torch.autocast, device, torch.bfloat16, enabled=low == torch.bfloat16, cache_enabled=False)
     with autocast():
         a, keys = decoder.annotate(features)
         h, c = (part[batch.photo, 0] for part in decoder.initial_state(a))
-        Ey = decoder.embed(batch.previous)
-        from_words = decoder.T_y(EMBEDDING_GAIN * Ey)
+        Ey = decoder.embed(_padded(batch.previous))
+        from_words = decoder.T_y(EMBEDDING_GAIN * Ey)[:words]
     cells = a.shape[1]
     if not attends:  # An even α reads the mean, so one cell that holds the mean does for all.
         a, keys = a.mean(1, keepdim=True), keys[:, :1]
-    context_mask = decoder.drop(Ey.new_ones(len(Ey), a.shape[-1]), decoder.dropout.context)
+    context_mask = decoder.drop(Ey.new_ones(words, a.shape[-1]), decoder.dropout.context)
     inputs = (x.to(full) for x in (from_words, keys, h, c))
     attention = (decoder.W_h.weight, decoder.v, decoder.f_beta.weight, decoder.f_beta.bias)
     T = torch.cat([decoder.T_h.weight.to(low), decoder.T_z.weight.to(low)], 1)
     H, Z, alpha, s = _Recurrence.apply(batch, glimpses, a.to(low), context_mask, *inputs, *attention, T)
     with autocast():
-        logits = decoder.deep_output(Ey, H, Z)
+        logits = decoder.deep_output(Ey, _padded(H), _padded(Z))[:words]
     return Unrolled(logits, alpha if attends else alpha.expand(-1, cells) / cells, s)
+
+
+def _padded(rows: Tensor) -> Tensor:
+    """Zeros up to a multiple of 64 rows. oneDNN compiles and keeps a kernel for each shape, so shapes must repeat."""
+    return torch.cat([rows, rows.new_zeros(-len(rows) % 64, *rows.shape[1:])])
 
 
 def _times_photo(rows: Tensor, matrices: Tensor, batch: Batch) -> Tensor:
@@ -204,5 +209,5 @@ class _Recurrence(torch.autograd.Function):
 
         d_inputs = (d_gates, d_keys * (4 * v), d_h, d_c)
         d_attention = (d_query.T @ H_before, d_v, d_beta.T @ H_before, d_beta.sum(0))
-        d_T = d_gates.to(T.dtype).T @ torch.cat([H_before, Z], 1).to(T.dtype)
+        d_T = _padded(d_gates.to(T.dtype)).T @ _padded(torch.cat([H_before, Z], 1).to(T.dtype))
         return (None, None, None, None, *d_inputs, *d_attention, d_T)
