@@ -1,6 +1,5 @@
 """Copies the assets into a wheel. An editable install reads them from the checkout, so it gets no copy."""
 
-from pathlib import Path
 from typing import Any
 
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
@@ -21,6 +20,5 @@ NEEDED_BY_SPACE_EXPORT = ("requirements.txt", "LICENSE")
 class IncludeAssets(BuildHookInterface):
     def initialize(self, version: str, build_data: dict[str, Any]) -> None:
         if version != "editable":
-            present = [name for name in ASSETS if Path(self.root, "assets", name).exists()]
-            build_data["force_include"] |= {f"assets/{name}": f"sat_model/assets/{name}" for name in present}
+            build_data["force_include"] |= {f"assets/{name}": f"sat_model/assets/{name}" for name in ASSETS}
             build_data["force_include"] |= {name: f"sat_model/assets/{name}" for name in NEEDED_BY_SPACE_EXPORT}

@@ -15,6 +15,7 @@ from typing import Any
 from urllib.error import HTTPError
 
 import numpy as np
+from httpx import TransportError
 from PIL import Image
 
 from sat_model import CaptionTrace
@@ -121,7 +122,7 @@ def _outcome(attempt: Attempt) -> str:
         result = attempt()
     except (RuntimeError, HTTPError):
         return "refused"
-    except (OSError, ValueError, HTTPException):  # The connection, or the stream of events, broke off.
+    except (OSError, ValueError, HTTPException, TransportError):  # The connection, or the stream of events, broke off.
         return "no reply"
     return "refused" if isinstance(result, int) and result >= 400 else "done"
 

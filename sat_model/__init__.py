@@ -12,27 +12,20 @@ from .errors import CheckpointError, DataError, EncoderError, PhotoError, SatErr
 from .trace import CaptionTrace
 
 if TYPE_CHECKING:
-    from .beams import BeamSearch
     from .captioner import Captioner
-    from .encoders.cache import EncodedPhoto
-    from .experiments import OpenStep, SelfAttention, WhatIf, random_region
+    from .experiments import random_region
     from .huggingface.maps import from_transformers, rank_heads
     from .loading import compare, load
 
 __all__ = [
-    "BeamSearch",
     "CaptionTrace",
     "Captioner",
     "CheckpointError",
     "DataError",
-    "EncodedPhoto",
     "EncoderError",
     "ModelInfo",
-    "OpenStep",
     "PhotoError",
     "SatError",
-    "SelfAttention",
-    "WhatIf",
     "compare",
     "find_checkpoints",
     "from_transformers",
@@ -43,16 +36,11 @@ __all__ = [
 
 # These import torch, which takes seconds. The page is up before it needs them.
 _ON_FIRST_USE = {
-    "BeamSearch": "beams",
     "Captioner": "captioner",
     "compare": "loading",
     "load": "loading",
     "from_transformers": "huggingface.maps",
     "rank_heads": "huggingface.maps",
-    "EncodedPhoto": "encoders.cache",
-    "OpenStep": "experiments",
-    "SelfAttention": "experiments",
-    "WhatIf": "experiments",
     "random_region": "experiments",
 }
 

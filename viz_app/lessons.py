@@ -6,7 +6,6 @@ The views, their settings and the controls are those of the viewer itself, which
 import difflib
 import json
 import re
-import unicodedata
 import zlib
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
@@ -17,6 +16,7 @@ from typing import Any
 
 from sat_model import SatError
 from sat_model.catalog import DEFAULT_MODEL
+from sat_model.data.finding import plain_name
 from sat_model.machine.terminal import to_stderr
 from sat_model.storage.migrations import up_to_date
 from sat_model.trace import MAX_BEAM, MAX_WORDS, Decoding
@@ -141,7 +141,7 @@ def _example(step: Json, own: Sequence[Example], shipped: Sequence[Example]) -> 
         )
     everything = [*own, *shipped]
     exact = [each for each in everything if name == each.id or (each in own and name == each.path.name)]
-    found = exact or [each for each in everything if _folded(name) in (_folded(each.id), _folded(each.path.stem))]
+    found = exact or [each for each in everything if plain_name(name) in map(plain_name, (each.id, each.path.stem))]
     if len(found) > 1:
         raise ValueError(f"{name!r} could be {' or '.join(str(each.path) for each in found)}. Rename one of them.")
     if not found:
@@ -208,10 +208,6 @@ def _as_text(value: object) -> str:
     if not isinstance(value, str | int | float):
         raise ValueError("it must be text, a number, true or false.")
     return value if isinstance(value, str) else json.dumps(value).removesuffix(".0")
-
-
-def _folded(name: str) -> str:
-    return unicodedata.normalize("NFC", name).casefold()  # macOS keeps accents apart from their letters.
 
 
 def _one_of(name: str, known: Collection[str]) -> str:

@@ -16,15 +16,7 @@ from ..photos import Photo, PhotoSource, display_copy, full_size, open_photo
 from ..storage.migrations import up_to_date
 from ..vocab import join_words
 from . import external
-from .decoding import (
-    END_WORD,
-    MAX_BEAM,
-    MAX_NAME_LENGTH,
-    MAX_WORDS,
-    Decoding,
-    Steering,
-    require_whole_number,
-)
+from .decoding import END_WORD, MAX_BEAM, MAX_NAME_LENGTH, MAX_WORDS, Decoding, Steering, require_whole_number
 from .documents import (
     OURS_ALONE,
     TRACE_FORMAT,
@@ -45,7 +37,6 @@ __all__ = [
     "MAX_NAME_LENGTH",
     "MAX_TOKENS",
     "MAX_WORDS",
-    "TRACE_FORMAT",
     "TRACE_VERSION",
     "CaptionTrace",
     "Decoding",
@@ -185,11 +176,6 @@ class CaptionTrace:
         return float(self.log_prob.sum() / len(self.words) ** self.decoding.length_penalty)
 
     @property
-    def entropy(self) -> np.ndarray:
-        """(C,) in nats. A uniform map of 14×14 has ln 196 = 5.28."""
-        return entropy(self.alpha.reshape(len(self.words), -1))
-
-    @property
     def excess_penalty(self) -> float:
         """The doubly stochastic penalty above its floor."""
         return excess_penalty(self.alpha.reshape(len(self.words), -1))
@@ -220,22 +206,22 @@ class CaptionTrace:
         return json.dumps(self.to_dict(photo))
 
     @classmethod
-    def from_dict(cls, document: Mapping[str, Any], source: str = "This") -> "CaptionTrace":
-        document = up_to_date(document, TRACE_FORMAT, TRACE_VERSION, source)
+    def from_dict(cls, document: Mapping[str, Any]) -> "CaptionTrace":
+        document = up_to_date(document, TRACE_FORMAT, TRACE_VERSION, "This")
         try:
             return cls(**fields_of(document))
         except KeyError as error:
-            raise SatError(f"{source} is a damaged trace: it lacks {error}.") from error
+            raise SatError(f"This is a damaged trace: it lacks {error}.") from error
         except (TypeError, ValueError, AttributeError, OverflowError) as error:
-            raise SatError(f"{source} is a damaged trace: {error}") from error
+            raise SatError(f"This is a damaged trace: {error}") from error
 
     @classmethod
-    def from_json(cls, text: str | bytes, source: str = "This") -> "CaptionTrace":
+    def from_json(cls, text: str | bytes) -> "CaptionTrace":
         try:
             document = json.loads(text)
         except (ValueError, RecursionError) as error:
-            raise SatError(f"{source} is not valid JSON: {error}.") from error
-        return cls.from_dict(document, source)
+            raise SatError(f"This is not valid JSON: {error}.") from error
+        return cls.from_dict(document)
 
     def _repr_html_(self) -> str | None:
         # The viewer announces itself through an entry point, so the model never depends on the display.

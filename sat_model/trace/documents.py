@@ -14,9 +14,6 @@ from .external import MAX_GRID_SIDE
 from .tokens import MAX_TOKENS
 
 TRACE_FORMAT, TRACE_VERSION = "sat-trace", 3
-MAX_ALTERNATIVES = 20
-MAX_SCREEN_KEYS = 64
-MAX_PHOTO_URL_LENGTH = 4 * 2**20
 _JPEG_URL = "data:image/jpeg;base64,"
 _VARIANT = {field.name: field.default for field in fields(ModelInfo) if field.default is not MISSING}
 _OPTIONAL = ("normalised", "label", "credit", "screen", "photo_size", "share", "note")  # left out when empty
@@ -81,7 +78,7 @@ def fields_of(document: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _check_sizes(document: Mapping[str, Any]) -> None:
-    """A trace from a file is drawn and exported, so it may hold no more than this program could have written."""
+    """A trace from a file is drawn and exported, so its maps and texts may be no larger than we could have written."""
     words, model = document["words"], {**document["model"], **document.get("variant", {})}
     alternatives, decoding = document["alternatives"] or (), document["decoding"] or {}
     screen = document.get("screen") or {}
@@ -98,12 +95,6 @@ def _check_sizes(document: Mapping[str, Any]) -> None:
         raise ValueError(f"it does not have one {GRID}×{GRID} map per word")
     if len(shape) != 3 or not all(1 <= side <= MAX_GRID_SIDE for side in shape[1:]):
         raise ValueError(f"its maps do not have 1 to {MAX_GRID_SIDE} rows and columns")
-    if any(len(step) > MAX_ALTERNATIVES for step in alternatives):
-        raise ValueError(f"a word has more than {MAX_ALTERNATIVES} alternatives")
-    if len(decoding.get("steering", ())) > MAX_WORDS + 1:
-        raise ValueError("it is steered more often than it has words")
-    if len(screen) > MAX_SCREEN_KEYS:
-        raise ValueError(f"its screen has more than {MAX_SCREEN_KEYS} entries")
     if not all(isinstance(mark, bool) for mark in (model.pop("edited", False), document.get("normalised", False))):
         raise ValueError("`edited` or `normalised` is neither true nor false")
     runners_up = (word for step in alternatives for word, _ in step)
@@ -112,8 +103,6 @@ def _check_sizes(document: Mapping[str, Any]) -> None:
     for group, limit in ((names, MAX_NAME_LENGTH), (texts, MAX_TEXT_LENGTH)):
         if not all(isinstance(text, str) and len(text) <= limit for text in group):
             raise ValueError(f"a word or name is not text of at most {limit} characters")
-    if len(document.get("photo") or "") > MAX_PHOTO_URL_LENGTH:
-        raise ValueError(f"its photo is larger than {MAX_PHOTO_URL_LENGTH // 2**20} MB")
 
 
 def rounded(values: np.ndarray, digits: int) -> list[Any]:

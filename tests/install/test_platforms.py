@@ -17,10 +17,8 @@ import gradio as gr
 import pytest
 import uvicorn
 import yaml
-from gradio_client import Client, handle_file
-from gradio_client.exceptions import AppError
 
-from tests.support.harness import free_port
+from tests.support.harness import chromium, free_port
 from tests.support.helpers import DOG, ROOT
 from viz_app.commands import export, preview
 from viz_app.server.network import trust_a_spaces_proxy
@@ -31,7 +29,7 @@ def test_the_documented_app_starts_with_cached_examples_and_explains_a_refusal(t
     apps, interface = [], gr.Interface
 
     def with_examples(*given):
-        apps.append(interface(*given, examples=[[DOG, "a brown dog " * 90]], cache_examples=True, api_name="explain"))
+        apps.append(interface(*given, examples=[[DOG, "a brown dog " * 90]], cache_examples=True))
         return apps[0]
 
     monkeypatch.chdir(tmp_path)
@@ -43,8 +41,12 @@ def test_the_documented_app_starts_with_cached_examples_and_explains_a_refusal(t
     try:
         (cached,) = apps[0].examples_handler.load_from_cache(0)
         assert len(cached) > 131_072 and len(json.loads(cached)["scene"]["own"][0]["words"]) == 270
-        with pytest.raises(AppError, match="word"):
-            Client(apps[0].local_url, verbose=False).predict(handle_file(DOG), "", api_name="/explain")
+        with chromium() as browser:
+            page, url = browser.new_page(), apps[0].local_url
+            page.route(lambda other: not other.startswith(url), lambda route: route.abort())  # the theme's fonts
+            page.goto(url)
+            page.get_by_role("button", name="Submit").click()  # with no words
+            page.get_by_text("There are 0 words, and a trace holds 1 to 1,000.").wait_for()
     finally:
         apps[0].close(verbose=False)
 

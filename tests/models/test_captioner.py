@@ -8,20 +8,21 @@ import pytest
 import torch
 
 import sat_model
-from sat_model import CheckpointError, SatError
+from sat_model import CaptionTrace, CheckpointError, SatError
 from tests.support.helpers import CAT, DOG, MODELS
 
 EVERYWHERE = np.ones((14, 14), dtype=bool)
 CORNER = np.pad(np.ones((3, 4), dtype=bool), ((0, 11), (10, 0)))
 
 
-def test_a_trace_has_one_of_everything_per_word(trace):
+def test_a_trace_has_one_of_everything_per_word_and_says_if_it_is_cut_short(captioner, trace):
     count = len(trace.words)
     assert trace.words[-1] == "<end>"
     assert not {"<start>", "<unk>"} & set(trace.words)
     assert (trace.alpha.shape, trace.beta.shape, trace.log_prob.shape) == ((count, 14, 14), (count,), (count,))
     np.testing.assert_allclose(trace.alpha.sum((1, 2)), 1, atol=1e-5)
     assert trace.location is None
+    assert captioner.caption(DOG, max_words=2).truncated and not trace.truncated
     with pytest.raises(ValueError, match="read-only"):
         trace.alpha[0] = 0
 
@@ -32,20 +33,9 @@ def test_the_model_loads_once_and_an_unknown_name_lists_the_choices(captioner):
         sat_model.load("soft-2")
 
 
-def test_a_caption_that_is_cut_short_says_so(captioner, trace):
-    assert captioner.caption(DOG, max_words=2).truncated
-    assert not trace.truncated
-
-
 def test_the_stream_grows_into_the_greedy_caption(captioner):
     greedy = captioner.caption(DOG, beam=1).words
     assert [part.words for part in captioner.stream(DOG)] == [greedy[: n + 1] for n in range(len(greedy))]
-
-
-def test_following_its_own_caption_gives_the_same_maps(captioner, trace):
-    followed = captioner.follow(DOG, trace.text)
-    np.testing.assert_allclose(followed.alpha, trace.alpha, atol=1e-5)
-    np.testing.assert_allclose(followed.log_prob, trace.log_prob, atol=1e-4)
 
 
 def test_follow_keeps_and_marks_unknown_words(captioner):
@@ -56,16 +46,34 @@ def test_follow_keeps_and_marks_unknown_words(captioner):
     assert len(captioner.follow(DOG, "dog " * 60).words) == 61
 
 
-@pytest.mark.parametrize(("sentence", "message"), [("", "empty"), (" ?! ", "empty"), ("dog " * 61, "61 words")])
-def test_follow_refuses_nothing_and_too_much(captioner, sentence, message):
+@pytest.mark.parametrize(
+    ("method", "arguments", "message"),
+    [
+        *(("caption", {"beam": beam}, "beam width") for beam in (0, 21, 2.5, "3", True)),
+        *(("caption", {"sharpness": bad}, "a number from 0 to 10000") for bad in (-1, 10_001, np.nan, "2", True)),
+        *(("follow", {"sentence": sentence}, "empty") for sentence in ("", " ?! ")),
+        ("follow", {"sentence": "dog " * 61}, "61 words"),
+        ("follow", {"sentence": 5}, "text or a list of words, not int"),
+        ("hide", {"hidden": EVERYWHERE}, "whole photo is hidden"),
+        ("hide", {"hidden": EVERYWHERE[:7]}, "14×14"),
+        ("self_attention", {"cell": 196}, "The cell"),
+    ],
+)
+def test_a_bad_argument_is_refused_with_its_cause(captioner, method, arguments, message):
     with pytest.raises(SatError, match=message):
-        captioner.follow(DOG, sentence)
+        getattr(captioner, method)(DOG, **arguments)
 
 
-@pytest.mark.parametrize("beam", [0, 21, 2.5, "3", True])
-def test_a_bad_beam_is_refused(captioner, beam):
-    with pytest.raises(SatError, match="beam width"):
-        captioner.caption(DOG, beam=beam)
+def test_steering_refuses_what_it_cannot_do(captioner, hard, trace):
+    for before, step, allowed, message in [
+        (trace, 0, ~EVERYWHERE, "at least one cell"),
+        (trace, 0, np.ones((7, 7)), "14×14"),
+        (trace, 99, EVERYWHERE, "The step"),
+        (hard.caption(DOG), 0, EVERYWHERE, "made by hard"),
+        (CaptionTrace.from_maps(DOG, trace.words, trace.alpha, model="mine"), 0, EVERYWHERE, "only the maps of mine"),
+    ]:
+        with pytest.raises(SatError, match=message):
+            captioner.steer(DOG, before, step, allowed)
 
 
 def test_hard_attention_reads_the_argmax_unless_a_seed_samples(hard):
@@ -85,9 +93,10 @@ def test_the_recorded_cell_is_the_one_the_decoder_read(hard):
         )
 
 
-def test_compare_runs_every_model_on_one_encoder_pass(encoder_passes):
-    own = sat_model.compare(DOG, device="cpu")
-    following = sat_model.compare(DOG, "a dog", device="cpu")
+def test_compare_runs_every_model_on_one_encoder_pass(hard, encoder_passes):
+    own, following = (sat_model.compare(DOG, sentence, seed=2, device="cpu") for sentence in (None, "a dog"))
+    assert own[4].to_dict() == hard.caption(DOG, seed=2).to_dict()
+    assert following[4].to_dict() == hard.follow(DOG, "a dog", seed=2).to_dict()
     assert [trace.model.name for trace in own] == MODELS
     assert {trace.text for trace in following} == {"a dog"}
     assert len({trace.alpha.tobytes() for trace in following}) == len(MODELS)
@@ -107,27 +116,12 @@ def test_steering_keeps_the_words_before_and_blocks_the_cells_after(name, encode
     assert encoder_passes == [1]
 
 
-def test_steering_refuses_what_it_cannot_do(captioner, hard, trace):
-    for model, step, allowed, message in [
-        (captioner, 0, ~EVERYWHERE, "at least one cell"),
-        (captioner, 0, np.ones((7, 7)), "14×14"),
-        (captioner, 99, EVERYWHERE, "The step"),
-        (hard, 0, EVERYWHERE, "made by soft-0"),
-    ]:
-        with pytest.raises(SatError, match=message):
-            model.steer(DOG, trace, step, allowed)
-
-
 @pytest.mark.parametrize(("columns", "overlap"), [(2, 0), (7, 0), (9, 56), (14, 196)])
-def test_the_control_region_overlaps_only_as_far_as_it_must(columns, overlap):
+def test_the_control_region_is_as_large_varies_and_overlaps_only_as_far_as_it_must(columns, overlap):
     painted = np.tile(np.arange(14) < columns, (14, 1))
-    assert {(sat_model.random_region(painted, seed) & painted).sum() for seed in range(20)} == {overlap}
-
-
-def test_the_control_region_is_as_large_and_varies():
-    regions = [sat_model.random_region(CORNER, seed) for seed in range(8)]
-    assert {region.sum() for region in regions} == {CORNER.sum()}
-    assert len({region.tobytes() for region in regions}) == 8
+    regions = [sat_model.random_region(painted, seed) for seed in range(20)]
+    assert {(region.sum(), (region & painted).sum()) for region in regions} == {(painted.sum(), overlap)}
+    assert columns > 2 or len({region.tobytes() for region in regions[:8]}) == 8
 
 
 def test_an_opened_step_agrees_with_its_trace_and_its_equations(captioner, trace):

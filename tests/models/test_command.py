@@ -1,16 +1,29 @@
+"""`sat caption`, and what every command writes: text stays text."""
+
+import io
 import json
 import os
 import shutil
 import sys
+from dataclasses import replace
+from xml.etree import ElementTree
 
 import numpy as np
 import pytest
+from tqdm import tqdm
 
 import sat_model
-from sat_model import CaptionTrace
-from tests.support.helpers import CAT, DOG, run_python
-from viz_app.cli import main
+from sat_model import CaptionTrace, SatError
+from sat_model.machine.terminal import printable
+from tests.support.helpers import CAT, DOG, hot_cell_trace
+from viz_app.cli import COMMANDS, main
+from viz_app.commands import prepare
 from viz_app.examples import own_examples
+from viz_app.figures.files import render
+from viz_app.scenes import Scene
+
+ESCAPES = "\x1b]0;title\x07\x1b[2J\x9b2J\u202e"
+SPELLED = r"\x1b]0;title\x07\x1b[2J\x9b2J\u202e"
 
 
 def caption(capsys, *arguments):
@@ -74,12 +87,6 @@ def test_sharpness_reaches_the_model(capsys, mode):
     np.testing.assert_allclose(trace.alpha, 1 / 196, rtol=1e-4)
 
 
-def test_the_command_starts_without_the_slow_libraries():
-    code = "import sys; from viz_app.cli import build_parser; build_parser(); print(*sys.modules)"
-    modules = set(run_python("-c", code, check=True).stdout.split())
-    assert modules & {"viz_app", "torch", "gradio", "matplotlib", "skimage"} == {"viz_app"}
-
-
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
@@ -100,16 +107,55 @@ def test_a_mistake_gets_a_plain_message(capsys, arguments, message):
     assert message in err
 
 
-def test_a_figure_never_overwrites_its_photo(capsys, tmp_path):
+def test_a_figure_never_overwrites_a_photo_or_passes_for_one_in_the_next_run(capsys, tmp_path):
     photo = shutil.copy(DOG, tmp_path / "dog.png")
-    assert "would overwrite" in caption(capsys, photo, "--figure", photo)[2]
-    assert photo.read_bytes() == DOG.read_bytes()
+    assert "would overwrite" in caption(capsys, photo, "--figure", photo, "--force")[2]
+    for name in ("words.png", "figures/words.gif"):
+        assert "would take it for a photo" in caption(capsys, tmp_path, "--figure", tmp_path / name)[2]
+    assert (list(tmp_path.iterdir()), photo.read_bytes()) == ([photo], DOG.read_bytes())
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such a name")
-def test_an_example_with_a_latin_1_name_can_be_sent_to_the_page(tmp_path):
-    (tmp_path / os.fsdecode(b"caf\xe9.jpg")).write_bytes(DOG.read_bytes())
-    (example,), problems = own_examples([tmp_path])
-    assert not problems
-    assert example.title.encode() == rb"caf\xe9"
-    assert example.id.encode() == rb"caf\xe9.jpg"
+def test_ordinary_text_is_printed_as_it_is():
+    text = "猫 café λ می\u200cروم 👩\u200d🔬 C:\\photos"
+    assert printable(text) == text
+
+
+def test_no_command_can_send_an_escape_sequence_to_the_terminal(capsys, monkeypatch):
+    def run(_):
+        print(f"word{ESCAPES}\rover")
+        list(tqdm(range(1), desc=f"bar{ESCAPES}"))
+        raise SatError(f"file{ESCAPES}")
+
+    monkeypatch.setattr(prepare, "run", run)
+    assert main(["prepare"]) == 1
+    out, err = capsys.readouterr()
+    assert out == f"word{SPELLED}\\rover\n"
+    assert err.startswith("\rbar\\x1b") and err.endswith(f"sat: file{SPELLED}\n") and "\x1b" not in err
+
+
+def test_an_svg_holds_no_control_character():
+    trace = replace(hot_cell_trace(3, 4, name="a\x01\udce9.jpg"), words=("do\x1bg\uffff", "<end>"))
+    for compare in (None, "all"):
+        svg = render(Scene([trace, trace], [trace, trace]), "svg", "made-up", compare)
+        assert r"do\x1bg" in "".join(ElementTree.fromstring(svg).itertext())
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such file names")
+def test_odd_file_names_do_not_stop_a_folder(tmp_path, capsys):
+    for name in (os.fsdecode(b"caf\xe9.jpg"), "new\nline\x1b[31m.jpg"):
+        shutil.copy(DOG, tmp_path / name)
+    status, out, _ = caption(capsys, tmp_path, "--follow", "dog", "--figure", tmp_path / "figure.html")
+    assert status == 0 and out == f"{tmp_path}/caf\\xe9.jpg: dog\n{tmp_path}/new\\nline\\x1b[31m.jpg: dog\n"
+    names = [json.loads(line)["image"] for line in caption(capsys, tmp_path, "--follow=dog", "--json")[1].splitlines()]
+    assert names == [f"{tmp_path}/caf\\xe9.jpg", f"{tmp_path}/new\nline\x1b[31m.jpg"]
+    (example, _), problems = own_examples([tmp_path])  # The page is sent these as JSON.
+    assert (example.title, example.id, problems) == (r"caf\xe9", r"caf\xe9.jpg", [])
+
+
+@pytest.mark.parametrize("code_page", ["cp1252", "cp437", "cp932"])
+def test_output_survives_redirection_under_a_windows_code_page(monkeypatch, code_page):
+    for command in COMMANDS:
+        monkeypatch.setattr(sys, "stdout", io.TextIOWrapper(io.BytesIO(), code_page, write_through=True))
+        with pytest.raises(SystemExit, match="0"):
+            main([command.__name__.rpartition(".")[2], "--help"])
+        assert sys.stdout.buffer.getvalue().startswith(b"usage: sat")

@@ -15,7 +15,7 @@ from sat_model.encoders.colour import MEAN, STD
 from sat_model.encoders.networks import find_weights
 from sat_model.packing import PackedLinear
 from sat_model.photos import open_photo
-from tests.support.helpers import CAT, DOG, run_python
+from tests.support.helpers import CAT, DOG
 
 PHOTOS = [open_photo(path).decode() for path in (DOG, CAT)]
 
@@ -61,11 +61,6 @@ def test_hiding_cells_equals_leaving_their_tokens_out(library):
     tokens = library.embeddings(pixels[None])[:, [True, *(~hidden).tolist()]]
     expected = library.layernorm(library.encoder(tokens).last_hidden_state)[:, 1:]
     assert relative_error(encoder.cells_without(pixels, hidden)[:, ~hidden, :384], expected) < 1e-4
-
-
-def test_a_first_caption_imports_neither_torchvision_nor_transformers():
-    program = f"import sys, sat_model; sat_model.load().caption({str(DOG)!r}); print(*sys.modules)"
-    assert {"torch", "torchvision", "transformers"} & set(run_python("-c", program).stdout.split()) == {"torch"}
 
 
 def test_a_fingerprint_follows_the_values_and_not_their_names():

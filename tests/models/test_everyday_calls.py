@@ -10,7 +10,7 @@ import pytest
 import torch
 
 import sat_model
-from sat_model import PhotoError, SatError
+from sat_model import PhotoError
 from sat_model.encoders.networks import find_weights
 from tests.support.helpers import CAT, DOG
 
@@ -87,5 +87,3 @@ def test_a_callers_defaults_in_torch_change_nothing(captioner, trace, tmp_path, 
 def test_one_name_and_a_list_of_words_are_understood(captioner, trace):
     assert [found.model.name for found in sat_model.compare(DOG, models="hard", device="cpu")] == ["hard"]
     assert captioner.follow(DOG, trace.words).words == trace.words
-    with pytest.raises(SatError, match="text or a list of words, not int"):
-        captioner.follow(DOG, 5)

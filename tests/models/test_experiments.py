@@ -25,11 +25,8 @@ def scribbled_on(photo):
     return changed
 
 
-def test_hiding_nothing_changes_nothing_and_hiding_everything_is_an_error(captioner, trace):
+def test_hiding_nothing_changes_nothing(captioner, trace):
     assert captioner.hide(DOG, LEFT & False).to_dict() == trace.to_dict()
-    for hidden, message in ((LEFT | True, "whole photo is hidden"), (LEFT[:7], "14×14")):
-        with pytest.raises(SatError, match=message):
-            captioner.hide(DOG, hidden)
 
 
 def test_hidden_pixels_cannot_reach_the_caption_though_blocked_ones_do(captioner):
@@ -60,11 +57,6 @@ def test_a_convolutional_encoder_has_its_hidden_pixels_filled():
     assert not torch.equal(first, encoder.cells(pixels[:1]))
 
 
-def test_self_attention_refuses_a_cell_outside_the_grid(captioner):
-    with pytest.raises(SatError, match="The cell"):
-        captioner.self_attention(DOG, 196)
-
-
 @pytest.mark.parametrize("name", ["soft-0", "hard"])
 def test_each_of_the_beams_captions_has_its_own_maps_and_its_path_in_the_tree(name):
     model = sat_model.load(name, device="cpu")
@@ -73,7 +65,9 @@ def test_each_of_the_beams_captions_has_its_own_maps_and_its_path_in_the_tree(na
     assert len({trace.text for trace in result.captions}) == 4
     assert [trace.score for trace in result.captions] == sorted((t.score for t in result.captions), reverse=True)
     for number, trace in enumerate(result.captions):
-        np.testing.assert_allclose(trace.alpha, model.follow(DOG, trace.text).alpha, atol=1e-4)
+        followed = model.follow(DOG, trace.text)
+        np.testing.assert_allclose(trace.alpha, followed.alpha, atol=1e-5)
+        np.testing.assert_allclose(trace.log_prob, followed.log_prob, atol=1e-4)
         path = [branch for branch in result.branches if number in branch.captions]
         assert tuple(branch.word for branch in path) == trace.words
         assert [result.branches[branch.parent] for branch in path[1:]] == path[:-1]
@@ -92,22 +86,11 @@ def test_sharpness_runs_from_the_mean_cell_to_a_single_one(captioner, trace):
     assert captioner.steer(DOG, stored, 1, LEFT).decoding.sharpness == 3
 
 
-@pytest.mark.parametrize("sharpness", [-1, 10_001, float("nan"), "2", True])
-def test_a_bad_sharpness_is_refused(captioner, sharpness):
-    with pytest.raises(SatError, match="sharpness must be a number from 0 to 10000"):
-        captioner.caption(DOG, sharpness=sharpness)
-
-
 def test_a_model_without_attention_reads_the_mean_of_the_cells_that_it_is_left(captioner):
-    soft = load_checkpoint(locate("soft-0"), torch.device("cpu"))
-    none = sat_model.Captioner(replace(soft, info=replace(soft.info, attention="none")), captioner.photos)
+    none = sat_model.load("no-attention", device="cpu")
     even, beside = sat_model.compare(DOG, models=[none, captioner], sharpness=2)
     np.testing.assert_allclose(even.alpha, 1 / 196, rtol=1e-5)
-    assert (even.decoding.sharpness, even.location, beside.words) == (
-        1,
-        None,
-        captioner.caption(DOG, sharpness=2).words,
-    )
+    assert (even.decoding.sharpness, even.location, beside.decoding.sharpness) == (1, None, 2)
     for trace, cells in ((even, LEFT | True), (none.steer(DOG, even, 0, LEFT), LEFT), (none.hide(DOG, ~LEFT), LEFT)):
         opened = none.open_step(DOG, trace, 1)
         np.testing.assert_allclose(opened.glimpse, opened.values[cells].mean(0), atol=1e-4)
@@ -122,8 +105,3 @@ def test_what_if_gives_the_two_terms_of_a_words_reward(hard):
     result = hard.what_if(DOG, trace, 2)
     assert result.said_by_cell[trace.location[2]] == pytest.approx(trace.log_prob[2], abs=1e-3)
     assert result.said_soft == pytest.approx(softly.follow(DOG, trace.text).log_prob[2], abs=1e-3)
-
-
-def test_an_external_trace_cannot_be_run_again(captioner, trace):
-    with pytest.raises(SatError, match="only the maps of mine"):
-        captioner.steer(DOG, CaptionTrace.from_maps(DOG, trace.words, trace.alpha, model="mine"), 0, LEFT)

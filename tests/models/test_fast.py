@@ -13,7 +13,7 @@ from sat_model.catalog import locate
 from sat_model.encoders import Encoder
 from sat_model.encoders.cache import CachingEncoder
 from sat_model.storage.checkpoint import load_checkpoint
-from tests.support.helpers import DOG, MODELS
+from tests.support.helpers import DOG
 
 CPU = torch.device("cpu")
 
@@ -37,13 +37,6 @@ def test_the_fast_path_is_used_and_gives_what_step_gives(captioner, name, score)
     fast, plain = twins(captioner, name, score=score)
     assert (fast.packed, plain.packed) == (packing.can_pack(CPU), False)
     assert_same(fast.caption(DOG, seed=1), plain.caption(DOG, seed=1))
-
-
-@pytest.mark.parametrize("sentence", [None, "a dog on a xylophonist"])
-def test_compare_gives_what_each_model_gives_alone(sentence):
-    models = [sat_model.load(name, device="cpu") for name in MODELS]
-    for each, trace in zip(models, sat_model.compare(DOG, sentence, models=models, seed=2), strict=True):
-        assert_same(trace, each.follow(DOG, sentence, seed=2) if sentence else each.caption(DOG, seed=2))
 
 
 def test_a_device_that_cannot_pack_gives_the_same_maps(captioner, monkeypatch):

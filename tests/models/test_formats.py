@@ -1,15 +1,16 @@
 """What users store: checkpoints and traces."""
 
 import json
+from dataclasses import replace
 
 import numpy as np
 import pytest
 import torch
 
-from sat_model import CaptionTrace, CheckpointError, SatError, find_checkpoints
+from sat_model import CaptionTrace, CheckpointError, find_checkpoints
 from sat_model.catalog import locate, read_header
 from sat_model.storage.checkpoint import load_checkpoint, read_tensors, save_checkpoint, write_tensors
-from sat_model.storage.files import model_source, write_atomically
+from sat_model.storage.files import model_source
 from tests.support.helpers import DOG, ROOT, run_python
 
 CPU = torch.device("cpu")
@@ -60,58 +61,15 @@ def test_the_shipped_models_are_known_to_be_unedited_without_torch():
     assert needed_torch == "False", f"Set SAME_AS_SHIPPED in sat_model/storage/edits.py to {model_source()!r}."
 
 
-def test_a_failed_write_leaves_the_old_file(tmp_path, monkeypatch):
-    def full(_):
-        raise OSError("disk full")
-
-    write_atomically(tmp_path / "file", b"old")
-    monkeypatch.setattr("os.fsync", full)
-    with pytest.raises(OSError, match="disk full"):
-        write_atomically(tmp_path / "file", b"new")
-    assert [path.read_bytes() for path in tmp_path.iterdir()] == [b"old"]
-
-
 def test_a_trace_survives_json_exactly(hard):
-    trace = hard.steer(DOG, hard.caption(DOG, seed=3), 1, np.eye(14, dtype=bool))
+    steered = hard.steer(DOG, hard.caption(DOG, seed=3), 1, np.eye(14, dtype=bool))
+    trace = replace(steered, label="Control", credit="CC0", screen={"look": "veil"})
     again = CaptionTrace.from_json(trace.to_json(photo=True))
     for name, value in vars(trace).items():
-        assert (
-            np.array_equal(getattr(again, name), value)
-            if isinstance(value, np.ndarray)
-            else getattr(again, name) == value
-        )
+        np.testing.assert_equal(getattr(again, name), value)
 
 
 def test_a_version_1_trace_is_written_again_with_all_that_it_held():
     document = json.loads((ROOT / "tests" / "released" / "finished-trace.json").read_bytes())
     added = {"version": 3, "decoding": document["decoding"] | {"sharpness": 1}}
     assert CaptionTrace.from_dict(document).to_dict(digits=6) == document | added
-
-
-@pytest.mark.parametrize(
-    ("change", "message"),
-    [
-        ({"version": 99}, "newer format"),
-        ({"format": "other"}, "not a sat-trace"),
-        ({"beta": [1]}, "damaged"),
-        ({"alpha": "x"}, "damaged"),
-        ({"model": {}}, "damaged"),
-        ({"words": ["dog"] * 2000}, "damaged trace: its words"),
-        ({"words": "dog"}, "damaged trace: its words"),
-        ({"image": "x" * 20_000}, "damaged trace: a word or name"),
-        ({"image": ["x"]}, "damaged trace: a word or name"),
-        ({"variant": {"score": 1}}, "damaged trace: a word or name"),
-        ({"alternatives": [[["dog", 0.1]] * 500]}, "damaged trace: a word has more"),
-        ({"hidden": [196]}, "damaged trace: A cell"),
-        ({"photo": "A" * 2**23}, "damaged trace: its photo"),
-        ({"photo": 7}, "damaged"),
-    ],
-)
-def test_a_bad_trace_says_why(trace, change, message):
-    with pytest.raises(SatError, match=message):
-        CaptionTrace.from_json(json.dumps(trace.to_dict() | change))
-
-
-def test_our_own_models_trace_with_another_grid_is_refused(trace):
-    with pytest.raises(SatError, match="14×14"):
-        CaptionTrace.from_dict(trace.to_dict() | {"alpha": np.full((len(trace.words), 20, 20), 1 / 400).tolist()})

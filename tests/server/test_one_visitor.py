@@ -102,7 +102,7 @@ def test_a_photo_too_large_to_decode_is_refused_alone_and_inside_a_trace(visitor
         lambda: visitor.scene(huge),
         lambda: visitor.ask("export", scene=scene, model="made-up", suffix="png", view={}),
     ):
-        with pytest.raises(RuntimeError, match="MB of memory to open|damaged trace"):
+        with pytest.raises(RuntimeError, match="MB of memory to open"):
             ask()
 
 

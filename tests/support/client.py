@@ -4,11 +4,11 @@ import json
 import socket
 import uuid
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
-from http.client import HTTPConnection
 from typing import Any
 from urllib.parse import urlsplit
 from urllib.request import ProxyHandler, Request, build_opener
+
+import httpx
 
 from .harness import PATIENCE_SECONDS
 
@@ -25,15 +25,8 @@ def form_part(file: bool = True) -> bytes:
 
 def post(url: str, pieces: bytes | Iterable[bytes], kind: str = FORM) -> tuple[int, str]:
     """The status and the text of the reply. Pieces are streamed with no length given, as a browser may send them."""
-    address = urlsplit(url)
-    connection = HTTPConnection(address.netloc, timeout=PATIENCE_SECONDS)
-    try:
-        with suppress(ConnectionError):  # A refusal may come before the end.
-            connection.request("POST", address.path, pieces, {"Content-Type": kind})
-        reply = connection.getresponse()
-        return reply.status, reply.read().decode()
-    finally:
-        connection.close()
+    reply = httpx.post(url, content=pieces, headers={"Content-Type": kind}, timeout=PATIENCE_SECONDS, trust_env=False)
+    return reply.status_code, reply.text
 
 
 class Visitor:

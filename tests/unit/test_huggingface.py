@@ -48,9 +48,8 @@ def test_the_maps_and_shares_are_those_of_the_models_own_eager_attention(row, sh
     inputs = processor(text="Q<image>? A: ab é.", images=[MARKED], return_tensors="pt")
     first, second = model(**inputs, output_attentions=True).attentions
     rows = ((first[0, 3] + second[0, 1]) / 2)[:, inputs.input_ids[0] == 1].detach().numpy()
-    expected = rows[[-6 + shift, -5 + shift]].mean(
-        0
-    )  # The last six tokens are a, b, a space, é's two bytes and a stop.
+    # The last six tokens are a, b, a space, é's two bytes and a stop.
+    expected = rows[[-6 + shift, -5 + shift]].mean(0)
     np.testing.assert_allclose(trace.alpha[0].ravel() * trace.share[0], expected, rtol=1e-3)
 
 

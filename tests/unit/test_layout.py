@@ -9,7 +9,7 @@ from importlib.util import resolve_name
 
 import pytest
 
-from tests.support.helpers import ROOT, run_python
+from tests.support.helpers import DOG, ROOT, run_python
 
 STATIC = ROOT / "viz_app" / "static"
 FILES = {
@@ -81,6 +81,14 @@ def test_every_library_that_the_source_imports_is_declared():
     assert {installed.get(name, [name])[0].lower().replace("_", "-") for name in libraries} - declared == set()
 
 
-def test_serving_imports_neither_torch_nor_transformers_up_front():
-    script = "import sys, viz_app.cli, viz_app.server.ui; print({'torch', 'transformers'} & set(sys.modules))"
-    assert run_python("-c", script).stdout.strip() == "set()"
+STAGES = {
+    "from viz_app.cli import build_parser; build_parser()": [],
+    "import viz_app.server.ui": ["gradio"],
+    f"import sat_model; sat_model.load().caption({str(DOG)!r})": ["gradio", "torch"],
+}
+
+
+def test_the_command_the_page_and_a_first_caption_import_only_the_slow_libraries_that_they_need():
+    slow = {"gradio", "matplotlib", "skimage", "torch", "torchvision", "transformers"}
+    script = "\n".join(f"import sys; {stage}; print(*sorted({slow} & set(sys.modules)))" for stage in STAGES)
+    assert [line.split() for line in run_python("-c", script).stdout.splitlines()] == list(STAGES.values())

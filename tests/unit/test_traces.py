@@ -2,7 +2,6 @@
 
 import io
 import json
-from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -166,27 +165,22 @@ def test_a_word_is_its_number_or_its_text():
             trace.upsampled(word)
 
 
-def test_a_label_a_credit_and_a_screen_are_stored():
-    notes = {"label": "Control", "credit": "CC0", "screen": {"look": "veil"}}
-    again = CaptionTrace.from_json(replace(hot_cell_trace(0, 0), **notes).to_json())
-    assert {name: getattr(again, name) for name in notes} == notes
+DAMAGE = {
+    "newer format": [{"version": 99}],
+    "not a sat-trace": [{"format": "other"}],
+    "its words": [{"words": ["dog"] * 2000}, {"words": "dog"}],
+    "one 14×14 map": [{"alpha": "x"}, {"alpha": np.full((2, 7, 7), 1 / 49).tolist()}],
+    "a word or name": [{"image": "x" * 20_000}, {"image": ["x"]}, {"variant": {"score": 1}}, {"screen": {"look": 3}}],
+    "not text": [{"label": ["x"]}, {"note": 3}],
+    "beta": [{"beta": [1]}, {"beta": None}],
+    "must be a (whole )?number": [{"hidden": [196]}, {"photo_size": [0, 5]}],
+    "sharpness": [{"decoding": {"steering": [], "sharpness": -1}}],
+    "damaged trace": [{"model": {}}, {"photo": 7}, {"screen": ["look"]}, {"normalised": "yes"}, {"share": [0.5, 2]}],
+}
 
 
-@pytest.mark.parametrize(
-    "damage",
-    [
-        {"beta": None},
-        {"label": ["x"]},
-        {"screen": {"look": 3}},
-        {"screen": ["look"]},
-        {"photo_size": [0, 5]},
-        {"normalised": "yes"},
-        {"share": [0.5, 2]},
-        {"note": 3},
-        {"alpha": np.full((2, 7, 7), 1 / 49).tolist()},
-        {"decoding": {"steering": [], "sharpness": -1}},
-    ],
-)
-def test_a_damaged_trace_is_refused(damage):
-    with pytest.raises(SatError, match="damaged trace"):
-        CaptionTrace.from_json(json.dumps(hot_cell_trace(0, 0).to_dict() | damage))
+@pytest.mark.parametrize("cause", DAMAGE)
+def test_a_bad_trace_is_refused_with_its_cause(cause):
+    for damage in DAMAGE[cause]:
+        with pytest.raises(SatError, match=cause):
+            CaptionTrace.from_json(json.dumps(hot_cell_trace(0, 0).to_dict() | damage))

@@ -29,3 +29,7 @@ def add_beam_option(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--beam", type=int, default=Decoding.beam, metavar="N", help="beam width; 1 is greedy (default: %(default)s)"
     )
+
+
+def add_checkpoints_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--checkpoints", type=Path, action="append", default=[], metavar="DIR", help="add these models")

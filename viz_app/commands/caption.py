@@ -13,6 +13,7 @@ from tqdm import tqdm
 import sat_model
 from sat_model import CaptionTrace, PhotoError, SatError
 from sat_model.machine.terminal import printable, to_stderr, well_formed
+from sat_model.photos import SUFFIXES
 
 from ..examples import expand_folders
 from ..figures.files import COMPARISONS, FORMATS, compared, format_of, render
@@ -161,6 +162,9 @@ def _figure_paths(options: argparse.Namespace, photos: Sequence[Path]) -> dict[P
         }
     if clash := {path.resolve() for path in paths.values()} & {photo.resolve() for photo in photos}:
         raise SatError(f"The figure would overwrite the photo {clash.pop()}. Choose another name.")
+    for folder in options.photos if figure.suffix.lower() in SUFFIXES else ():
+        if folder.resolve() in figure.resolve().parents:
+            raise SatError(f"Save the figure outside {folder}, or the next run would take it for a photo.")
     for path in paths.values():
         require_place(path, options.force)
     return paths

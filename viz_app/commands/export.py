@@ -8,7 +8,7 @@ from pathlib import Path
 
 from sat_model import SatError
 
-from . import add_force_option, add_machine_options
+from . import add_checkpoints_option, add_force_option, add_machine_options
 
 _ACCOUNTS = {
     "site": "Any free Hugging Face account can publish it.",
@@ -26,9 +26,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     site.add_argument("photos", type=Path, nargs="*", metavar="PHOTO", help="photos or folders to add")
     site.add_argument("--lesson", type=Path, metavar="FILE", help="teach this lesson, and not the shipped one")
     site.add_argument("--live", action="store_true", help="run the models in the visitor's browser")
-    site.add_argument(
-        "--checkpoints", type=Path, action="append", default=[], metavar="DIR", help="add a folder of models"
-    )
+    add_checkpoints_option(site)
     site.add_argument(
         "--runtime-dir", type=Path, metavar="DIR", help="the unpacked onnxruntime-web package (default: ask npm)"
     )

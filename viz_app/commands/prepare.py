@@ -1,17 +1,14 @@
 """Download the encoder and check every model, so that the app then runs without the internet."""
 
 import argparse
-from pathlib import Path
 
 import sat_model
 
-from . import add_machine_options
+from . import add_checkpoints_option, add_machine_options
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "--checkpoints", type=Path, action="append", default=[], metavar="DIR", help="prepare these models too"
-    )
+    add_checkpoints_option(parser)
     add_machine_options(parser)
 
 

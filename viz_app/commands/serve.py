@@ -4,7 +4,7 @@ import argparse
 import os
 from pathlib import Path
 
-from . import add_machine_options
+from . import add_checkpoints_option, add_machine_options
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -17,10 +17,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--port", type=int, default=os.environ.get("GRADIO_SERVER_PORT"), help="(default: the first free from 7860)"
     )
-    for flag, things in (("--examples", "photos"), ("--checkpoints", "models")):
-        parser.add_argument(
-            flag, type=Path, action="append", default=[], metavar="DIR", help=f"add a folder of {things}"
-        )
+    parser.add_argument("--examples", type=Path, action="append", default=[], metavar="DIR", help="add these photos")
+    add_checkpoints_option(parser)
     parser.add_argument("--lesson", type=Path, metavar="FILE", help="teach this lesson, and not the shipped one")
     parser.add_argument("--auth", type=_credentials, metavar="USER:PASSWORD", help="ask visitors to log in")
     parser.add_argument("--share", action="store_true", help="open a public link through Gradio's relay")
