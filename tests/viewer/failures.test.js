@@ -83,15 +83,7 @@ test("a link that is followed while the first is still opening wins", async (con
   assert.deepEqual([app.state.scene.name, readHash(location.hash).example], ["cow", "cow"]);
 });
 
-const keepAsking = (app, key, how) =>
-  app.keepAnswered(
-    app.scope(),
-    key,
-    key,
-    (state) => [state.opacity],
-    (opacity) => ({ opacity }),
-    how,
-  );
+const keepAsking = (app, key, how) => app.keepAnswered(app.scope(), key, key, ({ opacity }) => ({ opacity }), how);
 
 test("Try again asks for all that failed", async () => {
   const { app, reply } = await opened();

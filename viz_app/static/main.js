@@ -41,7 +41,7 @@ function backendFor({ server, live, scenes }) {
 }
 
 /** @type {(app: App, root: HTMLElement) => void} */
-const showFailure = (app, root) => void fill(root, el("p.error", { role: "alert" }, app.state.error));
+const showFailure = (app, root) => void fill(root, el("p.row.error", { role: "alert" }, app.state.error));
 
 /** @type {(data: PageData, component: boolean) => Promise<App>} */
 async function start(data, component) {

@@ -119,29 +119,26 @@ export function createJobs(store, backend) {
   }
 
   /**
-   * Keeps `state[key]` the answer to the question that `phrase` makes of the selected values, or null while there
-   * is none. The photo's source is added to the question, whose name is `key` unless `question` gives another.
+   * Keeps `state[key]` the answer to the request that `valuesAt` makes of the state, or null while there is none. It is
+   * sent again when a value changes. The photo's source is added, and the question is `key` unless `question` is given.
    * With `hold`, the last answer about this photo stays until the next one comes, or fails.
-   * @template {unknown[]} T
    * @param {Scope} scope
    * @param {keyof State} key
    * @param {string} label
-   * @param {(state: State) => [...T]} select
-   * @param {NoInfer<(...values: T) => object | false | null>} phrase
+   * @param {(state: State) => object | false | null} valuesAt
    * @param {{question?: string, take?: (answer: any) => unknown, hold?: boolean}} [how]
    */
-  function keepAnswered(scope, key, label, select, phrase, { question = key, take = (answer) => answer, hold } = {}) {
+  function keepAnswered(scope, key, label, valuesAt, { question = key, take = (answer) => answer, hold } = {}) {
     const clear = () => {
       cancel(key);
       store.set({ [key]: null });
     };
     scope.watch(
-      (state) => [state.openings, ...select(state)],
+      (state) => [state.openings, ...Object.values(valuesAt(state) || { none: null })],
       () => {
-        if (!hold) clear();
-        const values = phrase(...select(store.state));
-        if (!values) return hold && clear();
-        const { source } = store.state;
+        const [values, { source }] = [valuesAt(store.state), store.state];
+        if (!hold || !values) clear();
+        if (!values) return;
         /** @type {(ask: Ask, options: Asking) => Promise<unknown>} */
         const work = (ask, { signal }) =>
           ask(question, { source, ...values }).catch((error) => {

@@ -1,4 +1,4 @@
-// A view's traces as figures: the paper's panel per word, and the summary. figures.py draws the same for SVG and PDF.
+// Saved sheets of tiles: the paper's panel per word, and the summary. figures.py draws the same for SVG and PDF.
 
 import { mapsOf, peakOf } from "../core/maps.js";
 import { clamp, sum } from "../core/numbers.js";
@@ -11,14 +11,16 @@ import { drawLegend, drawPhoto, FAINT_INK, newSheet, wrapText, writeLine } from 
 import { paintSummary } from "./summary.js";
 
 /** @import { Context, Saved } from "../core/contracts.js" */
-/** @import { Look, State } from "../core/state.js" */
-/** @import { Lineup, Trace } from "../core/types.js" */
+/** @import { State } from "../core/state.js" */
+/** @import { Lineup, Scene, Trace } from "../core/types.js" */
 
-const [MARGIN, GAP, WORD_LINE, NOTE_LINE] = [32, 12, 40, 30];
-const COLUMNS = 6;
-const MOST_PIXELS = 15e6; // An iPhone draws no larger canvas.
+const [MARGIN, GAP, WORD_LINE, NOTE_LINE] = [32, 16, 40, 30];
+const [COLUMNS, COMPARED_COLUMNS] = [6, 22];
+const NARROWEST = 1100; // for the legend
+const MOST_PIXELS = 12e6; // An iPhone draws no canvas much larger.
+const HEADING = { size: 28, bold: true };
 
-/** @typedef {{title: string, note: string, over: (context: Context) => void}} Tile */
+/** @typedef {(context: Context) => unknown} Tile draws from the origin; may be async */
 
 /**
  * A scene may have put the label into the name, to tell one model's traces apart.
@@ -27,114 +29,100 @@ const MOST_PIXELS = 15e6; // An iPhone draws no larger canvas.
 const makerOf = (trace, lineup) =>
   (trace.label && !trace.model.name.endsWith(trace.label) ? `${trace.label} · ` : "") + describeTrace(trace, lineup);
 
-/** @type {(trace: Trace, saved: Saved, look: Look) => Tile[]} */
-function tilesOf(trace, { rows, top, glimpses, coverage, perWord }, look) {
-  /** @type {Tile[]} */
-  const tiles = mapsOf(trace).map((map, step) => {
-    const glimpse = glimpses && isHard(trace);
-    const extent = glimpse ? phrase("odds", { share: glimpseOdds(trace, step) }) : extentOf(trace, step);
-    const unknown = trace.unknown?.[step]; // The model's probability is then that of any rare word.
-    const bare = rows.length > 1 || unknown || isExternal(trace);
-    return {
-      title: trace.words[step] + (unknown ? " (unknown)" : ""),
-      note: [
-        extent,
-        trace.share && phrase("onImage", { share: percent(trace.share[step]) }),
-        !bare && `p ${percent(Math.exp(trace.log_prob[step]))}`,
-      ]
-        .filter(Boolean)
-        .join(" · "),
-      over: (context) =>
-        glimpse
-          ? paintGlimpse(context, trace, step, look)
-          : paintSteeredStep(context, trace, step, perWord ? peakOf(map) : top, look),
-    };
-  });
-  if (coverage)
-    tiles.unshift({
-      title: phrase("allWords"),
-      note: phrase("uneven", { share: unevenPercent(trace, trace.words.length - 1) }),
-      over: (context) => paintCoverage(context, trace, trace.words.length - 1, look),
-    });
-  return rows.length > 1 ? tiles : [{ title: "the photo", note: "", over: () => {} }, ...tiles];
-}
-
-/** @type {(saved: Saved, state: State) => HTMLCanvasElement} */
-export function drawWordGrid(saved, state) {
-  const { scene } = state;
-  const rows = saved.rows.map((trace) => ({
-    heading: `“${trace.text}” · ${makerOf(trace, scene.lineup)}`,
-    tiles: tilesOf(trace, saved, state),
-  }));
-  // Rows that are compared keep to one line each, so that their words line up.
-  const longest = Math.max(...rows.map(({ tiles }) => tiles.length));
-  const columns = Math.ceil(longest / Math.ceil(longest / (rows.length > 1 ? 22 : COLUMNS)));
-  const shape = clamp(1 / aspectOf(scene), 0.25, 1.5);
-  const lines = sum(rows.map(({ tiles }) => Math.ceil(tiles.length / columns)));
-  const tileWidth = Math.floor(
-    Math.min(rows.length > 1 ? 240 : 340, Math.sqrt(MOST_PIXELS / 2 / (lines * columns * shape))),
+/**
+ * Each row is a trace's caption over its tiles. The legend and the credit come last.
+ * @param {State} state
+ * @param {{trace: Trace, tiles: Tile[]}[]} rows
+ * @param {{columns: number, size: number[], top?: number | null, credit?: string}} layout `size` is a tile's, and `top` as for `drawLegend`
+ */
+export async function drawSheet(state, rows, { columns, size, top, credit = "" }) {
+  const [across, down] = size.map((side) => side + GAP);
+  const width = Math.max(NARROWEST, columns * across - GAP);
+  const headings = rows.map(({ trace }) =>
+    wrapText(newSheet(1, 1), `“${trace.text}” · ${makerOf(trace, state.scene.lineup)}`, width, HEADING),
   );
-  const lineHeight = WORD_LINE + tileWidth * shape + NOTE_LINE;
-  const width = Math.max(1100, columns * (tileWidth + GAP) - GAP);
-
-  const lettering = { size: 26, bold: true };
-  const measuring = newSheet(1, 1);
-  const headings = rows.map(({ heading }) => wrapText(measuring, heading, width, lettering));
-  const context = newSheet(
-    width + 2 * MARGIN,
-    Math.ceil(2 * MARGIN + lines * lineHeight + (headings.flat().length + 2) * WORD_LINE + rows.length * GAP),
-  );
-  let y = MARGIN;
+  const heights = rows.map(({ tiles }) => Math.ceil(tiles.length / columns) * down);
+  const whole = [width + 2 * MARGIN, sum(heights) + (headings.flat().length + 2) * WORD_LINE + 2 * MARGIN];
+  const scale = Math.min(1, Math.sqrt(MOST_PIXELS / (whole[0] * whole[1])));
+  const context = newSheet(Math.ceil(scale * whole[0]), Math.ceil(scale * whole[1]));
+  context.scale(scale, scale);
+  context.translate(MARGIN, MARGIN);
   for (const [row, { tiles }] of rows.entries()) {
     for (const line of headings[row]) {
-      writeLine(context, line, MARGIN, y + WORD_LINE / 2, lettering, width);
-      y += WORD_LINE;
+      writeLine(context, line, 0, 0.4 * WORD_LINE, HEADING, width);
+      context.translate(0, WORD_LINE);
     }
-    for (const [index, { title, note, over }] of tiles.entries()) {
-      const [left, upper] = [
-        MARGIN + (index % columns) * (tileWidth + GAP),
-        y + Math.floor(index / columns) * lineHeight,
-      ];
-      const centre = left + tileWidth / 2;
-      writeLine(context, title, centre, upper + WORD_LINE / 2, { size: 26, align: "center" }, tileWidth);
-      drawPhoto(context, scene, [left, upper + WORD_LINE, tileWidth, tileWidth * shape], over);
-      writeLine(
-        context,
-        note,
-        centre,
-        upper + lineHeight - NOTE_LINE / 2,
-        { size: 19, align: "center", colour: FAINT_INK },
-        tileWidth,
-      );
+    for (const [index, draw] of tiles.entries()) {
+      context.save();
+      context.translate((index % columns) * across, Math.floor(index / columns) * down);
+      await draw(context);
+      context.restore();
     }
-    y += Math.ceil(tiles.length / columns) * lineHeight + GAP;
+    context.translate(0, heights[row]);
   }
-  drawLegend(context, MARGIN, y + WORD_LINE / 2, 20, saved.perWord ? null : saved.top, state);
-  writeLine(context, saved.rows[0].credit ?? "", MARGIN, y + 1.5 * WORD_LINE, { size: 18, colour: FAINT_INK }, width);
+  drawLegend(context, 0, WORD_LINE / 2, 20, top, state);
+  writeLine(context, credit, 0, 1.5 * WORD_LINE, { size: 18, colour: FAINT_INK }, width);
   return context.canvas;
 }
 
-/** @type {(saved: Saved, state: State) => HTMLCanvasElement} */
+/**
+ * The height of a photo's tile, title included.
+ * @type {(scene: Scene, width: number) => number}
+ */
+export const tileHeight = (scene, width) => WORD_LINE + Math.round(width * clamp(1 / aspectOf(scene), 0.25, 1.5));
+
+/** @type {(scene: Scene, width: number, title: string, note: string, over: Tile) => Tile} */
+export const photoTile = (scene, width, title, note, over) => (context) => {
+  const height = tileHeight(scene, width);
+  writeLine(context, title, width / 2, WORD_LINE / 2, { size: 26, align: "center" }, width);
+  drawPhoto(context, scene, [0, WORD_LINE, width, height - WORD_LINE], over);
+  writeLine(context, note, width / 2, height + NOTE_LINE / 2, { size: 19, align: "center", colour: FAINT_INK }, width);
+};
+
+/** @type {(trace: Trace, saved: Saved, state: State, width: number) => Tile[]} */
+function tilesOf(trace, { rows, top, glimpses, coverage, perWord }, state, width) {
+  const tile = photoTile.bind(null, state.scene, width);
+  const tiles = mapsOf(trace).map((map, step) => {
+    const glimpse = glimpses && isHard(trace);
+    const unknown = trace.unknown?.[step]; // The model's probability is then that of any rare word.
+    const notes = [
+      glimpse ? phrase("odds", { share: glimpseOdds(trace, step) }) : extentOf(trace, step),
+      trace.share && phrase("onImage", { share: percent(trace.share[step]) }),
+      rows.length === 1 && !unknown && !isExternal(trace) && `p ${percent(Math.exp(trace.log_prob[step]))}`,
+    ];
+    return tile(trace.words[step] + (unknown ? " (unknown)" : ""), notes.filter(Boolean).join(" · "), (context) =>
+      glimpse
+        ? paintGlimpse(context, trace, step, state)
+        : paintSteeredStep(context, trace, step, perWord ? peakOf(map) : top, state),
+    );
+  });
+  if (coverage) {
+    const last = trace.words.length - 1;
+    const uneven = phrase("uneven", { share: unevenPercent(trace, last) });
+    tiles.unshift(tile(phrase("allWords"), uneven, (context) => paintCoverage(context, trace, last, state)));
+  }
+  return rows.length > 1 ? tiles : [tile("the photo", "", () => {}), ...tiles];
+}
+
+/** @type {(saved: Saved, state: State) => Promise<HTMLCanvasElement>} */
+export function drawWordGrid(saved, state) {
+  // Rows that are compared keep to one line each, so that their words line up.
+  const [width, most] = saved.rows.length > 1 ? [240, COMPARED_COLUMNS] : [340, COLUMNS];
+  const rows = saved.rows.map((trace) => ({ trace, tiles: tilesOf(trace, saved, state, width) }));
+  const longest = Math.max(...rows.map(({ tiles }) => tiles.length));
+  return drawSheet(state, rows, {
+    columns: Math.ceil(longest / Math.ceil(longest / most)),
+    size: [width, tileHeight(state.scene, width) + NOTE_LINE],
+    top: saved.perWord ? null : saved.top,
+    credit: saved.rows[0].credit,
+  });
+}
+
+/** @type {(saved: Saved, state: State) => Promise<HTMLCanvasElement>} */
 export function drawSummarySheet({ rows: [trace] }, state) {
-  const { scene } = state;
-  const width = 1200;
-  const height = Math.round(width * Math.min(1, 1 / aspectOf(scene)));
-  const [heading, faint] = [
-    { size: 34, bold: true },
-    { size: 22, colour: FAINT_INK },
-  ];
-  const measuring = newSheet(1, 1);
-  const lines = [
-    ...wrapText(measuring, `“${trace.text}”`, width, heading).map((text) => ({ text, lettering: heading })),
-    ...wrapText(measuring, makerOf(trace, scene.lineup), width, faint).map((text) => ({ text, lettering: faint })),
-  ];
-  const upper = MARGIN + lines.length * WORD_LINE + GAP;
-  const context = newSheet(width + 2 * MARGIN, upper + height + 2 * WORD_LINE + MARGIN);
-  for (const [index, { text, lettering }] of lines.entries())
-    writeLine(context, text, MARGIN, MARGIN + (index + 0.5) * WORD_LINE, lettering, width);
-  drawPhoto(context, scene, [MARGIN, upper, width, height], (photo) => paintSummary(photo, trace, state));
-  const foot = upper + height + 0.8 * WORD_LINE;
-  drawLegend(context, MARGIN, foot, 20, undefined, state);
-  writeLine(context, trace.credit ?? "", MARGIN, foot + WORD_LINE, { size: 18, colour: FAINT_INK }, width);
-  return context.canvas;
+  const [width, height] = [1200, Math.round(1200 * Math.min(1, 1 / aspectOf(state.scene)))];
+  /** @type {Tile} */
+  const tile = (context) =>
+    drawPhoto(context, state.scene, [0, 0, width, height], (photo) => paintSummary(photo, trace, state));
+  return drawSheet(state, [{ trace, tiles: [tile] }], { columns: 1, size: [width, height], credit: trace.credit });
 }

@@ -1,7 +1,5 @@
 // Colours. heatmap.py has the same for the figures.
 
-import { range } from "../core/numbers.js";
-
 /** @import { Look } from "../core/state.js" */
 
 export const MARKER = "#00e5ff";
@@ -42,28 +40,19 @@ function between(stops, level) {
  * @type {(colourAt: (level: number) => number[]) => Uint32Array}
  */
 function makePalette(colourAt) {
-  return new Uint32Array(Uint8ClampedArray.from(range(256).flatMap((index) => colourAt(index / 255))).buffer);
+  const pixels = new Uint8ClampedArray(4 * 256);
+  for (let index = 0; index < 256; index++) pixels.set(colourAt(index / 255), 4 * index);
+  return new Uint32Array(pixels.buffer);
 }
-
-const palettes = new Map();
 
 /** @type {(colours: Look["colours"], opacity: number) => Uint32Array} */
-export function attentionPalette(colours, opacity) {
-  const key = `${colours} ${opacity}`;
-  if (!palettes.has(key)) {
-    /** @type {(lifted: number) => number[]} */
-    const colourAt = (lifted) => {
-      if (colours === "veil") return [...VEIL, 255 * opacity * (1 - Math.min(1, lifted / FULLY_CLEAR))];
-      if (colours === "spotlight") return [0, 0, 0, 255 * opacity * (1 - lifted)];
-      return [...between(HEAT, lifted), 255 * opacity * Math.min(1, lifted / FULL_COVER)];
-    };
-    palettes.set(
-      key,
-      makePalette((level) => colourAt(level ** GAMMA)),
-    );
-  }
-  return palettes.get(key);
-}
+export const attentionPalette = (colours, opacity) =>
+  makePalette((level) => {
+    const lifted = level ** GAMMA;
+    if (colours === "veil") return [...VEIL, 255 * opacity * (1 - Math.min(1, lifted / FULLY_CLEAR))];
+    if (colours === "spotlight") return [0, 0, 0, 255 * opacity * (1 - lifted)];
+    return [...between(HEAT, lifted), 255 * opacity * Math.min(1, lifted / FULL_COVER)];
+  });
 
 // Coverage runs from blue, through the pale photo itself at an even share, to red.
 export const PALE = [105, 240];

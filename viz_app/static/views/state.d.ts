@@ -2,9 +2,9 @@
 
 type Declared<Slice extends { kept: object; perPhoto: object }> = Slice["kept"] & Slice["perPhoto"];
 
-type ViewsState = Declared<typeof import("./softhard/state.js").SOFT_HARD_STATE> &
+type ViewsState = Declared<typeof import("./softhard/index.js").SOFT_HARD_STATE> &
   Declared<typeof import("./scores/index.js").SCORES_STATE> &
-  Declared<typeof import("./why/state.js").WHY_STATE> &
-  Declared<typeof import("./lambda/state.js").LAMBDA_STATE> &
-  Declared<typeof import("./models/state.js").MODELS_STATE> &
+  Declared<typeof import("./why/index.js").WHY_STATE> &
+  Declared<typeof import("./lambda/index.js").LAMBDA_STATE> &
+  Declared<typeof import("./models/index.js").MODELS_STATE> &
   Declared<typeof import("./lab/state.js").LAB_STATE>;

@@ -3,7 +3,7 @@
 import { Refusal } from "../core/errors.js";
 import { contextOf, newCanvas } from "../draw/canvas.js";
 import { button, el } from "./dom.js";
-import { bringIntoSight } from "./modes.js";
+import { modal } from "./modes.js";
 
 /** @import { App } from "../core/contracts.js" */
 
@@ -34,39 +34,34 @@ export async function openStream(constraints) {
   });
 }
 
+/** @type {(source: CanvasImageSource, width: number, height: number) => HTMLCanvasElement} */
+export function snapshotOf(source, width, height) {
+  const canvas = newCanvas(Math.round(width), Math.round(height));
+  const context = Object.assign(contextOf(canvas), { imageSmoothingQuality: "high" });
+  context.drawImage(source, 0, 0, canvas.width, canvas.height);
+  return canvas;
+}
+
+/**
+ * Opens a camera's picture as an ordinary photo, which every view can work on.
+ * @type {(app: App, canvas: HTMLCanvasElement) => void}
+ */
+export const showSnapshot = (app, canvas) =>
+  canvas.toBlob((blob) => blob && app.showFile(new File([blob], "camera.jpg")), "image/jpeg", 0.92);
+
 /** @type {(app: App, parent: HTMLElement) => Promise<void>} */
 export async function takePhoto(app, parent) {
   const stream = await openStream({ video: { width: { ideal: 1280 } } }).catch((error) => app.fail(error.message));
   if (!stream) return;
-  const take = button(
-    "Take photo",
-    () => {
-      const canvas = newCanvas(video.videoWidth, video.videoHeight);
-      contextOf(canvas).drawImage(video, 0, 0);
-      canvas.toBlob((blob) => blob && app.showFile(new File([blob], "camera.jpg")), "image/jpeg", 0.92);
-      dialog.close();
-    },
-    { "data-primary": true, disabled: true },
-  );
+  function shoot() {
+    showSnapshot(app, snapshotOf(video, video.videoWidth, video.videoHeight));
+    dialog.close();
+  }
+  const take = button("Take photo", shoot, { "data-primary": true, disabled: true });
+  const cancel = button("Cancel", () => dialog.close());
   const video = el("video", { autoplay: true, playsinline: true, onloadeddata: () => (take.disabled = false) });
-  const dialog = el(
-    "dialog",
-    {
-      "aria-label": "Camera",
-      onclose() {
-        for (const track of stream.getTracks()) track.stop();
-        dialog.remove();
-      },
-    },
-    video,
-    el(
-      "div.row",
-      take,
-      button("Cancel", () => dialog.close()),
-    ),
-  );
+  const onclose = () => stream.getTracks().map((track) => track.stop());
+  const dialog = el("dialog", { "aria-label": "Camera", onclose }, video, el("div.row", take, cancel));
   video.srcObject = stream;
-  parent.append(dialog);
-  dialog.showModal();
-  bringIntoSight(dialog);
+  modal(parent, dialog);
 }

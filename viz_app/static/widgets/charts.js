@@ -1,6 +1,6 @@
 // Small SVG plots. They carry their own style, so that a slide can draw them too.
 
-import { range, sum } from "../core/numbers.js";
+import { range } from "../core/numbers.js";
 import { SERIES_COLOURS } from "../draw/palettes.js";
 import { INK } from "../draw/sheet.js";
 import { svg } from "./dom.js";
@@ -12,7 +12,7 @@ import { svg } from "./dom.js";
 /** @typedef {{colour: string, points: Point[], radius?: number}} Series */
 
 const WIDTH = 320;
-const TITLE_HEIGHT = 18;
+const [TITLE_HEIGHT, BAR_HEIGHT] = [18, 36];
 
 /** @type {(low: number, high: number, most: number) => number[]} */
 function niceTicks(low, high, most) {
@@ -89,22 +89,21 @@ export function linePlot(title, xTitle, labels, series, rules = [], [width, heig
 }
 
 /**
- * A title, and bars from zero, each under its label, with its interval. A grey one is a control, and one with no label joins the last.
+ * A title, and bars from zero, each under its label, with its interval. A grey one is a control.
  * @type {(title: string, bars: (Estimate & {label: string, grey?: boolean})[], print: (value: number) => string) => SVGElement}
  */
 export function barPlot(title, bars, print) {
-  const heights = bars.map(({ label }) => (label ? 36 : 15));
   const most = Math.max(1e-9, ...bars.map(({ value, high = value }) => high));
   /** @type {(value: number) => number} */
   const x = (value) => 1 + (Math.max(0, value) / most) * (WIDTH - 64);
   return plot(
-    `${title}: ${bars.map(({ label, value }) => `${label || "control"} ${print(value)}`).join(", ")}`,
-    [WIDTH, TITLE_HEIGHT + sum(heights)],
+    `${title}: ${bars.map(({ label, value }) => `${label} ${print(value)}`).join(", ")}`,
+    [WIDTH, TITLE_HEIGHT + BAR_HEIGHT * bars.length],
     svg("g", { "font-weight": 650 }, text(title, 0, 13, "start")),
     bars.map(({ label, value, low = value, high = value, grey }, index) =>
       svg(
         "g",
-        { transform: `translate(0 ${TITLE_HEIGHT + sum(heights.slice(0, index + 1)) - 30})` },
+        { transform: `translate(0 ${TITLE_HEIGHT + BAR_HEIGHT * (index + 1) - 30})` },
         text(label, 0, 11, "start"),
         svg("rect", { y: 16, width: x(value), height: 12, rx: 2, fill: grey ? "#9a99ad" : SERIES_COLOURS[0] }),
         svg("line", { x1: x(low), x2: x(high), y1: 22, y2: 22, stroke: "currentColor", "stroke-width": 1.5 }),

@@ -34,7 +34,12 @@ export const givenNote = (app, scope, traceAt) =>
 
 /** @type {(app: App, scope: Scope, traceAt: (state: State) => Trace, ...more: Content[]) => HTMLElement} */
 export const comparisonPlayer = (app, scope, traceAt, ...more) =>
-  el("div.player", caption(app, scope, traceAt), givenNote(app, scope, traceAt), transport(app, scope, traceAt, more));
+  el(
+    "div.row.spread.player",
+    caption(app, scope, traceAt),
+    givenNote(app, scope, traceAt),
+    transport(app, scope, traceAt, more),
+  );
 
 /** @type {(state: State, trace: Trace) => string[]} */
 export function ownCaptionLines(state, { model }) {
@@ -47,27 +52,22 @@ export function ownCaptionLines(state, { model }) {
  * model that was trained on other captions may know none of the default model's words.
  * @type {(app: App, scope: Scope, key: keyof State, first: (state: State) => string) => void}
  */
-export const followFirstPanel = (app, scope, key, first) =>
-  app.keepAnswered(
-    scope,
-    key,
-    "Following the first model’s caption",
-    (state) => [traceOf(state.scene.own, first(state)).text, state.followed],
-    (sentence, followed) =>
-      !followed &&
-      app.canAsk("follow") &&
-      sentence !== "" &&
-      sentence !== app.state.scene.shared[0].text && { sentence },
-    { question: "follow" },
-  );
+export function followFirstPanel(app, scope, key, first) {
+  /** @type {(state: State) => object | false} */
+  function request(state) {
+    const sentence = traceOf(state.scene.own, first(state)).text;
+    const isWanted = !state.followed && app.canAsk("follow") && sentence !== "";
+    return isWanted && sentence !== state.scene.shared[0].text && { sentence };
+  }
+  app.keepAnswered(scope, key, "Following the first model’s caption", request, { question: "follow" });
+}
 
 /**
- * The map of any word of any trace, or the bare photo while there is no trace.
- * @type {(app: App, scope: Scope, name: string, size: number, select: (state: State) => [trace: Trace | null, step: number, top: number]) => HTMLCanvasElement}
+ * The map of any word of any trace.
+ * @type {(app: App, scope: Scope, name: string, size: number, select: (state: State) => [trace: Trace, step: number, top: number]) => HTMLCanvasElement}
  */
 export const stepPanel = (app, scope, name, size, select) =>
-  photoPanel(app, scope, { name, size, label: "The photo" }, select, (context, trace, step, top) => {
-    if (!trace) return;
+  photoPanel(app, scope, { name, size }, select, (context, trace, step, top) => {
     paintSteeredStep(context, trace, step, top, app.state);
     context.canvas.setAttribute("aria-label", describeStep(trace, step));
   });

@@ -4,7 +4,7 @@ import { TERMS } from "../core/glossary.js";
 import { remembered } from "../core/numbers.js";
 import { choosingModel, isExternal, isSoft, LAST_OF_KIND, ownTrace, traceOf, tracesNamed } from "../core/traces.js";
 import { modelTitle } from "../core/wording.js";
-import { bound, control, el, rebuilt } from "./dom.js";
+import { bound, control, el, rebuilt, synced } from "./dom.js";
 import { explained } from "./terms.js";
 
 /** @import { App, Content, Scope } from "../core/contracts.js" */
@@ -13,82 +13,70 @@ import { explained } from "./terms.js";
 
 /**
  * One of several.
- * @type {<V>(scope: Scope, label: string, options: {label: Content, value: V, title?: string | null, disabled?: boolean}[], selected: (state: State) => V, choose: (value: V) => unknown) => HTMLElement}
+ * @type {<V>(scope: Scope, label: string, options: [value: V, text: Content, title?: string][], selected: (state: State) => V, choose: (value: V) => unknown) => HTMLElement}
  */
 export function choice(scope, label, options, selected, choose) {
-  const buttons = options.map(({ label, value, title, disabled }) =>
-    el("button", { type: "button", title, disabled, onclick: () => choose(value) }, label),
-  );
-  scope.watch(
-    (state) => [selected(state)],
-    (value) => {
-      for (const [index, element] of buttons.entries())
-        element.setAttribute("aria-pressed", String(options[index].value === value));
-    },
-  );
+  const buttons = options.map(([value, text, title]) => {
+    const option = el("button", { title, onclick: () => choose(value) }, text);
+    return synced(scope, option, (state) => ({ "aria-pressed": selected(state) === value }));
+  });
   return el("div.choice", { role: "group", "aria-label": label }, buttons);
 }
 
-/** @type {<K extends keyof State>(app: App, scope: Scope, label: string, key: K, labels: [value: State[K], text: string, title?: string][]) => HTMLElement} */
-export function setting(app, scope, label, key, labels) {
-  const options = labels.map(([value, text, title]) => ({ value, label: text, title }));
-  return choice(
+/** @type {<K extends keyof State>(app: App, scope: Scope, label: string, key: K, options: [value: State[K], text: string][]) => HTMLElement} */
+export const setting = (app, scope, label, key, options) =>
+  choice(
     scope,
     label,
     options,
     (state) => state[key],
     (value) => app.set({ [key]: value }),
   );
+
+/**
+ * `attributesAt` gives its `max`, and then its `value`.
+ * @type {(scope: Scope, label: string, choose: (value: number) => unknown, attributesAt: (state: State) => import("./dom.js").Attributes) => HTMLInputElement}
+ */
+export function slider(scope, label, choose, attributesAt) {
+  const input = el("input", { type: "range", "aria-label": label, oninput: () => choose(input.valueAsNumber) });
+  return synced(scope, input, attributesAt);
+}
+
+/** @type {(scope: Scope, label: string, selected: (state: State) => number, choose: (width: number) => unknown) => HTMLElement} */
+export function beamChoice(scope, label, selected, choose) {
+  const widths = [1, 2, 3, 5, 10].map((width) => /** @type {[number, number]} */ ([width, width]));
+  return field(explained(TERMS.beam, label), choice(scope, "Beam width", widths, selected, choose));
 }
 
 /** @type {(label: Content, ...controls: Content[]) => HTMLElement} */
 export const field = (label, ...controls) => el("div.field", el("span.label", label), controls);
 
-/** @type {(app: App, scope: Scope, label: string, traces: Trace[], selected: (state: State) => string, text: (model: Trace["model"]) => Content) => HTMLElement} */
-function among(app, scope, label, traces, selected, text) {
-  const { lineup } = app.state.scene;
-  const options = traces.map(({ model }) => ({
-    label: text(model),
-    value: model.name,
-    title: modelTitle(lineup, model.name),
-  }));
-  return choice(scope, label, options, selected, (name) => app.set(choosingModel(app.state, name)));
+/**
+ * Each model by its λ, or else by its name and what was done to it.
+ * @type {(app: App, scope: Scope, label: string, traces: Trace[], selected: (state: State) => string) => HTMLElement | false}
+ */
+function modelChoice(app, scope, label, traces, selected) {
+  /** @type {[string, Content, string][]} */
+  const options = traces.map(({ model: { name, lam } }) => {
+    const title = modelTitle(app.state.scene.lineup, name);
+    return [name, label === "λ" ? lam : title, title];
+  });
+  const buttons = choice(scope, label, options, selected, (name) => app.set(choosingModel(app.state, name)));
+  return traces.length > 0 && field(label === "λ" ? explained(TERMS.lambda, label) : label, buttons);
 }
 
 /** @type {(app: App, scope: Scope, selected: (state: State) => string) => HTMLElement | false} */
-function lambdaChoice(app, scope, selected) {
-  const series = tracesNamed(app.state.scene.own, app.state.scene.lineup.lambdas);
-  return (
-    series.length > 0 &&
-    field(
-      explained(TERMS.lambda, "λ"),
-      among(app, scope, "λ", series, selected, (model) => model.lam),
-    )
-  );
-}
-
-/**
- * Each by its name, and by what was done to it.
- * @type {(app: App, scope: Scope, label: string, traces: Trace[], selected: (state: State) => string) => HTMLElement | false}
- */
-const namedChoice = (app, scope, label, traces, selected) =>
-  traces.length > 0 &&
-  field(
-    label,
-    among(app, scope, label, traces, selected, ({ name }) => modelTitle(app.state.scene.lineup, name)),
-  );
+const lambdaChoice = (app, scope, selected) =>
+  modelChoice(app, scope, "λ", tracesNamed(app.state.scene.own, app.state.scene.lineup.lambdas), selected);
 
 /**
  * The models of one kind that only their names tell apart.
  * @type {(scene: Scene, kind: Kind) => Trace[]}
  */
-const namedOfKind = ({ own, lineup }, kind) =>
-  lineup[kind].length > 1
-    ? tracesNamed(
-        own,
-        lineup[kind].filter((name) => !lineup.lambdas.includes(name)),
-      )
-    : [];
+function namedOfKind({ own, lineup }, kind) {
+  const names = lineup[kind].filter((name) => !lineup.lambdas.includes(name));
+  return lineup[kind].length > 1 ? tracesNamed(own, names) : [];
+}
 
 /**
  * Chooses among one kind of model: those of the λ series by their λ, and any others by name.
@@ -97,21 +85,21 @@ const namedOfKind = ({ own, lineup }, kind) =>
 export function modelChoices(app, scope, kind, selected) {
   const lambdas = kind === "soft" && lambdaChoice(app, scope, selected);
   const label = kind === "hard" ? "Hard model" : lambdas ? "Other models" : "Model";
-  return { lambdas, named: namedChoice(app, scope, label, namedOfKind(app.state.scene, kind), selected) };
+  return { lambdas, named: modelChoice(app, scope, label, namedOfKind(app.state.scene, kind), selected) };
 }
 
 /** @typedef {keyof typeof LAST_OF_KIND} Kind */
-/** @type {{value: Kind, label: string}[]} */
+/** @type {[Kind, string][]} */
 const KINDS = [
-  { value: "none", label: "None" },
-  { value: "soft", label: "Soft" },
-  { value: "hard", label: "Hard" },
+  ["none", "None"],
+  ["soft", "Soft"],
+  ["hard", "Hard"],
 ];
 
 /** @type {(app: App, scope: Scope) => Content} */
 function modelSwitch(app, scope) {
   const { scene } = app.state;
-  const kinds = KINDS.filter(({ value }) => scene.lineup[value].length);
+  const kinds = KINDS.filter(([kind]) => scene.lineup[kind].length);
   /** @param {Kind} kind */
   function chooseKind(kind) {
     const last = traceOf(tracesNamed(scene.own, scene.lineup[kind]), app.state[LAST_OF_KIND[kind]]);
@@ -120,18 +108,14 @@ function modelSwitch(app, scope) {
   /** @type {(state: State) => string} */
   const selected = (state) => state.model;
   const lambdas = lambdaChoice(app, scope, selected);
-  if (lambdas)
-    scope.watch(
-      (state) => [isSoft(ownTrace(state))],
-      (soft) => {
-        lambdas.title = soft ? "" : "λ is part of the soft loss only";
-        for (const element of lambdas.querySelectorAll(".sat-choice button"))
-          element.toggleAttribute("disabled", !soft);
-      },
-    );
+  if (lambdas) {
+    synced(scope, lambdas, (state) => ({ title: !isSoft(ownTrace(state)) && "λ is part of the soft loss only" }));
+    for (const option of lambdas.querySelectorAll(".sat-choice button"))
+      synced(scope, option, (state) => ({ disabled: !isSoft(ownTrace(state)) }));
+  }
   const named =
     kinds.length > 1
-      ? [...kinds.flatMap(({ value }) => namedOfKind(scene, value)), ...scene.own.filter(isExternal)]
+      ? [...kinds.flatMap(([kind]) => namedOfKind(scene, kind)), ...scene.own.filter(isExternal)]
       : scene.own.filter(({ model }) => scene.own.length > 1 && !scene.lineup.lambdas.includes(model.name));
   return [
     kinds.length > 1 &&
@@ -140,24 +124,31 @@ function modelSwitch(app, scope) {
         choice(scope, "Attention", kinds, (state) => /** @type {Kind} */ (ownTrace(state).model.attention), chooseKind),
       ),
     lambdas,
-    namedChoice(app, scope, kinds.length > 1 || lambdas ? "Other models" : "Model", named, selected),
-    bound(
-      scope,
-      el("span.edited"),
-      (state) => [ownTrace(state).variant?.edited],
-      (edited) => edited && explained(TERMS.edited, "edited"),
-    ),
+    modelChoice(app, scope, kinds.length > 1 || lambdas ? "Other models" : "Model", named, selected),
+    editedMark(scope, el("span.edited"), ownTrace),
   ];
 }
+
+/** @type {(scope: Scope, element: HTMLElement, traceAt: (state: State) => Trace) => HTMLElement} */
+export const editedMark = (scope, element, traceAt) =>
+  bound(
+    scope,
+    element,
+    (state) => [traceAt(state).variant?.edited],
+    (edited) => edited && explained(TERMS.edited, "edited"),
+  );
+
+/**
+ * Text that changes whenever the controls for a scene's models would.
+ * @type {(scene: Scene) => string}
+ */
+export const modelsKey = remembered(({ own, lineup }) => JSON.stringify([own.map(({ model }) => model), lineup]));
 
 /**
  * Every position is a checkpoint, so the options come from the scene's models, and follow those that arrive later.
  * @type {(app: App, scope: Scope) => HTMLElement}
  */
 export function modelControls(app, scope) {
-  const options = remembered((/** @type {Scene} */ { own, lineup }) =>
-    JSON.stringify([own.map(({ model }) => model), lineup]),
-  );
   // An upload's first model arrives alone. The switch stays in place, disabled, until the others have come.
   /** @type {(state: State) => boolean} */
   const isWaiting = (state) => state.scene.own.length === 1 && app.lacksModels(state);
@@ -166,28 +157,17 @@ export function modelControls(app, scope) {
     app,
     scope,
     el("div.row.models"),
-    (state) => [(shown = isWaiting(state) ? shown : options(state.scene))],
+    (state) => [(shown = isWaiting(state) ? shown : modelsKey(state.scene))],
     (inner) => modelSwitch(app, inner),
   );
-  scope.watch(
-    (state) => [isWaiting(state)],
-    (inert) => Object.assign(element, { inert }).style.setProperty("opacity", inert ? "0.5" : null),
-  );
+  synced(scope, element, (state) => ({ inert: isWaiting(state), style: isWaiting(state) && "opacity: 0.5" }));
   return control("model", element);
 }
 
 /** @type {(app: App, scope: Scope) => HTMLElement} */
 export function detailsButton(app, scope) {
-  const fold = el(
-    "button.fold",
-    { type: "button", onclick: () => app.set({ unfolded: !app.state.unfolded }) },
-    "Details",
-  );
-  scope.watch(
-    (state) => [state.unfolded],
-    (unfolded) => fold.setAttribute("aria-expanded", String(unfolded)),
-  );
-  return fold;
+  const fold = el("button.fold", { onclick: () => app.set({ unfolded: !app.state.unfolded }) }, "Details");
+  return synced(scope, fold, (state) => ({ "aria-expanded": state.unfolded }));
 }
 
 /** @type {(app: App, scope: Scope) => HTMLElement} */
@@ -204,17 +184,11 @@ export const colourChoice = (app, scope) =>
  * @type {(app: App, scope: Scope, scale: boolean) => Content}
  */
 export function drawingSettings(app, scope, scale) {
-  const opacity = el("input", {
-    type: "range",
-    min: 0,
-    max: 1,
-    step: 0.05,
-    "aria-label": "Opacity",
-    oninput: () => app.set({ opacity: opacity.valueAsNumber }),
-  });
-  scope.watch(
-    (state) => [state.opacity, state.colours],
-    (value, colours) => Object.assign(opacity, { value, disabled: colours === "photo" }),
+  const opacity = slider(
+    scope,
+    "Opacity",
+    (opacity) => app.set({ opacity }),
+    (state) => ({ max: 1, step: 0.05, value: state.opacity, disabled: state.colours === "photo" }),
   );
   return [
     setting(app, scope, "Cells", "smooth", [
@@ -239,9 +213,6 @@ export function drawingSettings(app, scope, scale) {
  */
 export function displayControls(app, scope, { scale = false } = {}) {
   const folded = el("div.row", drawingSettings(app, scope, scale));
-  scope.watch(
-    (state) => [state.unfolded],
-    (unfolded) => (folded.hidden = !unfolded),
-  );
+  synced(scope, folded, (state) => ({ hidden: !state.unfolded }));
   return control("display", el("div.row.small.display", colourChoice(app, scope), detailsButton(app, scope), folded));
 }

@@ -15,6 +15,23 @@ const NAMESPACES = {
   math: "http://www.w3.org/1998/Math/MathML",
 };
 
+/**
+ * Besides attributes, a name may be "onevent", "text", "value", a ".class" or a "--variable".
+ * @type {(element: any, attributes: Attributes) => void}
+ */
+function setAttributes(element, attributes) {
+  for (const [name, value] of Object.entries(attributes)) {
+    if (name.startsWith("on")) element.addEventListener(name.slice(2), value);
+    else if (name.startsWith(".")) element.classList.toggle(`sat-${name.slice(1)}`, Boolean(value));
+    else if (name.startsWith("--")) element.style.setProperty(name, value);
+    else if (name === "text") element.textContent = value;
+    else if (name === "value") element.value = value;
+    else if (name.startsWith("aria-") && value != null) element.setAttribute(name, value);
+    else if (value === false || value == null) element.removeAttribute(name);
+    else element.setAttribute(name, value === true ? "" : value);
+  }
+}
+
 /** @type {(namespace: keyof typeof NAMESPACES) => (description: string, ...contents: any[]) => any} */
 const builder =
   (namespace) =>
@@ -22,11 +39,8 @@ const builder =
     const [tag, ...classes] = description.split(".");
     const element = document.createElementNS(NAMESPACES[namespace], tag);
     if (classes.length) element.classList.add(...classes.map((name) => `sat-${name}`));
-    const attributes = contents[0]?.constructor === Object ? contents.shift() : {};
-    for (const [name, value] of Object.entries(attributes)) {
-      if (name.startsWith("on")) element.addEventListener(name.slice(2), value);
-      else if (value !== false && value != null) element.setAttribute(name, value === true ? "" : value);
-    }
+    if (tag === "button") element.setAttribute("type", "button");
+    if (contents[0]?.constructor === Object) setAttributes(element, contents.shift());
     return fill(element, contents);
   };
 
@@ -46,6 +60,20 @@ const mathml = builder("math");
 export function fill(element, ...contents) {
   const nodes = /** @type {any[]} */ (contents).flat(Infinity);
   element.replaceChildren(...nodes.filter((content) => content !== false && content != null));
+  return element;
+}
+
+/**
+ * Keeps an element's attributes what `attributesAt` makes of the state.
+ * @type {<E extends Element>(scope: Scope, element: E, attributesAt: (state: State) => Attributes) => E}
+ */
+export function synced(scope, element, attributesAt) {
+  /** @type {Attributes} */
+  let attributes;
+  scope.watch(
+    (state) => Object.values((attributes = attributesAt(state))),
+    () => setAttributes(element, attributes),
+  );
   return element;
 }
 
@@ -105,8 +133,7 @@ export function scrollSidewaysTo(element) {
 }
 
 /** @type {(label: Content, onclick: (event: MouseEvent) => void, attributes?: Attributes) => HTMLButtonElement} */
-export const button = (label, onclick, attributes = {}) =>
-  el("button.button", { type: "button", onclick, ...attributes }, label);
+export const button = (label, onclick, attributes = {}) => el("button.button", { onclick, ...attributes }, label);
 
 /** @type {(title: Content, ...contents: Content[]) => HTMLElement} */
 export const card = (title, ...contents) => el("section.card", el("h2", title), contents);

@@ -13,7 +13,7 @@ import {
 import { bound, button, control, el } from "./dom.js";
 import { setPresenting } from "./modes.js";
 import { editMyLesson } from "./mylesson.js";
-import { credit, LARGE, photoPanel } from "./panels.js";
+import { credit, LARGE, lookOf, photoPanel } from "./panels.js";
 import { withTerms } from "./terms.js";
 
 /** @import { App, Content, Scope } from "../core/contracts.js" */
@@ -96,17 +96,8 @@ export function lessonBar(app, scope) {
 export function guessingStage(app, scope) {
   const view = app.viewNamed(app.state.view);
   const panel = { name: "guess", size: LARGE, label: "The photo, without attention" };
-  return el(
-    "div.guess",
-    photoPanel(
-      app,
-      scope,
-      panel,
-      () => [],
-      (context) => view.drawQuestion?.(context, app.state),
-    ),
-    credit(app, scope),
-  );
+  const photo = photoPanel(app, scope, panel, lookOf, (context) => view.drawQuestion?.(context, app.state));
+  return el("div.guess", photo, credit(app, scope));
 }
 
 /**

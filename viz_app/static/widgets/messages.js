@@ -1,6 +1,6 @@
 // What the page is waiting for, what it has done, and what went wrong.
 
-import { bound, button, el } from "./dom.js";
+import { bound, button, el, synced } from "./dom.js";
 import { bringIntoSight } from "./modes.js";
 
 /** @import { App, Scope } from "../core/contracts.js" */
@@ -14,21 +14,11 @@ export function messages(app, scope, root) {
   const waiting = (state) => Object.values(state.status).find(Boolean);
   const element = el(
     "div.messages",
+    synced(scope, el("p.status", { role: "status" }), (state) => ({ text: waiting(state) && `${waiting(state)}…` })),
+    synced(scope, el("p.notice", { "aria-live": "polite" }), (state) => ({ text: state.notice })),
     bound(
       scope,
-      el("p.status", { role: "status" }),
-      (state) => [waiting(state)],
-      (text) => text && `${text}…`,
-    ),
-    bound(
-      scope,
-      el("p.notice", { "aria-live": "polite" }),
-      (state) => [state.notice],
-      (notice) => notice,
-    ),
-    bound(
-      scope,
-      el("p.error", { role: "alert" }),
+      el("p.row.error", { role: "alert" }),
       (state) => [state.error, state.retry],
       (error, retry) =>
         error && [
@@ -39,20 +29,12 @@ export function messages(app, scope, root) {
     ),
   );
   let timer = 0;
-  scope.watch(
-    (state) => [state.notice],
-    (notice) => {
-      clearTimeout(timer);
-      if (notice)
-        timer = setTimeout(
-          () => app.set({ notice: null }),
-          NOTICE_MILLISECONDS + MILLISECONDS_PER_LETTER * notice.length,
-        );
-    },
-  );
+  const expire = () => app.set({ notice: null });
   scope.watch(
     (state) => [waiting(state), state.notice, state.error],
     (work, notice, error) => {
+      clearTimeout(timer);
+      if (notice) timer = setTimeout(expire, NOTICE_MILLISECONDS + MILLISECONDS_PER_LETTER * notice.length);
       root.toggleAttribute("data-busy", Boolean(work));
       if (!app.component && (work || notice || error)) bringIntoSight(element);
     },

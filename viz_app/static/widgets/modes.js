@@ -88,3 +88,14 @@ export function bringIntoSight(element) {
   const probe = document.querySelector(".sat-probe");
   if (probe) observer.observe(probe);
 }
+
+/**
+ * Shows a dialog, and removes it once it has closed.
+ * @type {(parent: Element, dialog: HTMLDialogElement) => void}
+ */
+export function modal(parent, dialog) {
+  dialog.addEventListener("close", () => dialog.remove());
+  parent.append(dialog);
+  dialog.showModal();
+  bringIntoSight(dialog);
+}

@@ -15,7 +15,7 @@ import {
 } from "../core/mylesson.js";
 import { button, el, fill } from "./dom.js";
 import { download } from "./download.js";
-import { bringIntoSight } from "./modes.js";
+import { modal } from "./modes.js";
 import { remember } from "./storage.js";
 
 /** @import { App, Content } from "../core/contracts.js" */
@@ -169,8 +169,7 @@ export function editMyLesson(app, within, added) {
       openLessonStep(app, stepNamed(app, trialId(step)));
     }
     function toggle() {
-      unfolded = id === unfolded ? undefined : id;
-      draw();
+      unfold(id === unfolded ? undefined : id, "");
       focus(id, "");
     }
     return el(
@@ -179,7 +178,7 @@ export function editMyLesson(app, within, added) {
         "div.row",
         el(
           "button.my-step.fold",
-          { type: "button", "aria-expanded": String(id === unfolded), onclick: toggle },
+          { "aria-expanded": id === unfolded, onclick: toggle },
           thumbnail && el("img", { src: thumbnail, alt: "" }),
           title,
         ),
@@ -235,13 +234,7 @@ export function editMyLesson(app, within, added) {
   const scope = app.scope();
   const dialog = el(
     "dialog.my-lesson",
-    {
-      "aria-label": "My lesson",
-      onclose() {
-        scope.end();
-        dialog.remove();
-      },
-    },
+    { "aria-label": "My lesson", onclose: scope.end },
     el(
       "div.row.spread",
       el("h2", "My lesson"),
@@ -264,9 +257,7 @@ export function editMyLesson(app, within, added) {
     (state) => [state.myLesson],
     () => typing || draw(),
   );
-  within.closest(".sat")?.append(dialog);
-  dialog.showModal();
-  bringIntoSight(dialog);
+  modal(within.closest(".sat") ?? within, dialog);
   if (added) change(appended(steps(), [added]));
   if (added || unfolded) unfold(added ? steps().at(-1)?.id : unfolded, "question");
 }

@@ -25,13 +25,13 @@ export const KINDS = {
 
 /** @typedef {{kind: keyof typeof KINDS, suffix: string, subject?: string, make: (ask: Ask) => BlobPart | Promise<BlobPart>}} Offer */
 
-/** @type {(canvas: HTMLCanvasElement) => Promise<Blob>} */
-const pngOf = (canvas) =>
-  new Promise((resolve, reject) =>
-    canvas.toBlob((blob) =>
-      blob ? resolve(blob) : reject(new Refusal("This browser cannot draw a picture that large.")),
-    ),
-  );
+/** @type {(drawing: Promise<HTMLCanvasElement>) => Promise<Blob>} */
+async function pngOf(drawing) {
+  const canvas = await drawing;
+  const blob = await new Promise((resolve) => canvas.toBlob(resolve));
+  if (!blob) throw new Refusal("This browser cannot draw a picture that large.");
+  return blob;
+}
 
 /**
  * Each holds the state as it is now. A view that lacks a result offers nothing, so no file is saved with a part missing.
@@ -46,13 +46,11 @@ export function offersOf(app) {
   /** @type {Offer[]} */
   const offers = [];
   if (slide) {
-    const make = async () => pngOf(await drawSlide(slide, state, credit));
+    const make = () => pngOf(drawSlide(slide, state, credit));
     offers.push({ kind: "slide", suffix: "png", subject: slide.subject, make });
   }
-  if (sheet) offers.push({ kind: "words", suffix: "png", make: async (ask) => pngOf(await sheet(state, ask, credit)) });
-  if (!saved) return offers;
-  const ofTraces = traceOffers(app, describedBy(app, saved, credit), credit);
-  return [...offers, ...ofTraces.filter(({ kind, suffix }) => !(sheet && kind === "words" && suffix === "png"))];
+  if (sheet) offers.push({ kind: "words", suffix: "png", make: (ask) => pngOf(sheet(state, ask, credit)) });
+  return saved ? [...offers, ...traceOffers(app, describedBy(app, saved, credit), credit)] : offers;
 }
 
 /**

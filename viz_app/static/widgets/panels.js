@@ -11,7 +11,7 @@ import { keptPictures } from "../draw/kept.js";
 import { markCell } from "../draw/marks.js";
 import { REGION } from "../draw/palettes.js";
 import { paintSummary } from "../draw/summary.js";
-import { bound, el, listen } from "./dom.js";
+import { el, listen, synced } from "./dom.js";
 
 /** @import { App, Content, Context, Scope } from "../core/contracts.js" */
 /** @import { State } from "../core/state.js" */
@@ -122,13 +122,7 @@ function pointable(app, scope, canvas) {
  * Tells an element's style the photo's shape, as --aspect.
  * @type {(scope: Scope, element: HTMLElement) => HTMLElement}
  */
-export function shaped(scope, element) {
-  scope.watch(
-    (state) => [aspectOf(state.scene)],
-    (aspect) => element.style.setProperty("--aspect", String(aspect)),
-  );
-  return element;
-}
+export const shaped = (scope, element) => synced(scope, element, (state) => ({ "--aspect": aspectOf(state.scene) }));
 
 /**
  * A picture that shrinks to the height which its row has left.
@@ -138,17 +132,16 @@ export const fitted = (scope, canvas) => shaped(scope, el("div.fitted", canvas))
 
 /** @type {(app: App, scope: Scope) => HTMLElement} */
 export const credit = (app, scope) =>
-  bound(
-    scope,
-    el("span.note.clip"),
-    (state) => [creditOf(state, app.data)],
-    (text) => text,
-  );
+  synced(scope, el("span.note.clip"), (state) => ({ text: creditOf(state, app.data) }));
 
 /**
  * The layout of the views with one large photo: it stands on the left, over its legend and credit.
  * @type {(app: App, scope: Scope, canvas: Content, key: Content, ...side: Content[]) => HTMLElement}
  */
 export function stage(app, scope, canvas, key, ...side) {
-  return el("div.stage", el("div.picture", canvas, el("div.under", key, credit(app, scope))), el("div.side", side));
+  return el(
+    "div.stage",
+    el("div.picture", canvas, el("div.row.spread.under", key, credit(app, scope))),
+    el("div.side", side),
+  );
 }

@@ -6,7 +6,8 @@ import { shownOverview, shownStep, showsSummary } from "../core/traces.js";
 import { subjectStep } from "../core/words.js";
 import { paintSteeredStep } from "../draw/attention.js";
 import { paintPhoto } from "../draw/canvas.js";
-import { button, el, fill, scrollSidewaysTo, svg } from "./dom.js";
+import { slider } from "./controls.js";
+import { button, el, fill, scrollSidewaysTo, svg, synced } from "./dom.js";
 import { lookOf, shaped, THUMBNAIL } from "./panels.js";
 
 /** @import { App, Content, Scope } from "../core/contracts.js" */
@@ -15,6 +16,7 @@ import { lookOf, shaped, THUMBNAIL } from "./panels.js";
 
 /** @typedef {(element: HTMLElement, trace: Trace, step: number) => void} Decorate */
 
+const [PLAY_ICON, PAUSE_ICON] = ["M4 2l10 6-10 6z", "M3 2h4v12H3zM9 2h4v12H9z"];
 const TREMOR_PIXELS = 8;
 const LONG_CAPTION = 40; // words. A longer one is set smaller, and scrolls.
 
@@ -29,12 +31,11 @@ export const pin = (app, step) => app.set({ step, preview: null, playing: false,
 
 /** @type {(app: App, step: number, onclick?: () => unknown, hover?: boolean) => import("./dom.js").Attributes} */
 export function choosesWord(app, step, onclick = () => pin(app, step), hover = true) {
-  if (!hover) return { type: "button", onclick };
+  if (!hover) return { onclick };
   // Only moving onto a word shows it. A pointer that rests there, or that the page moves under, leaves the keys alone.
   /** @type {PointerEvent | null} */
   let entry = null;
   return {
-    type: "button",
     onclick() {
       entry = null;
       onclick();
@@ -87,20 +88,24 @@ export function caption(app, scope, traceAt, options = {}) {
     },
   );
   scope.watch(
-    (state) => [traceAt(state), shown(state), state.playing && state.preview === null, state.cell],
-    (trace, lit, playing, cell) => {
-      const here = cell === null ? null : mapsOf(trace).map((map) => map[cell]);
+    (state) => [traceAt(state), shown(state), state.playing && state.preview === null && state.cell === null],
+    (_, lit, playing) => {
       words.forEach((element, step) => {
         element.setAttribute("aria-current", String(step === lit));
-        element.classList.toggle("sat-ahead", playing && step > lit && !here);
-        // A word lights up from uniform attention to the most that any word paid here.
-        element.style.setProperty(
-          "--glow",
-          here ? clamp((here[step] - 1) / (Math.max(3, ...here) - 1), 0, 1).toFixed(2) : "0",
-        );
+        element.classList.toggle("sat-ahead", playing && step > lit);
       });
       if (words.length > LONG_CAPTION && app.state.preview === null)
         requestAnimationFrame(() => words[lit]?.scrollIntoView({ block: "nearest" }));
+    },
+  );
+  scope.watch(
+    (state) => [traceAt(state), state.cell],
+    (trace, cell) => {
+      // A word lights up from uniform attention to the most that any word paid here.
+      const here = mapsOf(trace).map((map) => (cell === null ? 0 : map[cell]));
+      const most = Math.max(3, ...here);
+      for (const [step, { style }] of words.entries())
+        style.setProperty("--glow", clamp((here[step] - 1) / (most - 1), 0, 1).toFixed(2));
     },
   );
   return line;
@@ -108,42 +113,19 @@ export function caption(app, scope, traceAt, options = {}) {
 
 /** @type {(app: App, scope: Scope, traceAt: (state: State) => Trace, ...more: Content[]) => HTMLElement} */
 export function transport(app, scope, traceAt, ...more) {
-  const play = el("button.play", {
-    type: "button",
-    onclick: () => app.set({ playing: !app.state.playing, preview: null }),
-  });
-  const slider = el("input", {
-    type: "range",
-    min: 0,
-    "aria-label": "Word",
-    oninput: () => pin(app, slider.valueAsNumber),
-  });
-  scope.watch(
-    (state) => [state.playing],
-    (playing) => {
-      play.setAttribute("aria-label", playing ? "Pause" : "Play");
-      fill(
-        play,
-        svg(
-          "svg",
-          { viewBox: "0 0 16 16", "aria-hidden": "true" },
-          svg("path", { d: playing ? "M3 2h4v12H3zM9 2h4v12H9z" : "M4 2l10 6-10 6z" }),
-        ),
-      );
-    },
-  );
-  scope.watch(
-    (state) => [traceAt(state), shownStep(state, traceAt(state)), shownOverview(state)],
-    ({ words }, step, overview) => {
-      const max = words.length - 1;
-      Object.assign(slider, { max, value: overview ? { photo: 0, summary: max }[overview] : step });
-      slider.setAttribute(
-        "aria-valuetext",
-        overview ? "The whole caption" : `${words[step]}, word ${step + 1} of ${words.length}`,
-      );
-    },
-  );
-  return el("div.transport", play, slider, more);
+  const icon = synced(scope, svg("path"), ({ playing }) => ({ d: playing ? PAUSE_ICON : PLAY_ICON }));
+  const onclick = () => app.set({ playing: !app.state.playing, preview: null });
+  const play = el("button.play", { onclick }, svg("svg", { viewBox: "0 0 16 16", "aria-hidden": true }, icon));
+  synced(scope, play, ({ playing }) => ({ "aria-label": playing ? "Pause" : "Play" }));
+  /** @type {(state: State) => import("./dom.js").Attributes} */
+  function position(state) {
+    const [{ words }, step, overview] = [traceAt(state), shownStep(state, traceAt(state)), shownOverview(state)];
+    const max = words.length - 1;
+    const text = overview ? "The whole caption" : `${words[step]}, word ${step + 1} of ${words.length}`;
+    return { max, value: overview ? { photo: 0, summary: max }[overview] : step, "aria-valuetext": text };
+  }
+  const words = slider(scope, "Word", (step) => pin(app, step), position);
+  return el("div.transport", play, words, more);
 }
 
 /**
@@ -154,11 +136,7 @@ export function overviewButton(app, scope, label, traceAt) {
   const element = button(label, () =>
     app.set({ overview: "summary", playing: false, step: subjectStep(traceAt(app.state)) }),
   );
-  scope.watch(
-    (state) => [showsSummary(state)],
-    (shown) => element.setAttribute("aria-pressed", String(shown)),
-  );
-  return element;
+  return synced(scope, element, (state) => ({ "aria-pressed": showsSummary(state) }));
 }
 
 /**

@@ -16,8 +16,7 @@ import { explained, figure } from "./terms.js";
 
 /** @type {(palette: Uint32Array, ground?: string) => HTMLElement} */
 export function ramp(palette, ground = "#fff") {
-  const canvas = el("canvas.ramp", { width: 256, height: 1, "aria-hidden": "true" });
-  canvas.style.background = ground;
+  const canvas = el("canvas.ramp", { width: 256, height: 1, "aria-hidden": true, style: `background: ${ground}` });
   paintValues(contextOf(canvas), range(256), 256, 255, palette);
   return canvas;
 }
@@ -29,7 +28,7 @@ export function ramp(palette, ground = "#fff") {
 export function legend(scope, top, traceAt = ownTrace) {
   return bound(
     scope,
-    el("div.legend"),
+    el("div.row.note.legend"),
     (state) => [top(state), state.colours, state.opacity, !isNone(traceAt(state))],
     (value, colours, opacity, outlined) => [
       colours !== "photo" &&
@@ -46,11 +45,7 @@ export function legend(scope, top, traceAt = ownTrace) {
 }
 
 /** @type {(share: number) => HTMLElement} */
-export function bar(share) {
-  const filled = el("span");
-  filled.style.width = `${100 * share}%`;
-  return el("span.bar", filled);
-}
+const bar = (share) => el("span.bar", el("span", { style: `width: ${100 * share}%` }));
 
 /**
  * (word, probability) pairs as bars. `said` is the word that the caption has here.
@@ -80,30 +75,16 @@ export function alternatives(scope, traceAt) {
   );
 }
 
-/**
- * A label that stays, and its number for the word being shown.
- * @type {(scope: Scope, label: string, term: Term, traceAt: (state: State) => Trace, value: (trace: Trace, step: number) => string) => HTMLElement}
- */
-const wordFigure = (scope, label, term, traceAt, value) =>
-  figure(label, bound(scope, el("span"), shownWord(traceAt), value), term);
-
 /** @type {(scope: Scope, traceAt: (state: State) => Trace, gated?: boolean) => HTMLElement} */
 export function stepFigures(scope, traceAt, gated = true) {
-  return control(
-    "figures",
-    el(
-      "p.figures",
-      gated && wordFigure(scope, "gate β", TERMS.beta, traceAt, (trace, step) => trace.beta[step].toFixed(2)),
-      wordFigure(
-        scope,
-        "peak α",
-        TERMS.alpha,
-        traceAt,
-        (trace, step) => `${times(peakOf(mapsOf(trace)[step]))} uniform`,
-      ),
-      wordFigure(scope, "entropy", TERMS.entropy, traceAt, (trace, step) => entropyOf(mapsOf(trace)[step]).toFixed(2)),
-    ),
-  );
+  /** @type {(label: string, term: Term, value: (trace: Trace, step: number) => string) => HTMLElement} */
+  const ofWord = (label, term, value) => figure(label, bound(scope, el("span"), shownWord(traceAt), value), term);
+  const figures = [
+    gated && ofWord("gate β", TERMS.beta, (trace, step) => trace.beta[step].toFixed(2)),
+    ofWord("peak α", TERMS.alpha, (trace, step) => `${times(peakOf(mapsOf(trace)[step]))} uniform`),
+    ofWord("entropy", TERMS.entropy, (trace, step) => entropyOf(mapsOf(trace)[step]).toFixed(2)),
+  ];
+  return control("figures", el("p.figures", figures));
 }
 
 /**
@@ -135,11 +116,7 @@ export function ownCaption(scope, traceAt) {
 }
 
 /** @type {(colour: string, label: Content) => HTMLElement} */
-export function swatch(colour, label) {
-  const square = el("span.swatch");
-  square.style.background = colour;
-  return el("span.key", square, label);
-}
+export const swatch = (colour, label) => el("span.key", el("span.swatch", { style: `background: ${colour}` }), label);
 
 /**
  * On a phone, a `stacking` table puts each row's cells under its name, so that it needs no sideways scrolling.

@@ -29,20 +29,19 @@ function save(app, channel, label) {
 export function saveMenu(app, scope) {
   let saves = 0;
   const [files, others] = [el("div.files"), el("div.others")];
-  /** @type {(label: string, action: () => unknown) => HTMLElement} */
-  const item = (label, action) =>
-    button(label, () => {
+  /** @type {(label: string, action: () => unknown, name?: string) => HTMLElement} */
+  function item(label, action, name) {
+    function choose() {
       menu.open = false;
       opener.focus();
       action();
-    });
-  /** @param {Offer} offer */
-  function format(offer) {
-    // Each save has a channel of its own, so that a second does not cancel the first.
-    const element = item(offer.suffix.toUpperCase(), () => save(app, `save ${++saves}`, labelOf(offer)));
-    element.setAttribute("aria-label", labelOf(offer));
-    return element;
+    }
+    return button(label, choose, { "aria-label": name });
   }
+  // Each save has a channel of its own, so that a second does not cancel the first.
+  /** @type {(offer: Offer) => HTMLElement} */
+  const format = (offer) =>
+    item(offer.suffix.toUpperCase(), () => save(app, `save ${++saves}`, labelOf(offer)), labelOf(offer));
   function listFiles() {
     const offers = offersOf(app);
     const listed = String(offers.map(labelOf));

@@ -2,9 +2,9 @@
 
 import { isGuessing, lessonSteps, openLessonStep } from "../core/lesson.js";
 import { traceGrid } from "../core/maps.js";
-import { remembered } from "../core/numbers.js";
 import { sharedTraces } from "../core/traces.js";
-import { button, el, fill, listen } from "./dom.js";
+import { modelsKey } from "./controls.js";
+import { button, el, fill, listen, synced } from "./dom.js";
 import { guessingStage, lessonBar, waitingStage } from "./lesson.js";
 import { messages } from "./messages.js";
 import { keepModes, measureRoom, setPresenting } from "./modes.js";
@@ -15,7 +15,6 @@ import { glossary, termBubble } from "./terms.js";
 
 /** @import { App, Content, Scope, View } from "../core/contracts.js" */
 /** @import { State } from "../core/state.js" */
-/** @import { Scene } from "../core/types.js" */
 
 const PAPER = "https://arxiv.org/abs/1502.03044";
 
@@ -23,15 +22,8 @@ const PAPER = "https://arxiv.org/abs/1502.03044";
 
 /** @type {(scope: Scope, tab: Tab) => HTMLElement} */
 function tabButton(scope, { text, present, current, open }) {
-  const tab = el("button", { type: "button", onclick: open }, text);
-  scope.watch(
-    (state) => [present(state), current(state)],
-    (shown, chosen) => {
-      tab.hidden = !shown;
-      tab.setAttribute("aria-current", String(chosen));
-    },
-  );
-  return tab;
+  const tab = el("button", { onclick: open }, text);
+  return synced(scope, tab, (state) => ({ hidden: !present(state), "aria-current": current(state) }));
 }
 
 /** @type {(app: App, view: View) => Tab} */
@@ -52,35 +44,22 @@ function labTabs(app, scope) {
   /** @type {(group: string | undefined) => View[]} */
   const members = (group) => experiments.filter((view) => view.group === group);
   const list = el("select", { "aria-label": "Experiment", onchange: () => app.goTo(list.value) });
+  /** @type {(view: View) => HTMLElement} */
+  const option = (view) => el("option", { value: view.name }, view.label);
   scope.watch(
     (state) => [state.view, ...experiments.map((view) => app.offers(view, state))],
     (name) => {
       const options = groups.map((label) => {
         const offered = members(label).filter((view) => app.offers(view, app.state));
-        return (
-          offered.length > 0 &&
-          el(
-            "optgroup",
-            { label },
-            offered.map((view) => el("option", { value: view.name }, view.label)),
-          )
-        );
+        return offered.length > 0 && el("optgroup", { label }, offered.map(option));
       });
       fill(list, options).value = name;
     },
   );
-  return el(
-    "nav.experiments",
-    { "aria-label": "Experiments" },
-    groups.map((group) =>
-      el(
-        "div.tabs",
-        el("span.note", group),
-        members(group).map((view) => tabButton(scope, viewTab(app, view))),
-      ),
-    ),
-    list,
-  );
+  /** @type {(view: View) => HTMLElement} */
+  const tab = (view) => tabButton(scope, viewTab(app, view));
+  const tabs = groups.map((group) => el("div.tabs", el("span.note", group), members(group).map(tab)));
+  return el("nav.row.experiments", { "aria-label": "Experiments" }, tabs, list);
 }
 
 /** @type {(app: App, scope: Scope) => HTMLElement} */
@@ -111,10 +90,7 @@ function header(app, scope) {
   );
   if (app.component) return el("div.header", tabs, el("div.row.tools", saveMenu(app, scope)));
   const present = button("", () => setPresenting(app, !app.state.presenting), { "data-present": true });
-  scope.watch(
-    (state) => [state.presenting],
-    (presenting) => fill(present, presenting ? "Stop presenting" : "Present"),
-  );
+  synced(scope, present, (state) => ({ text: state.presenting ? "Stop presenting" : "Present" }));
   return el(
     "header.header",
     el("h1", "Show, Attend and Tell"),
@@ -135,16 +111,13 @@ function header(app, scope) {
 function currentView(app, scope) {
   // Gradio's page has a main landmark already.
   const element = el(app.component || document.querySelector("main") ? "div.view" : "main.view");
-  const models = remembered((/** @type {Scene} */ scene) =>
-    JSON.stringify([scene.own.map((trace) => trace.model), scene.lineup]),
-  );
   /** @type {(state: State) => boolean} */
   const isWaiting = (state) => state.lesson !== null && !state.lessonLoaded;
   /** @type {(state: State) => unknown[]} */
   const controlsOf = (state) => [
     state.view,
     isWaiting(state),
-    app.viewNamed(state.view).listsModels && `${models(state.scene)} ${sharedTraces(state).length}`,
+    app.viewNamed(state.view).listsModels && `${modelsKey(state.scene)} ${sharedTraces(state).length}`,
     String(Object.values(traceGrid(state.scene.own[0]))),
     Boolean(state.source),
   ];
@@ -166,11 +139,9 @@ function currentView(app, scope) {
     show();
   });
   scope.watch((state) => [isGuessing(state)], show);
-  scope.watch(
-    (state) => [Boolean(state.status.scene || (state.awaited && state.status.models))],
-    (busy) => element.setAttribute("aria-busy", String(busy)),
-  );
-  return element;
+  return synced(scope, element, ({ status, awaited }) => ({
+    "aria-busy": Boolean(status.scene || (awaited && status.models)),
+  }));
 }
 
 /** @type {(app: App, scope: Scope, root: HTMLElement) => void} */
@@ -188,13 +159,7 @@ export function buildShell(app, scope, root) {
     termBubble(app, scope, root),
     keepModes(app, scope, root),
   );
-  scope.watch(
-    (state) => [state.lesson !== null, app.viewNamed(state.view)],
-    (inLesson, { photoless, inLab }) => {
-      if (sources) sources.hidden = inLesson || Boolean(photoless);
-      experiments.hidden = inLesson || !inLab;
-    },
-  );
+  synced(scope, experiments, (state) => ({ hidden: state.lesson !== null || !app.viewNamed(state.view).inLab }));
   listen(scope, view, "click", app.retryMissing);
   listen(scope, window, "online", app.retryMissing);
   measureRoom(scope, root, above);

@@ -5,13 +5,10 @@ import { isExternal, isNone, likeliestWords, shownStep } from "../core/traces.js
 import { cellName, describeMap, describeTrace } from "../core/wording.js";
 import { paintSteeredStep } from "../draw/attention.js";
 import { MARKER } from "../draw/palettes.js";
-import { displayControls, modelControls } from "./controls.js";
-import { bound, control, el } from "./dom.js";
-import { attentionPanel, LARGE, stage } from "./panels.js";
-import { caption, filmstrip, transport } from "./player.js";
-import { alternatives, halfReadout, legend, shownWord, stepFigures, swatch } from "./readouts.js";
+import { bound, el } from "./dom.js";
+import { halfReadout, shownWord, swatch } from "./readouts.js";
 
-/** @import { App, Content, Scope, Slide, SlidePanel } from "../core/contracts.js" */
+/** @import { Scope, Slide, SlidePanel } from "../core/contracts.js" */
 /** @import { State } from "../core/state.js" */
 /** @import { Trace } from "../core/types.js" */
 
@@ -22,13 +19,20 @@ import { alternatives, halfReadout, legend, shownWord, stepFigures, swatch } fro
 export const topFor = (state, peers, map) => (state.scale === "word" ? peakOf(map) : sharedTop(peers));
 
 /**
+ * `topFor` a view's own trace. The map is the shown word's, unless another is given.
+ * @type {(traceAt: (state: State) => Trace, peersAt: (state: State) => Trace[]) => (state: State, map?: number[]) => number}
+ */
+export const scaleTopOf = (traceAt, peersAt) => (state, map) =>
+  topFor(state, peersAt(state), map ?? mapsOf(traceAt(state))[shownStep(state, traceAt(state))]);
+
+/**
  * What the shown word's map amounts to.
  * @type {(scope: Scope, traceAt: (state: State) => Trace) => HTMLElement}
  */
 export function wordFinding(scope, traceAt) {
   const reading = bound(
     scope,
-    el("p.reading"),
+    el("p.note"),
     shownWord(traceAt),
     (trace, step) =>
       trace.location && [
@@ -37,42 +41,6 @@ export function wordFinding(scope, traceAt) {
       ],
   );
   return el("div.finding", halfReadout(scope, traceAt), reading);
-}
-
-/**
- * @param {App} app
- * @param {Scope} scope
- * @param {object} parts
- * @param {(state: State) => Trace} parts.traceAt
- * @param {(state: State) => Trace[]} parts.peers the traces that share its scale
- * @param {Content} [parts.above]
- * @param {Content} [parts.below]
- * @param {Content} [parts.underWords] says what `decorate` puts under each word
- * @param {import("./player.js").Decorate} [parts.decorate]
- */
-export function singleModelView(app, scope, { traceAt, peers, above, below, underWords, decorate }) {
-  /** @type {(state: State, map?: number[]) => number} */
-  const top = (state, map = mapsOf(traceAt(state))[shownStep(state, traceAt(state))]) =>
-    topFor(state, peers(state), map);
-  return [
-    stage(
-      app,
-      scope,
-      attentionPanel(app, scope, { name: "main", size: LARGE, traceAt, top }),
-      legend(scope, top, traceAt),
-      above,
-      modelControls(app, scope),
-      caption(app, scope, traceAt, { decorate }),
-      underWords,
-      transport(app, scope, traceAt),
-      wordFinding(scope, traceAt),
-      alternatives(scope, traceAt),
-      stepFigures(scope, traceAt),
-      below,
-      displayControls(app, scope, { scale: true }),
-    ),
-    control("filmstrip", filmstrip(app, scope, traceAt, top)),
-  ];
 }
 
 /** @type {(state: State, trace: Trace, peers: Trace[], under?: string[]) => Slide} */

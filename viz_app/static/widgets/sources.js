@@ -1,7 +1,7 @@
 // Choosing a photo: examples, a file, paste, drop and the camera.
 
 import { takePhoto } from "./camera.js";
-import { button, el, listen, rebuilt, scrollSidewaysTo } from "./dom.js";
+import { button, el, listen, rebuilt, scrollSidewaysTo, synced } from "./dom.js";
 
 /** @import { App, Scope } from "../core/contracts.js" */
 
@@ -9,7 +9,7 @@ import { button, el, listen, rebuilt, scrollSidewaysTo } from "./dom.js";
 function thumbnail(scope, kind, id, title, src, open) {
   const element = el(
     "button.example",
-    { type: "button", title, [`data-${kind}`]: id, onclick: () => open(id) },
+    { title, [`data-${kind}`]: id, onclick: () => open(id) },
     el("img", { src, alt: title, draggable: "false" }),
   );
   scope.watch(
@@ -41,13 +41,14 @@ export function sourceBar(app, scope) {
       ),
     ],
   );
-  return el(
+  const bar = el(
     "div.sources",
     photos,
     app.backend.can("upload") && ownPhotoControls(app),
     app.backend.whyStatic && el("p.note.why-static", `Uploads and experiments are off. ${app.backend.whyStatic}`),
     app.data.withheld && el("p.note.why-static", app.data.withheld),
   );
+  return synced(scope, bar, (state) => ({ hidden: state.lesson !== null || app.viewNamed(state.view).photoless }));
 }
 
 /** @type {(app: App, attributes: import("./dom.js").Attributes) => HTMLInputElement} */

@@ -8,7 +8,7 @@ import { el, fill, listen, onEscape } from "./dom.js";
 
 /** @type {(term: Term, label?: Content) => HTMLElement} */
 export const explained = ({ name, meaning }, label = name) =>
-  el("button.term", { type: "button", "data-term": name, title: meaning }, label);
+  el("button.term", { "data-term": name, title: meaning }, label);
 
 /**
  * A sentence in which the first mention of each of `terms` explains itself.

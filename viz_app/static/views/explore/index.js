@@ -2,16 +2,16 @@
 
 import { TERMS } from "../../core/glossary.js";
 import { lessonSteps } from "../../core/lesson.js";
-import { mapsOf, sharedTop, traceGrid } from "../../core/maps.js";
-import { isExternal, isNone, ownTrace, shownOverview, shownStep } from "../../core/traces.js";
+import { sharedTop, traceGrid } from "../../core/maps.js";
+import { isExternal, isNone, ownTrace, shownOverview } from "../../core/traces.js";
 import { describeTrace, percent } from "../../core/wording.js";
 import { aspectOf } from "../../draw/canvas.js";
-import { choice, colourChoice, detailsButton, drawingSettings, field, modelControls } from "../../widgets/controls.js";
-import { bound, control, el, rebuilt } from "../../widgets/dom.js";
+import { beamChoice, colourChoice, detailsButton, drawingSettings, modelControls } from "../../widgets/controls.js";
+import { bound, control, el, rebuilt, synced } from "../../widgets/dom.js";
 import { attentionPanel, LARGE, shaped, stage } from "../../widgets/panels.js";
 import { caption, filmstrip, overviewButton, transport } from "../../widgets/player.js";
 import { alternatives, legend, stepFigures } from "../../widgets/readouts.js";
-import { singleModelSlide, topFor, wordFinding } from "../../widgets/single.js";
+import { scaleTopOf, singleModelSlide, wordFinding } from "../../widgets/single.js";
 import { explained } from "../../widgets/terms.js";
 import { colourThing, summaryFinding, summarySlide, thingMaps } from "./summary.js";
 
@@ -38,9 +38,7 @@ const underWords = (trace) => trace.share?.map(percent) ?? trace.beta?.map((beta
 /** @type {(trace: Trace) => Term} */
 const underTerm = (trace) => (trace.share ? TERMS.share : TERMS.beta);
 
-/** @type {(state: State, map?: number[]) => number} */
-const top = (state, map = mapsOf(ownTrace(state))[shownStep(state, ownTrace(state))]) =>
-  topFor(state, state.scene.own, map);
+const top = scaleTopOf(ownTrace, (state) => state.scene.own);
 
 /**
  * A lesson's step opens those details that it lists. In front of a class, the numbers show only then.
@@ -116,14 +114,11 @@ export const exploreView = {
       ),
     );
     shaped(scope, element).classList.add("sat-explore");
-    scope.watch(
-      (state) => [shownOverview(state), ...shownUnder(state), aspectOf(state.scene) > WIDE],
-      (overview, under, wide) => {
-        element.classList.toggle("sat-panorama", wide);
-        element.dataset.shows = overview ?? "word";
-        words.classList.toggle("sat-bare", !under);
-      },
-    );
+    synced(scope, element, (state) => ({
+      ".panorama": aspectOf(state.scene) > WIDE,
+      "data-shows": shownOverview(state) ?? "word",
+    }));
+    synced(scope, words, (state) => ({ ".bare": !shownUnder(state)[0] }));
     return [
       element,
       detail("display", (inner, external) => settings(app, inner, external)),
@@ -153,32 +148,24 @@ const pictureKey = (app, scope) =>
  * @type {(scope: Scope) => HTMLElement}
  */
 function about(scope) {
-  const text = bound(
-    scope,
-    el("span.note"),
-    (state) => [ownTrace(state), state.scene.lineup],
-    (trace, lineup) => {
-      const { rows, columns } = traceGrid(trace);
-      const parts = [
-        !trace.model.name.includes(trace.label ?? "") && trace.label,
-        describeTrace(trace, lineup),
-        isExternal(trace) && `${rows} × ${columns} cells`,
-      ];
-      return parts.filter(Boolean).join(" · ");
-    },
-  );
+  const text = synced(scope, el("span.note"), (state) => {
+    const trace = ownTrace(state);
+    const { rows, columns } = traceGrid(trace);
+    const parts = [
+      !trace.model.name.includes(trace.label ?? "") && trace.label,
+      describeTrace(trace, state.scene.lineup),
+      isExternal(trace) && `${rows} × ${columns} cells`,
+    ];
+    return { text: parts.filter(Boolean).join(" · ") };
+  });
   return control("about", text);
 }
 
 /** @type {(app: App, scope: Scope, external: boolean) => HTMLElement} */
 function settings(app, scope, external) {
-  const widths = [1, 2, 3, 5, 10].map((value) => ({ value, label: String(value) }));
   const beam =
     !external &&
     app.canAsk("scene") &&
-    field(
-      explained(TERMS.beam, "Beam"),
-      choice(scope, "Beam width", widths, (state) => ownTrace(state).decoding?.beam, app.setBeam),
-    );
+    beamChoice(scope, "Beam", (state) => ownTrace(state).decoding?.beam, app.setBeam);
   return control("display", el("div.row.small", colourChoice(app, scope), drawingSettings(app, scope, true), beam));
 }

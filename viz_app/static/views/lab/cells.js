@@ -4,7 +4,7 @@ import { mapsOf, peakOf } from "../../core/maps.js";
 import { clamp } from "../../core/numbers.js";
 import { customSetting, wholeNumber } from "../../core/settings.js";
 import { gridSide, isNone, ownTrace, shownStep } from "../../core/traces.js";
-import { button, control } from "../../widgets/dom.js";
+import { button, control, synced } from "../../widgets/dom.js";
 import { cellAt } from "../../widgets/panels.js";
 
 /** @import { App, Scope } from "../../core/contracts.js" */
@@ -56,9 +56,6 @@ export function choosesCell(app, element) {
 /** @type {(app: App, scope: Scope) => HTMLElement} */
 export function releaseCell(app, scope) {
   const element = button("Follow the most attended cell", () => app.set({ chosenCell: null }));
-  scope.watch(
-    (state) => [state.chosenCell === null],
-    (free) => (element.hidden = free),
-  );
+  synced(scope, element, (state) => ({ hidden: state.chosenCell === null }));
   return control("release", element);
 }

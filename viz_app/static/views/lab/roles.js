@@ -1,8 +1,13 @@
-// Query, key and value have their colours in every equation.
+// Query, key and value have the same colours in every view. lab.css has them as --query, --key and --value.
 
 import { formula } from "../../widgets/dom.js";
 
-/** @type {Record<string, import("../../draw/roles.js").Role | undefined>} */
+/** @typedef {"query" | "key" | "value"} Role */
+
+/** On white. They are Okabe and Ito's vermilion, blue and green, dark enough for text. */
+export const ROLE_COLOURS = { query: "#b84700", key: "#0068a3", value: "#00755a" };
+
+/** @type {Record<string, Role | undefined>} */
 export const SYMBOL_ROLES = { Q: "query", q: "query", K: "key", k: "key", V: "value", a: "value" };
 
 /** @param {string} source */

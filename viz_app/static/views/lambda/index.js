@@ -10,16 +10,26 @@ import { paintCoverage } from "../../draw/coverage.js";
 import { COVERAGE_GROUND, COVERAGE_PALETTE } from "../../draw/palettes.js";
 import { comparisonPlayer, followFirstPanel, ONE_SENTENCE, ownCaptionLines } from "../../widgets/comparison.js";
 import { choice, displayControls, field } from "../../widgets/controls.js";
-import { bound, control, el, formula, rebuilt } from "../../widgets/dom.js";
+import { bound, control, el, formula, rebuilt, synced } from "../../widgets/dom.js";
 import { attentionPanel, credit, fitted, photoPanel, SMALL } from "../../widgets/panels.js";
 import { overviewButton } from "../../widgets/player.js";
 import { legend, ownCaption, ramp, shownWord } from "../../widgets/readouts.js";
 import { explained } from "../../widgets/terms.js";
-import { LAMBDA_STATE } from "./state.js";
 
 /** @import { App, Scope, SlidePanel, Term, View } from "../../core/contracts.js" */
 /** @import { State } from "../../core/state.js" */
 /** @import { Trace } from "../../core/types.js" */
+
+export const LAMBDA_STATE = {
+  kept: {
+    /** The name of the chosen family of models. Without one, it is the first. */
+    sweep: "",
+  },
+  perPhoto: {
+    /** Every model on the caption of the sweep's first, where that is not the shared sentence. */
+    sweepTraces: /** @type {Trace[] | null} */ (null),
+  },
+};
 
 const PENALTY = "The penalty asks every cell to get the same attention over a whole caption.";
 
@@ -89,17 +99,14 @@ export const lambdaView = {
           explained(UNEVEN, phrase("coverage")),
         );
         return [
-          rowHeading(inner, addedWords, el("div.legend", scale)),
+          rowHeading(inner, addedWords, el("div.row.note.legend", scale)),
           names.map((name) => coverageFigure(app, inner, name)),
           rowHeading(inner, oneWord, legend(inner, top, firstTrace)),
           names.map((name) => wordFigure(app, inner, name)),
         ];
       },
     );
-    scope.watch(
-      (state) => [lambdaTraces(state).length],
-      (count) => columns.style.setProperty("--models", String(count)),
-    );
+    synced(scope, columns, (state) => ({ "--models": lambdaTraces(state).length }));
     return [
       el(
         "div.screenful",
@@ -110,12 +117,12 @@ export const lambdaView = {
       control(
         "about",
         el(
-          "div.explanation",
+          "div.row.explanation",
           formula('"loss" = − "log " p(y ∣ a) + λ ∑_i {(1 − ∑_t α_{ti})}^2'),
           el("p", explained(TERMS.lambda, "The weight λ"), ` sets the penalty’s strength. ${PENALTY} ${ONE_SENTENCE}`),
         ),
       ),
-      el("div.under", displayControls(app, scope), credit(app, scope)),
+      el("div.row.spread.under", displayControls(app, scope), credit(app, scope)),
     ];
   },
 };
@@ -130,22 +137,12 @@ const rowHeading = (scope, text, key) =>
 
 /** @type {(app: App, scope: Scope) => HTMLElement | false} */
 function sweepChoice(app, scope) {
-  const options = app.state.scene.lineup.sweeps.map(({ name }) => ({ label: name, value: name }));
+  /** @type {[string, string][]} */
+  const options = app.state.scene.lineup.sweeps.map(({ name }) => [name, name]);
   /** @type {(state: State) => string} */
   const chosen = (state) => sweepOf(state)?.name ?? "";
-  return (
-    options.length > 1 &&
-    control(
-      "model",
-      el(
-        "div.small",
-        field(
-          "Sweep",
-          choice(scope, "Sweep", options, chosen, (sweep) => app.set({ sweep })),
-        ),
-      ),
-    )
-  );
+  const sweeps = choice(scope, "Sweep", options, chosen, (sweep) => app.set({ sweep }));
+  return options.length > 1 && control("model", el("div.small", field("Sweep", sweeps)));
 }
 
 /** @type {(app: App, scope: Scope, name: string) => HTMLElement} */

@@ -15,18 +15,28 @@ import {
   stepPanel,
 } from "../../widgets/comparison.js";
 import { displayControls, field } from "../../widgets/controls.js";
-import { bound, card, control, el, rebuilt } from "../../widgets/dom.js";
+import { bound, card, control, el, rebuilt, synced } from "../../widgets/dom.js";
 import { attentionPanel, credit, SMALL } from "../../widgets/panels.js";
 import { caption } from "../../widgets/player.js";
 import { legend, ownCaption } from "../../widgets/readouts.js";
 import { figure } from "../../widgets/terms.js";
-import { MODELS_STATE } from "./state.js";
 
 /** @import { App, Scope, View } from "../../core/contracts.js" */
 /** @import { State } from "../../core/state.js" */
 /** @import { Trace } from "../../core/types.js" */
 
 const AT_FIRST = 4;
+
+export const MODELS_STATE = {
+  kept: {
+    /** The names of the models that the visitor chose. */
+    compared: /** @type {string[]} */ ([]),
+  },
+  perPhoto: {
+    /** Every model on the first chosen one's caption, where that is not the shared sentence. */
+    comparedTraces: /** @type {Trace[] | null} */ (null),
+  },
+};
 
 /**
  * Whether all follow one sentence. The traces of a file may each have their own.
@@ -154,15 +164,10 @@ function toggle(app, scope, { model: { name } }) {
     const shown = chosen(app.state);
     app.set({ compared: shown.includes(name) ? shown.filter((other) => other !== name) : [...shown, name] });
   }
-  const element = el("button", { type: "button", onclick }, name);
-  scope.watch(
-    (state) => [chosen(state).includes(name), chosen(state).length],
-    (pressed, count) => {
-      element.setAttribute("aria-pressed", String(pressed));
-      element.disabled = pressed && count === 1;
-    },
-  );
-  return element;
+  return synced(scope, el("button", { onclick }, name), (state) => {
+    const pressed = chosen(state).includes(name);
+    return { "aria-pressed": pressed, disabled: pressed && chosen(state).length === 1 };
+  });
 }
 
 /** @type {View["slide"]} */

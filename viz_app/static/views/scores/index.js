@@ -111,7 +111,7 @@ const findingCards = (report, state) =>
   findings(report, state).map(({ key, question, answer, detail, plot }) =>
     el(
       "section.card",
-      { "aria-current": String(key === state.finding) },
+      { "aria-current": key === state.finding },
       el("p.note", question),
       el("h2", answer),
       el("p", withTerms(detail, MENTIONED)),

@@ -151,7 +151,7 @@ export function trainingCurves(report) {
       card(
         "Models",
         el(
-          "div.keys",
+          "div.row.keys",
           models.map((model, index) => swatch(colour(index), modelTitle(report.lineup, model.name))),
         ),
         series.length > 1 &&

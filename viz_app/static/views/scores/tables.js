@@ -51,12 +51,8 @@ function scoreCard(title, { models: all }, columns, note, references = []) {
     /** @param {ModelScores} other */
     const merit = (other) => Number(read(other)?.value.toFixed(digits)) * (better ?? 0);
     const merits = models.filter(read).map(merit);
-    return estimate(
-      read(model),
-      digits,
-      unit,
-      models.includes(model) && new Set(merits).size > 1 && merit(model) === Math.max(...merits),
-    );
+    const best = models.includes(model) && new Set(merits).size > 1 && merit(model) === Math.max(...merits);
+    return estimate(read(model), digits, unit, best);
   };
   const rows = [...models, ...references].map((model) => [
     markedName(model),

@@ -8,19 +8,35 @@ import { cellName, describeMap, glimpseOdds, modelTitle } from "../../core/wordi
 import { subjectStep } from "../../core/words.js";
 import { MOST_DOTS, paintGlimpse, paintSamples, paintStep } from "../../draw/attention.js";
 import { comparisonPlayer, givenNote, ONE_SENTENCE } from "../../widgets/comparison.js";
-import { displayControls, modelChoices, setting } from "../../widgets/controls.js";
-import { bound, button, card, control, el, fill, formula, rebuilt } from "../../widgets/dom.js";
+import { displayControls, editedMark, modelChoices, setting, slider } from "../../widgets/controls.js";
+import { bound, button, card, control, el, fill, formula, rebuilt, synced } from "../../widgets/dom.js";
 import { attentionPanel, credit, fitted, MEDIUM, photoPanel } from "../../widgets/panels.js";
 import { caption } from "../../widgets/player.js";
 import { halfReadout, legend, ownCaption, shownWord } from "../../widgets/readouts.js";
 import { explained, figure } from "../../widgets/terms.js";
 import { MOST_DRAWS, REWARD, rewardCards, rewardSlide } from "./reward.js";
 import { drawsFor, hardSide, softSide, top, unsampled } from "./sides.js";
-import { SOFT_HARD_STATE } from "./state.js";
 
 /** @import { App, Scope, Setting, View } from "../../core/contracts.js" */
 /** @import { State } from "../../core/state.js" */
 /** @import { Trace } from "../../core/types.js" */
+
+export const SOFT_HARD_STATE = {
+  kept: {
+    samples: 30,
+    /** Whether it shows how the hard model learns, in place of what the two models read. */
+    learn: false,
+  },
+  perPhoto: {
+    /** The seed that the hard model samples with, and what it then read. */
+    seed: /** @type {number | null} */ (null),
+    sampled: /** @type {Trace | null} */ (null),
+    /** Which of the word's draws is being rewarded, from 1. */
+    draw: 1,
+    /** The word's log-probability on reading each single cell, and on reading blends all along. */
+    said: /** @type {{by_cell: number[], soft: number} | null} */ (null),
+  },
+};
 
 const SAMPLE_COUNTS = [1, 2, 3, 5, 10, 20, 30, 50, 100, 200, 300, 500, 1000];
 
@@ -121,7 +137,7 @@ export const softHardView = {
     const parts = rebuilt(app, scope, el("div.screenful"), learning, (inner, learn) => [
       // A word's rewards are a question to the model, so the words neither play nor follow the pointer.
       learn
-        ? el("div.player", caption(app, inner, softSide, { hover: false }), givenNote(app, inner, softSide))
+        ? el("div.row.spread.player", caption(app, inner, softSide, { hover: false }), givenNote(app, inner, softSide))
         : comparisonPlayer(app, inner, softSide),
       el("div.columns.compared", learn ? rewardCards(app, inner) : readingCards(app, inner)),
     ]);
@@ -141,17 +157,15 @@ export const softHardView = {
 
 /** @type {(app: App, scope: Scope) => HTMLElement[]} */
 function readingCards(app, scope) {
-  app.keepAnswered(
-    scope,
-    "sampled",
-    "Sampling",
-    (state) => [unsampled(state), state.seed],
-    ({ text, model }, seed) => seed !== null && app.canAsk("follow") && { sentence: text, model: model.name, seed },
-    { question: "follow", take: ([trace]) => trace, hold: true },
-  );
+  /** @type {(state: State) => object | false} */
+  function request(state) {
+    const [{ text, model }, { seed }] = [unsampled(state), state];
+    return seed !== null && app.canAsk("follow") && { sentence: text, model: model.name, seed };
+  }
+  app.keepAnswered(scope, "sampled", "Sampling", request, { question: "follow", take: ([trace]) => trace, hold: true });
   const { lambdas, named } = modelChoices(app, scope, "soft", (state) => softSide(state).model.name);
   const soft = card(
-    [TITLES[0], edited(scope, softSide), equation("ẑ = β ∑_i α_i a_i")],
+    [TITLES[0], editedMark(scope, el("span.note"), softSide), equation("ẑ = β ∑_i α_i a_i")],
     fitted(scope, attentionPanel(app, scope, { name: "soft", size: MEDIUM, traceAt: softSide, top })),
     el(
       "div.result",
@@ -162,15 +176,6 @@ function readingCards(app, scope) {
   );
   return [soft, hardCard(app, scope), samplesCard(app, scope)];
 }
-
-/** @type {(scope: Scope, traceAt: (state: State) => Trace) => HTMLElement} */
-const edited = (scope, traceAt) =>
-  bound(
-    scope,
-    el("span.note"),
-    (state) => [traceAt(state).variant?.edited],
-    (is) => is && explained(TERMS.edited, "edited"),
-  );
 
 /** @param {string} source */
 const equation = (source) =>
@@ -183,12 +188,9 @@ function hardCard(app, scope) {
     context.canvas.setAttribute("aria-label", describeGlimpse(trace, step));
   });
   const likeliest = button("Most attended", () => app.set({ seed: null }));
-  scope.watch(
-    (state) => [state.seed],
-    (seed) => (likeliest.disabled = seed === null),
-  );
+  synced(scope, likeliest, (state) => ({ disabled: state.seed === null }));
   return card(
-    [TITLES[1], edited(scope, hardSide), equation("ẑ = β a_s")],
+    [TITLES[1], editedMark(scope, el("span.note"), hardSide), equation("ẑ = β a_s")],
     fitted(scope, canvas),
     el(
       "div.result",
@@ -211,13 +213,16 @@ function hardCard(app, scope) {
 
 /** @type {(app: App, scope: Scope) => HTMLElement} */
 function samplesCard(app, scope) {
-  const slider = el("input", {
-    type: "range",
-    min: 0,
-    max: SAMPLE_COUNTS.length - 1,
-    "aria-label": "Samples",
-    oninput: () => app.set({ samples: SAMPLE_COUNTS[slider.valueAsNumber] }),
-  });
+  const input = slider(
+    scope,
+    "Samples",
+    (stop) => app.set({ samples: SAMPLE_COUNTS[stop] }),
+    ({ samples }) => ({
+      max: SAMPLE_COUNTS.length - 1,
+      value: SAMPLE_COUNTS.indexOf(samples),
+      "aria-valuetext": samples,
+    }),
+  );
   const [count, gap, note] = [el("b.count"), el("span"), el("p.note")];
   const panel = { name: "histogram", size: MEDIUM, label: "Cells drawn at the hard model’s odds" };
   const canvas = photoPanel(
@@ -227,8 +232,6 @@ function samplesCard(app, scope) {
     (state) => [...shownWord(hardSide)(state), state.samples, top(state)],
     (context, trace, step, samples, scaleTop) => {
       paintSamples(context, mapsOf(trace)[step], drawsFor(trace, step, samples), scaleTop, app.state);
-      slider.value = String(SAMPLE_COUNTS.indexOf(samples));
-      slider.setAttribute("aria-valuetext", String(samples));
       fill(count, samples.toLocaleString("en"));
       fill(gap, distance(trace, step, samples));
       fill(
@@ -244,7 +247,7 @@ function samplesCard(app, scope) {
     fitted(scope, canvas),
     el(
       "div.result",
-      el("div.transport", el("span.label", "Samples"), control("samples", slider), count),
+      el("div.transport", el("span.label", "Samples"), control("samples", input), count),
       el("p.own", figure("Distance from its α", gap, TERMS.distance)),
       note,
     ),

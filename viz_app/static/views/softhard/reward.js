@@ -105,14 +105,11 @@ function drawArrow(context, cell, side, reward) {
 
 /** @type {(app: App, scope: Scope) => Content} */
 export function rewardCards(app, scope) {
-  /** @type {(state: State) => [State["scene"]["own"][number], number]} */
-  const pinned = (state) => [unsampled(state), pinnedStep(state, unsampled(state))];
-  app.keepAnswered(scope, "said", "Trying every cell", pinned, (trace, step) => ({ trace, step }), {
-    question: "what_if",
-    take: (answer) => answer.said,
-  });
+  /** @type {(state: State) => object} */
+  const pinned = (state) => ({ trace: unsampled(state), step: pinnedStep(state, unsampled(state)) });
+  app.keepAnswered(scope, "said", "Trying every cell", pinned, { question: "what_if", take: (answer) => answer.said });
   /** @type {(state: State) => unknown[]} */
-  const select = (state) => [...pinned(state), state.draw, state.said, top(state)];
+  const select = (state) => [...Object.values(pinned(state)), state.draw, state.said, top(state)];
   /** @type {(write: (told: ReturnType<typeof tellTrial>) => Content) => HTMLElement} */
   const telling = (write) => bound(scope, el("div.trial"), select, () => write(tellTrial(app.state)));
   const another = button("Draw another", () => app.set({ draw: (app.state.draw % MOST_DRAWS) + 1 }));

@@ -13,12 +13,22 @@ import { credit, fitted, MEDIUM, photoPanel } from "../../widgets/panels.js";
 import { caption } from "../../widgets/player.js";
 import { legend } from "../../widgets/readouts.js";
 import { PUSHED, SHARPNESS, SHARPNESS_SETTING, sharpnessSlider } from "./sharpness.js";
-import { WHY_STATE } from "./state.js";
 import { picturedThings, readingOf, sharpnessOf } from "./telling.js";
 
 /** @import { App, Content, Scope, SlidePanel, View } from "../../core/contracts.js" */
 /** @import { State } from "../../core/state.js" */
 /** @import { PageData, Report, Trace } from "../../core/types.js" */
+
+export const WHY_STATE = {
+  kept: {
+    /** What the soft model's scores are multiplied by. */
+    sharpness: 1,
+  },
+  perPhoto: {
+    /** The soft model's caption at that sharpness. */
+    sharpened: /** @type {Trace | null} */ (null),
+  },
+};
 
 /** @type {(state: State, kind: "none" | "soft") => Trace} */
 const trained = ({ scene }, kind) => tracesNamed(scene.own, scene.lineup[kind])[0];
@@ -77,15 +87,12 @@ export const whyView = {
   },
   slide,
   build(app, scope) {
-    app.keepAnswered(
-      scope,
-      "sharpened",
-      "Captioning at that sharpness",
-      (state) => [trained(state, "soft"), state.sharpness],
-      ({ model, decoding }, sharpness) =>
-        sharpness !== 1 && app.canAsk("sharpen") && { model: model.name, beam: decoding.beam, sharpness },
-      { question: "sharpen", hold: true },
-    );
+    /** @type {(state: State) => object | false} */
+    function request(state) {
+      const [{ model, decoding }, { sharpness }] = [trained(state, "soft"), state];
+      return sharpness !== 1 && app.canAsk("sharpen") && { model: model.name, beam: decoding.beam, sharpness };
+    }
+    app.keepAnswered(scope, "sharpened", "Captioning at that sharpness", request, { question: "sharpen", hold: true });
     const scores = scoresOf(app.state, app.data);
     return [
       el(
@@ -94,7 +101,7 @@ export const whyView = {
         bound(scope, el("p.why-remark", { "aria-live": "polite" }), (state) => [remark(state)], String),
         el("div.why-foot", scores && gains(scores), app.canAsk("sharpen") && sharpnessSlider(app, scope)),
       ),
-      el("div.under", legend(scope, top, softSide), displayControls(app, scope), credit(app, scope)),
+      el("div.row.spread.under", legend(scope, top, softSide), displayControls(app, scope), credit(app, scope)),
     ];
   },
 };

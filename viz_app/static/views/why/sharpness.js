@@ -1,7 +1,8 @@
 // The slider that reruns the soft model with its scores multiplied.
 
 import { customSetting } from "../../core/settings.js";
-import { control, el, fill } from "../../widgets/dom.js";
+import { slider } from "../../widgets/controls.js";
+import { control, el, synced } from "../../widgets/dom.js";
 import { explained } from "../../widgets/terms.js";
 import { printSharpness } from "./telling.js";
 
@@ -29,28 +30,23 @@ export const SHARPNESS_SETTING = customSetting(
 
 /** @type {(app: App, scope: Scope) => HTMLElement} */
 export function sharpnessSlider(app, scope) {
-  const slider = el("input", {
-    type: "range",
-    min: 0,
-    max: STOPS.length - 1,
-    "aria-label": "Sharpness",
-    oninput: () => app.set({ sharpness: STOPS[slider.valueAsNumber] }),
-  });
-  const number = el("b");
-  scope.watch(
-    (state) => [state.sharpness],
-    (sharpness) => {
-      slider.valueAsNumber = STOPS.findIndex((stop) => stop >= sharpness);
-      slider.setAttribute("aria-valuetext", String(sharpness));
-      fill(number, printSharpness(sharpness));
-    },
+  const input = slider(
+    scope,
+    "Sharpness",
+    (stop) => app.set({ sharpness: STOPS[stop] }),
+    ({ sharpness }) => ({
+      max: STOPS.length - 1,
+      value: STOPS.findIndex((stop) => stop >= sharpness),
+      "aria-valuetext": sharpness,
+    }),
   );
+  const number = synced(scope, el("b"), (state) => ({ text: printSharpness(state.sharpness) }));
   const marks = ["the average", "as trained", "one cell"].map((text) => el("span", text));
   return control(
     "sharpness",
     el(
       "section.card.sharpness",
-      el("div.dial", el("h2", explained(SHARPNESS), number), slider, el("div.marks.note", marks)),
+      el("div.dial", el("h2", explained(SHARPNESS), number), input, el("div.marks.note", marks)),
       el("p.note", PUSHED),
     ),
   );

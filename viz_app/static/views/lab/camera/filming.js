@@ -1,25 +1,16 @@
 // Captioning a camera's frames, one request at a time.
 
-import { contextOf, newCanvas } from "../../../draw/canvas.js";
-import { openStream } from "../../../widgets/camera.js";
+import { openStream, snapshotOf } from "../../../widgets/camera.js";
 
 /** @import { App, Asking, Scope } from "../../../core/contracts.js" */
 
 export const CAMERA_CHANNEL = "camera";
 const SENT_SIDE = 448; // More than the encoder reads, and far below the server's limit for a frame.
 
-/** @type {(source: CanvasImageSource, width: number, height: number) => HTMLCanvasElement} */
-function copyOf(source, width, height) {
-  const canvas = newCanvas(Math.round(width), Math.round(height));
-  const context = Object.assign(contextOf(canvas), { imageSmoothingQuality: "high" });
-  context.drawImage(source, 0, 0, canvas.width, canvas.height);
-  return canvas;
-}
-
 /** @type {(app: App, image: HTMLCanvasElement, options: Asking) => Promise<void>} */
 async function captionFrame(app, image, options) {
   const shrink = Math.min(1, SENT_SIDE / Math.max(image.width, image.height));
-  const jpeg = copyOf(image, shrink * image.width, shrink * image.height).toDataURL("image/jpeg", 0.8);
+  const jpeg = snapshotOf(image, shrink * image.width, shrink * image.height).toDataURL("image/jpeg", 0.8);
   const question = { jpeg, model: app.state.model, beam: 1 };
   const trace = await app.backend.ask("frame", question, { ...options, onPlace: () => {} });
   if (options.signal.aborted) return;
@@ -70,7 +61,7 @@ export function film(app, video) {
       await video.play();
       while (!signal.aborted) {
         if (!stream.active) throw new Error("The camera was switched off or unplugged.");
-        await captionFrame(app, copyOf(video, video.videoWidth, video.videoHeight), options);
+        await captionFrame(app, snapshotOf(video, video.videoWidth, video.videoHeight), options);
         if (signal.aborted) return;
         options.onStatus("");
         app.set({ camera: "live" });

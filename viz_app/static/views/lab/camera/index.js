@@ -9,8 +9,9 @@ import { findWord, subjectStep } from "../../../core/words.js";
 import { paintStep } from "../../../draw/attention.js";
 import { paintPhoto } from "../../../draw/canvas.js";
 import { drawPhoto } from "../../../draw/sheet.js";
+import { showSnapshot } from "../../../widgets/camera.js";
 import { displayControls, field, modelControls } from "../../../widgets/controls.js";
-import { bound, button, control, el, fill, listen } from "../../../widgets/dom.js";
+import { bound, button, control, el, listen, synced } from "../../../widgets/dom.js";
 import { LARGE, lookOf } from "../../../widgets/panels.js";
 import { legend } from "../../../widgets/readouts.js";
 import { uploadButton } from "../../../widgets/sources.js";
@@ -68,24 +69,19 @@ export const cameraView = {
     });
     keepFrameCaptioned(app, scope);
     const toggle = button("", () => (app.state.camera === "off" ? film(app, video) : stop()), { "data-primary": true });
-    const status = el("span.note");
-    scope.watch(
-      (state) => [state.camera],
-      (camera) => {
-        fill(toggle, camera === "off" ? "Start the camera" : "Stop the camera");
-        fill(status, STATUS[camera]);
-        video.hidden = camera === "off";
-      },
-    );
-    const finding = bound(
-      scope,
-      el("p.kept-word"),
-      (state) => [state.frame && findNoun(state.frame.own[0], state).finding],
-      (text) => text,
-    );
+    synced(scope, toggle, ({ camera }) => ({ text: camera === "off" ? "Start the camera" : "Stop the camera" }));
+    synced(scope, video, ({ camera }) => ({ hidden: camera === "off" }));
+    const status = synced(scope, el("span.note"), ({ camera }) => ({ text: STATUS[camera] }));
+    const finding = synced(scope, el("p.kept-word"), (state) => ({
+      text: state.frame && findNoun(state.frame.own[0], state).finding,
+    }));
     return el(
       "div.stage",
-      el("div.picture", el("div.viewfinder", framePanel(app, scope), video), el("div.under", legend(scope, top))),
+      el(
+        "div.picture",
+        el("div.viewfinder", framePanel(app, scope), video),
+        el("div.row.spread.under", legend(scope, top)),
+      ),
       el(
         "div.side",
         el("div.row.switch", toggle, app.backend.can("upload") && [keepButton(app, scope), uploadButton(app)], status),
@@ -124,9 +120,9 @@ const liveCaption = (app, scope) =>
       app.state.frame?.own[0].words.map((noun, step, words) => {
         const choose = () => app.set({ noun, nth: words.slice(0, step + 1).filter((word) => word === noun).length });
         // The next caption may replace a word between the press and its release, and then there is no click.
-        const attributes = { type: "button", "data-step": step, onclick: choose, onpointerdown: choose };
+        const attributes = { "data-step": step, onclick: choose, onpointerdown: choose };
         const kind = noun === "<end>" ? ".end" : "";
-        return el(`button.word${kind}`, { ...attributes, "aria-current": String(step === shown) }, noun);
+        return el(`button.word${kind}`, { ...attributes, "aria-current": step === shown }, noun);
       }),
   );
 
@@ -150,21 +146,13 @@ function nounField(app, scope) {
   return control("noun", field(explained(KEPT_WORD), input, el("span.note", "or choose one in the caption")));
 }
 
-/**
- * Opens the frame on screen as an ordinary photo, which every other view can work on.
- * @type {(app: App, scope: Scope) => HTMLElement}
- */
+/** @type {(app: App, scope: Scope) => HTMLElement} */
 function keepButton(app, scope) {
   const element = button("Explore this frame", () => {
     app.cancel(CAMERA_CHANNEL);
-    const image = /** @type {HTMLCanvasElement} */ (app.state.frame?.image);
-    image.toBlob((blob) => blob && app.showFile(new File([blob], "camera.jpg")), "image/jpeg", 0.92);
+    showSnapshot(app, /** @type {HTMLCanvasElement} */ (app.state.frame?.image));
   });
-  scope.watch(
-    (state) => [!state.frame],
-    (none) => (element.disabled = none),
-  );
-  return element;
+  return synced(scope, element, (state) => ({ disabled: !state.frame }));
 }
 
 /** @type {View["slide"]} */

@@ -2,7 +2,7 @@
 
 import { MAX_BEAM } from "../../../core/app.js";
 import { TERMS } from "../../../core/glossary.js";
-import { mapsOf, sharedTop } from "../../../core/maps.js";
+import { sharedTop } from "../../../core/maps.js";
 import { decimal } from "../../../core/numbers.js";
 import { wholeSetting } from "../../../core/settings.js";
 import { ownTrace, shownStep } from "../../../core/traces.js";
@@ -10,20 +10,19 @@ import { paintStep } from "../../../draw/attention.js";
 import { ACCENT, drawPhoto, INK, textWidth, writeLine } from "../../../draw/sheet.js";
 import { drawPlot } from "../../../widgets/charts.js";
 import { stepPanel } from "../../../widgets/comparison.js";
-import { choice, displayControls, field, modelControls } from "../../../widgets/controls.js";
-import { bound, control, el } from "../../../widgets/dom.js";
+import { beamChoice, displayControls, modelControls } from "../../../widgets/controls.js";
+import { control, el, rebuilt, synced } from "../../../widgets/dom.js";
 import { LARGE, SMALL, stage } from "../../../widgets/panels.js";
 import { caption } from "../../../widgets/player.js";
-import { legend } from "../../../widgets/readouts.js";
-import { topFor } from "../../../widgets/single.js";
+import { legend, shownWord } from "../../../widgets/readouts.js";
+import { scaleTopOf } from "../../../widgets/single.js";
 import { explained } from "../../../widgets/terms.js";
 import { nodeAt, searchTree, treePicture } from "./tree.js";
 
 /** @import { App, Context, Scope, Term, View } from "../../../core/contracts.js" */
 /** @import { State } from "../../../core/state.js" */
 /** @import { Trace } from "../../../core/types.js" */
-
-const WIDTHS = [1, 2, 3, 5, 10];
+/** @import { BeamSearch } from "../state.js" */
 
 /** @satisfies {Record<string, Term>} */
 const OWN_TERMS = {
@@ -48,11 +47,7 @@ const chosenIndex = ({ rank, beam_search }) => Math.min(rank, beam_search?.capti
 /** @type {(state: State) => Trace} */
 const chosenTrace = (state) => state.beam_search?.captions[chosenIndex(state)] ?? ownTrace(state);
 
-/** @type {(state: State) => number} */
-function top(state) {
-  const trace = chosenTrace(state);
-  return topFor(state, state.beam_search?.captions ?? [trace], mapsOf(trace)[shownStep(state, trace)]);
-}
+const top = scaleTopOf(chosenTrace, (state) => state.beam_search?.captions ?? [chosenTrace(state)]);
 
 /** @type {View} */
 export const captionsView = {
@@ -74,50 +69,23 @@ export const captionsView = {
     },
   slide,
   build(app, scope) {
-    app.keepAnswered(
-      scope,
-      "beam_search",
-      "Searching",
-      (state) => [state.model, widthOf(state)],
-      (model, beam) => ({ model, beam }),
-      { hold: true },
-    );
+    app.keepAnswered(scope, "beam_search", "Searching", (state) => ({ model: state.model, beam: widthOf(state) }), {
+      hold: true,
+    });
     /** @type {(name: string, size: number) => HTMLCanvasElement} */
     const map = (name, size) =>
-      stepPanel(app, scope, name, size, (state) => [
-        chosenTrace(state),
-        shownStep(state, chosenTrace(state)),
-        top(state),
-      ]);
-    const widths = choice(
-      scope,
-      "Beam width",
-      WIDTHS.map((value) => ({ value, label: value })),
-      widthOf,
-      (width) => app.set({ width, rank: 1 }),
-    );
-    const settings = el("div.row", control("width", field(explained(TERMS.beam), widths)), modelControls(app, scope));
+      stepPanel(app, scope, name, size, (state) => [...shownWord(chosenTrace)(state), top(state)]);
+    const widths = beamChoice(scope, TERMS.beam.name, widthOf, (width) => app.set({ width, rank: 1 }));
+    const side = [
+      el("div.row", control("width", widths), modelControls(app, scope)),
+      caption(app, scope, chosenTrace),
+      captionList(app, scope),
+    ];
+    /** @type {(state: State) => [number, number]} */
+    const shown = (state) => [chosenIndex(state), shownStep(state, chosenTrace(state))];
     return [
-      stage(
-        app,
-        scope,
-        map("main", LARGE),
-        legend(scope, top),
-        settings,
-        caption(app, scope, chosenTrace),
-        captionList(app, scope),
-      ),
-      control(
-        "tree",
-        el(
-          "section.card",
-          searchTree(app, scope, {
-            title: explained(OWN_TERMS.tree),
-            map: map("branch", SMALL),
-            shown: (state) => [chosenIndex(state), shownStep(state, chosenTrace(state))],
-          }),
-        ),
-      ),
+      stage(app, scope, map("main", LARGE), legend(scope, top), side),
+      control("tree", searchTree(app, scope, explained(OWN_TERMS.tree), map("branch", SMALL), shown)),
       displayControls(app, scope, { scale: true }),
     ];
   },
@@ -125,36 +93,26 @@ export const captionsView = {
 
 /** @type {(app: App, scope: Scope) => HTMLElement} */
 function captionList(app, scope) {
-  const list = bound(
+  /** @type {(inner: Scope, captions: BeamSearch["captions"], index: number) => HTMLElement} */
+  function row(inner, captions, index) {
+    const { words, text, score, truncated } = captions[index];
+    const marked = words
+      .filter((word) => word !== "<end>")
+      .map((word) => [/^['’]/.test(word) ? "" : " ", captions[0].words.includes(word) ? word : el("b", word)]);
+    const element = el(
+      "button",
+      { onclick: () => app.set({ rank: index + 1, preview: null }) },
+      el("span.number", decimal(score)),
+      el("span", marked, truncated && " …", text === ownTrace(app.state).text && el("span.note", " (as in Explore)")),
+    );
+    return synced(inner, element, (state) => ({ "aria-pressed": index === chosenIndex(state) }));
+  }
+  const list = rebuilt(
+    app,
     scope,
     el("div.captions", { role: "group", "aria-label": "Finished captions" }),
     (state) => [state.beam_search],
-    (answer) =>
-      answer?.captions.map(({ words, text, score, truncated }, index) =>
-        el(
-          "button",
-          { type: "button", onclick: () => app.set({ rank: index + 1, preview: null }) },
-          el("span.number", decimal(score)),
-          el(
-            "span",
-            words
-              .filter((word) => word !== "<end>")
-              .map((word) => [
-                /^['’]/.test(word) ? "" : " ",
-                answer.captions[0].words.includes(word) ? word : el("b", word),
-              ]),
-            truncated && " …",
-            text === ownTrace(app.state).text && el("span.note", " (as in Explore)"),
-          ),
-        ),
-      ),
-  );
-  scope.watch(
-    (state) => [chosenIndex(state), state.beam_search],
-    (chosen) => {
-      for (const [index, row] of [...list.children].entries())
-        row.setAttribute("aria-pressed", String(index === chosen));
-    },
+    (inner, answer) => answer?.captions.map((_, index) => row(inner, answer.captions, index)),
   );
   return el("div", el("h2.subheading", "The finished captions, by ", explained(OWN_TERMS.score, "score")), list);
 }

@@ -2,7 +2,7 @@
 
 import { clamp, decimal, range, remembered, sum } from "../../../core/numbers.js";
 import { ACCENT, FAINT_INK, INK, newSheet, textWidth } from "../../../draw/sheet.js";
-import { el, fill, rebuilt, svg } from "../../../widgets/dom.js";
+import { card, el, fill, rebuilt, svg } from "../../../widgets/dom.js";
 
 /** @import { App, Content, Scope } from "../../../core/contracts.js" */
 /** @import { State } from "../../../core/state.js" */
@@ -108,19 +108,12 @@ export function treePicture(answer, { downwards = false, line = 26, choose } = {
   }
 
   const [width, height] = xy(startOf(columns.length) - GAP, rows * breadth);
+  const [edges, words] = [parts.map(({ edge }) => edge), parts.map(({ word }) => word)];
   const picture = svg(
     "svg",
-    { viewBox: `0 0 ${width} ${height}`, "font-family": "system-ui, sans-serif", style: `--ems: ${width / SIZE}` },
-    svg(
-      "g",
-      { fill: "none" },
-      parts.map(({ edge }) => edge),
-    ),
-    svg(
-      "g",
-      { "font-size": SIZE, "text-anchor": "middle" },
-      parts.map(({ word }) => word),
-    ),
+    { viewBox: `0 0 ${width} ${height}`, "font-family": "system-ui, sans-serif", "--ems": width / SIZE },
+    svg("g", { fill: "none" }, edges),
+    svg("g", { "font-size": SIZE, "text-anchor": "middle" }, words),
   );
   return { picture, mark };
 }
@@ -130,14 +123,10 @@ export const nodeAt = (answer, caption, step) =>
   layoutOf(answer).columns[step]?.find(({ captions }) => captions.includes(caption));
 
 /**
- * @param {App} app
- * @param {Scope} scope
- * @param {object} given
- * @param {Content} given.title
- * @param {HTMLElement} given.map the shown word's map, for a screen on which the large one is out of sight
- * @param {(state: State) => [caption: number, step: number]} given.shown
+ * `map` is the shown word's, for a screen on which the large one is out of sight.
+ * @type {(app: App, scope: Scope, title: Content, map: HTMLElement, shown: (state: State) => [caption: number, step: number]) => HTMLElement}
  */
-export function searchTree(app, scope, { title, map, shown }) {
+export function searchTree(app, scope, title, map, shown) {
   const note = el("p.note", { "aria-live": "polite" });
   const tree = el("div.tree", { role: "group", "aria-label": "Search tree" });
   rebuilt(
@@ -168,5 +157,5 @@ export function searchTree(app, scope, { title, map, shown }) {
       return picture;
     },
   );
-  return [el("h2", title, el("span.note", HINT)), tree, el("div.branch", map, note)];
+  return card([title, el("span.note", HINT)], tree, el("div.branch", map, note));
 }

@@ -36,15 +36,10 @@ export const stepView = {
   slide: diagramSlide,
   sheet: diagramSheet,
   build(app, scope) {
-    app.keepAnswered(
-      scope,
-      "opened",
-      "Opening the model",
-      (state) => [ownTrace(state)],
-      (trace) => app.canAsk("open_caption") && { trace },
-      { question: "open_caption" },
-    );
-    const details = bound(scope, el("section.details"), diagramInputs, () => {
+    /** @type {(state: State) => object | false} */
+    const request = (state) => app.canAsk("open_caption") && { trace: ownTrace(state) };
+    app.keepAnswered(scope, "opened", "Opening the model", request, { question: "open_caption" });
+    const details = bound(scope, el("section.row.spread.details"), diagramInputs, () => {
       const [values, { stage }] = [stepValues(app.state), app.state];
       return stage ? opened(detailsOf(stage, values)) : overview(values);
     });
@@ -53,7 +48,7 @@ export const stepView = {
       if (app.state.stage) details.scrollIntoView({ block: "nearest" });
     });
     return [
-      el("div.player", caption(app, scope, ownTrace), control("transport", transport(app, scope, ownTrace))),
+      el("div.row.spread.player", caption(app, scope, ownTrace), control("transport", transport(app, scope, ownTrace))),
       board,
       control("details", details),
       !app.canAsk("open_caption") &&
@@ -68,7 +63,7 @@ export const stepView = {
         displayControls(app, scope),
       ),
       el(
-        "div.under",
+        "div.row.spread.under",
         legend(scope, (state) => sharedTop(state.scene.own)),
         credit(app, scope),
       ),
@@ -101,9 +96,9 @@ function overview(values) {
 function opened({ title, equations, meaning, figures, vectors }) {
   const few = vectors.length < 3;
   return [
-    el("div", el("h2", title), el("div.equation", equations.map(colouredFormula))),
+    el("div", el("h2", title), el("div.row.equation", equations.map(colouredFormula))),
     el(
-      "div.numbers",
+      "div.row.numbers",
       el(
         few ? "div" : "div.vectors",
         vectors.map((vector) => {
@@ -159,9 +154,7 @@ function themeOf(element) {
 function diagramBoard(app, scope, choose) {
   const titles = stageTitles(gridSide(app.state));
   const canvas = el("canvas", { role: "img", "data-view": "main" });
-  const buttons = STAGES.map((stage) =>
-    el("button", { type: "button", "aria-label": titles[stage], onclick: () => choose(stage) }),
-  );
+  const buttons = STAGES.map((stage) => el("button", { "aria-label": titles[stage], onclick: () => choose(stage) }));
   const maps = MAPS.map((stage) => {
     const label = `${titles[stage]}: arrow keys move between its cells`;
     return choosesCell(app, el("div", { role: "application", "aria-label": label, "data-map": stage }));

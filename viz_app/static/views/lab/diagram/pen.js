@@ -2,8 +2,8 @@
 
 import { contextOf, newCanvas, paintValues } from "../../../draw/canvas.js";
 import { tintPalette } from "../../../draw/palettes.js";
-import { ROLE_COLOURS, ROLE_PALETTES } from "../../../draw/roles.js";
 import { ACCENT, FAINT_INK, INK, textWidth } from "../../../draw/sheet.js";
+import { ROLE_COLOURS } from "../roles.js";
 
 /** @import { Context } from "../../../core/contracts.js" */
 /** @import { Box, Point } from "./plans.js" */
@@ -23,10 +23,13 @@ export const ON_WHITE = {
 
 /** @typedef {typeof ON_WHITE} Theme */
 /** @typedef {ReturnType<typeof newPen>} Pen */
-/** @typedef {keyof typeof STRIP_PALETTES} Tint */
+/** @typedef {import("../roles.js").Role | "plain"} Tint */
 /** @typedef {{colour?: string, bold?: boolean, align?: CanvasTextAlign, most?: number, size?: number}} Writing */
 
-const STRIP_PALETTES = { ...ROLE_PALETTES, plain: tintPalette(ACCENT) };
+/** For signed numbers: grey is negative, white is 0, and the tint is positive. */
+const STRIP_PALETTES = Object.fromEntries(
+  Object.entries({ ...ROLE_COLOURS, plain: ACCENT }).map(([tint, colour]) => [tint, tintPalette(colour)]),
+);
 
 /**
  * Stretches signed numbers over a canvas. The ends of the palette are ±`limit`.

@@ -2,9 +2,9 @@
 
 import { ownTrace } from "../../../core/traces.js";
 import { describeTrace } from "../../../core/wording.js";
+import { drawSheet } from "../../../draw/grid.js";
 import { FAINT_INK, wrapText, writeLine } from "../../../draw/sheet.js";
 import { SYMBOL_ROLES } from "../roles.js";
-import { drawWordSheet } from "../sheet.js";
 import { paintDiagram, stageTitles } from "./paint.js";
 import { newPen, ON_WHITE } from "./pen.js";
 import { WIDE } from "./plans.js";
@@ -89,14 +89,12 @@ function writeFormula(context, source, x, y, size) {
 
 /** @type {NonNullable<View["sheet"]>} */
 export async function diagramSheet(state, ask, credit) {
-  const { source } = state;
-  const opened = state.opened ?? (source && (await ask("open_caption", { source, trace: ownTrace(state) })));
-  /** @param {number} step */
-  const valuesAt = (step) => stepValues({ ...state, opened, step, preview: null, cell: null });
-  return drawWordSheet(state, credit, {
-    columns: 2,
-    size: [1400, (1400 * WIDE.height) / WIDE.width],
-    draw: (context, step) => paintDiagram(context, 1400, WIDE, valuesAt(step), ON_WHITE),
-    top: valuesAt(0).top,
-  });
+  const [{ source }, trace] = [state, ownTrace(state)];
+  const opened = state.opened ?? (source && (await ask("open_caption", { source, trace })));
+  const steps = trace.words.map((_, step) => stepValues({ ...state, opened, step, preview: null, cell: null }));
+  const tiles = steps.map(
+    (values) => (/** @type {Context} */ context) => paintDiagram(context, 1400, WIDE, values, ON_WHITE),
+  );
+  const size = [1400, (1400 * WIDE.height) / WIDE.width + LINE / 2];
+  return drawSheet(state, [{ trace, tiles }], { columns: 2, size, top: steps[0].top, credit });
 }

@@ -6,8 +6,12 @@ import { sum } from "../../../core/numbers.js";
 import { isExternal, ownTrace, traceOf } from "../../../core/traces.js";
 import { percent } from "../../../core/wording.js";
 import { isThing, subjectStep } from "../../../core/words.js";
-import { bound, button, control, el } from "../../../widgets/dom.js";
-import { singleModelSlide, singleModelView } from "../../../widgets/single.js";
+import { displayControls, modelControls } from "../../../widgets/controls.js";
+import { bound, button, control, el, synced } from "../../../widgets/dom.js";
+import { attentionPanel, LARGE, stage } from "../../../widgets/panels.js";
+import { caption, filmstrip, transport } from "../../../widgets/player.js";
+import { alternatives, legend, stepFigures } from "../../../widgets/readouts.js";
+import { scaleTopOf, singleModelSlide, wordFinding } from "../../../widgets/single.js";
 import { explained } from "../../../widgets/terms.js";
 
 /** @import { App, Scope, View } from "../../../core/contracts.js" */
@@ -120,16 +124,31 @@ export const followView = {
         ),
       ],
     );
-    return singleModelView(app, scope, {
-      traceAt: followedTrace,
-      peers: followedTraces,
-      above: app.canAsk("follow") && sentenceForm(app, scope),
-      underWords,
+    const words = caption(app, scope, followedTrace, {
       decorate(element, trace, step) {
         element.dataset.under = probabilities(trace)[step];
         element.classList.toggle("sat-doubted", doubtedSteps(trace).includes(step));
       },
     });
+    const top = scaleTopOf(followedTrace, followedTraces);
+    return [
+      stage(
+        app,
+        scope,
+        attentionPanel(app, scope, { name: "main", size: LARGE, traceAt: followedTrace, top }),
+        legend(scope, top, followedTrace),
+        app.canAsk("follow") && sentenceForm(app, scope),
+        modelControls(app, scope),
+        words,
+        underWords,
+        transport(app, scope, followedTrace),
+        wordFinding(scope, followedTrace),
+        alternatives(scope, followedTrace),
+        stepFigures(scope, followedTrace),
+        displayControls(app, scope, { scale: true }),
+      ),
+      control("filmstrip", filmstrip(app, scope, followedTrace, top)),
+    ];
   },
 };
 
@@ -144,15 +163,17 @@ function sentenceForm(app, scope) {
     enterkeyhint: "go",
     placeholder: `Any caption, true or false (up to ${app.backend.limits.maxWords} words)`,
   });
-  scope.watch(
-    (state) => [state.followed],
-    (followed) => (input.value = followed?.[0].decoding.sentence ?? ""),
-  );
+  synced(scope, input, ({ followed }) => ({ value: followed?.[0].decoding.sentence ?? "" }));
   /** @param {SubmitEvent} event */
   function onsubmit(event) {
     event.preventDefault();
     app.follow(input.value, (followed) => ({ playing: false, step: openingStep(traceOf(followed, app.state.model)) }));
   }
-  const form = el("form.sentence", { onsubmit }, input, el("button.button", { "data-primary": true }, "Follow"));
+  const form = el(
+    "form.sentence",
+    { onsubmit },
+    input,
+    el("button.button", { type: "submit", "data-primary": true }, "Follow"),
+  );
   return control("sentence", form);
 }

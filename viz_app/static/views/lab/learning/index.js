@@ -11,11 +11,11 @@ import { paintPhoto } from "../../../draw/canvas.js";
 import { SERIES_COLOURS } from "../../../draw/palettes.js";
 import { drawPlot, linePlot } from "../../../widgets/charts.js";
 import { stepPanel } from "../../../widgets/comparison.js";
-import { displayControls } from "../../../widgets/controls.js";
-import { bound, button, control, el, fill } from "../../../widgets/dom.js";
+import { displayControls, slider } from "../../../widgets/controls.js";
+import { bound, button, control, el, fill, synced } from "../../../widgets/dom.js";
 import { LARGE, lookOf, stage, THUMBNAIL } from "../../../widgets/panels.js";
 import { caption } from "../../../widgets/player.js";
-import { halfReadout, legend } from "../../../widgets/readouts.js";
+import { halfReadout, legend, shownWord } from "../../../widgets/readouts.js";
 import { topFor } from "../../../widgets/single.js";
 import { explained } from "../../../widgets/terms.js";
 import { LEARNING_VERSION, snapshotTraces, storedAs } from "./snapshots.js";
@@ -124,13 +124,8 @@ export const learningView = {
     const record = app.data.lab?.learning;
     app.set({ learning: record });
     const [snapshots, invitation] = [el("div.result", snapshotStage(app, scope, record)), photoChoice(app, record)];
-    scope.watch(
-      (state) => [Boolean(tracesOf(state))],
-      (stored) => {
-        snapshots.hidden = !stored;
-        invitation.hidden = stored;
-      },
-    );
+    synced(scope, snapshots, (state) => ({ hidden: !tracesOf(state) }));
+    synced(scope, invitation, (state) => ({ hidden: Boolean(tracesOf(state)) }));
     return [snapshots, invitation];
   },
 };
@@ -150,11 +145,7 @@ function photoChoice(app, record) {
 
 /** @type {(app: App, scope: Scope, record: LearningRecord) => Content} */
 function snapshotStage(app, scope, record) {
-  const canvas = stepPanel(app, scope, "main", LARGE, (state) => [
-    shownTrace(state),
-    shownStep(state, shownTrace(state)),
-    top(state),
-  ]);
+  const canvas = stepPanel(app, scope, "main", LARGE, (state) => [...shownWord(shownTrace)(state), top(state)]);
   const own = bound(
     scope,
     el("p.babble"),
@@ -197,28 +188,24 @@ const chooseSnapshot = (app, index) => app.set({ snapshot: index + 1, replaying:
 /** @type {(app: App, scope: Scope, record: LearningRecord) => HTMLElement} */
 function trainingSlider(app, scope, record) {
   const last = record.snapshots.length - 1;
-  const slider = el("input", {
-    type: "range",
-    min: 0,
-    max: last,
-    "aria-label": "Training step",
-    oninput: () => chooseSnapshot(app, slider.valueAsNumber),
-  });
+  /** @type {(state: State) => string} */
+  const stepAt = (state) => printStep(record.snapshots[shownIndex(state)].step);
+  const input = slider(
+    scope,
+    "Training step",
+    (index) => chooseSnapshot(app, index),
+    (state) => ({ max: last, value: shownIndex(state), "aria-valuetext": `Step ${stepAt(state)}` }),
+  );
   const toggle = () => {
     const { replaying, snapshot } = app.state;
     app.set({ replaying: !replaying, snapshot: shownIndex(app.state) === last ? 1 : snapshot });
   };
   const play = button("", toggle, { "data-primary": true });
-  const place = el("span");
-  scope.watch(
-    (state) => [shownIndex(state)],
-    (index) => {
-      const step = printStep(record.snapshots[index].step);
-      slider.valueAsNumber = index;
-      slider.setAttribute("aria-valuetext", `Step ${step}`);
-      fill(place, el("b", step), " ", el("span.note", stageOfTraining(record, index)));
-    },
-  );
+  const place = [
+    synced(scope, el("b"), (state) => ({ text: stepAt(state) })),
+    " ",
+    synced(scope, el("span.note"), (state) => ({ text: stageOfTraining(record, shownIndex(state)) })),
+  ];
   let timer = 0;
   const advance = () => app.set({ snapshot: app.state.snapshot + 1, replaying: app.state.snapshot < last });
   scope.watch(
@@ -230,7 +217,7 @@ function trainingSlider(app, scope, record) {
     },
   );
   scope.onEnd(() => clearInterval(timer));
-  return el("div.training", el("p", explained(OWN_TERMS.step), " ", place), el("div.transport", play, slider));
+  return el("div.training", el("p", explained(OWN_TERMS.step), " ", place), el("div.transport", play, input));
 }
 
 /**
@@ -239,14 +226,16 @@ function trainingSlider(app, scope, record) {
  */
 function snapshotStrip(app, scope, { snapshots }) {
   const canvases = snapshots.map(() => el("canvas.photo", { "aria-hidden": "true" }));
-  const frames = snapshots.map(({ step }, index) =>
-    el(
+  const frames = snapshots.map(({ step }, index) => {
+    const label = el("span.clip", printStep(step));
+    const frame = el(
       "button.frame",
-      { type: "button", tabindex: -1, onclick: () => chooseSnapshot(app, index) },
+      { tabindex: -1, onclick: () => chooseSnapshot(app, index) },
       canvases[index],
-      el("span.clip", printStep(step)),
-    ),
-  );
+      label,
+    );
+    return synced(scope, frame, (state) => ({ "aria-current": index === shownIndex(state) }));
+  });
   // A dozen maps are too slow to redraw for each word that the pointer crosses, so the strip shows the pinned one.
   scope.watch(
     (state) => [tracesOf(state), state.step, state.scale, ...lookOf(state)],
@@ -256,12 +245,6 @@ function snapshotStrip(app, scope, { snapshots }) {
         const context = paintPhoto(canvases[index], state.scene, THUMBNAIL);
         paintStep(context, trace, shownStep(state, trace), top(state, trace), state);
       }
-    },
-  );
-  scope.watch(
-    (state) => [shownIndex(state)],
-    (shown) => {
-      for (const [index, frame] of frames.entries()) frame.setAttribute("aria-current", String(index === shown));
     },
   );
   return el("div.filmstrip", { role: "group", tabindex: 0, "aria-label": "One map per snapshot" }, frames);

@@ -9,7 +9,7 @@ import { paintSteeredStep, paintStep } from "../../../draw/attention.js";
 import { markRegion } from "../../../draw/marks.js";
 import { stepPanel } from "../../../widgets/comparison.js";
 import { choice, displayControls, field, modelControls } from "../../../widgets/controls.js";
-import { bound, button, card, control, el, fill, rebuilt } from "../../../widgets/dom.js";
+import { bound, button, card, control, el, fill, rebuilt, synced } from "../../../widgets/dom.js";
 import { credit, fitted, MEDIUM, photoPanel } from "../../../widgets/panels.js";
 import { caption } from "../../../widgets/player.js";
 import { legend } from "../../../widgets/readouts.js";
@@ -95,19 +95,13 @@ export const steerView = {
     );
     const cards = RESULTS.map((result) => resultCard(app, scope, result));
     const layout = el("div.steering", before, cards);
-    scope.watch(
-      (state) => [state.hiding],
-      (both) => {
-        layout.classList.toggle("sat-both", both);
-        for (const [index, result] of RESULTS.entries()) cards[index].hidden = result.hides && !both;
-      },
-    );
+    synced(scope, layout, (state) => ({ ".both": state.hiding }));
     return el(
       "div.screenful",
       el("div.row.steer-settings", regionSettings(app, scope), modelControls(app, scope)),
       layout,
       control("rates", explanation(app, scope)),
-      el("div.under", legend(scope, topOf), displayControls(app, scope), credit(app, scope)),
+      el("div.row.spread.under", legend(scope, topOf), displayControls(app, scope), credit(app, scope)),
     );
   },
 };
@@ -128,35 +122,30 @@ function regionSettings(app, scope) {
       start.selectedIndex = first;
     },
   );
-  const options = [
-    { value: false, label: "Never look here" },
-    { value: true, label: "Look only here" },
+  /** @type {[boolean, string][]} */
+  const kinds = [
+    [false, "Never look here"],
+    [true, "Look only here"],
   ];
   const kind = choice(
     scope,
     "Steering",
-    options,
+    kinds,
     (state) => state.only,
     (only) => app.set({ only, picked: [] }),
   );
   const another = button("Another control", () => app.set({ controlSeed: app.state.controlSeed + 1, picked: [] }));
   // Half of the photo leaves its control no choice but the other half.
-  scope.watch(
-    (state) => [Boolean(obstacle(state)) || 2 * state.painted.length === gridSide(state) ** 2],
-    (fixed) => (another.disabled = fixed),
-  );
+  synced(scope, another, (state) => ({
+    disabled: Boolean(obstacle(state)) || 2 * state.painted.length === gridSide(state) ** 2,
+  }));
   return [control("paint", kind), control("paint", el("div.row.small", field("Steer from", start), another))];
 }
 
 /** @type {(app: App, scope: Scope, result: Result) => HTMLElement} */
 function resultCard(app, scope, result) {
   const term = result.isControl ? STEER_TERMS.control : result.hides ? STEER_TERMS.hiding : STEER_TERMS.steering;
-  const title = bound(
-    scope,
-    el("span"),
-    (state) => [titleOf(result, state)],
-    (text) => explained(term, text),
-  );
+  const title = synced(scope, explained(term), (state) => ({ text: titleOf(result, state) }));
   const body = rebuilt(
     app,
     scope,
@@ -170,9 +159,8 @@ function resultCard(app, scope, result) {
             el("p.note", reason),
           ],
   );
-  const element = card(title, body);
-  element.dataset.result = result.name;
-  return element;
+  const element = card(el("span", title), body);
+  return synced(scope, element, (state) => ({ "data-result": result.name, hidden: result.hides && !state.hiding }));
 }
 
 /** @type {(app: App, scope: Scope, result: Result, trace: Trace) => HTMLElement[]} */
@@ -180,14 +168,10 @@ function outcome(app, scope, result, trace) {
   /** @type {(state: State) => number} */
   const shown = (state) => resultStep(state, result, trace);
   const canvas = stepPanel(app, scope, result.name, MEDIUM, (state) => [trace, shown(state), topOf(state)]);
-  const verdict = el("p.verdict");
-  scope.watch(
-    (state) => [shownStep(state, ownTrace(state))],
-    () => {
-      const { text, gone } = verdictOf(app.state, result, trace);
-      fill(verdict, text).classList.toggle("sat-gone", gone);
-    },
-  );
+  const verdict = synced(scope, el("p.verdict"), (state) => {
+    const { text, gone } = verdictOf(state, result, trace);
+    return { text, ".gone": gone };
+  });
   const before = baselineOf(app.state, result).words;
   const words = caption(app, scope, () => trace, {
     main: false,

@@ -5,7 +5,7 @@ import { range, sum } from "../../../core/numbers.js";
 import { REGIONS, regionCells } from "../../../core/regions.js";
 import { gridSide, isNone, ownTrace } from "../../../core/traces.js";
 import { isThing } from "../../../core/words.js";
-import { button, control, el } from "../../../widgets/dom.js";
+import { button, control, el, synced } from "../../../widgets/dom.js";
 import { cellAt } from "../../../widgets/panels.js";
 
 /** @import { App, Scope } from "../../../core/contracts.js" */
@@ -83,13 +83,8 @@ export function paintTools(app, scope) {
     app.set({ painted: strokes.at(-1) ?? [], strokes: strokes.slice(0, -1), picked: [] });
   });
   const clear = button("Clear", () => repaint(app, []));
-  scope.watch(
-    (state) => [state.strokes.length, state.painted.length],
-    (strokes, painted) => {
-      undo.disabled = strokes === 0;
-      clear.disabled = painted === 0;
-    },
-  );
+  synced(scope, undo, (state) => ({ disabled: state.strokes.length === 0 }));
+  synced(scope, clear, (state) => ({ disabled: state.painted.length === 0 }));
   const halves = Object.keys(REGIONS).map((name) =>
     button(name, () => repaint(app, regionCells(name, gridSide(app.state)))),
   );

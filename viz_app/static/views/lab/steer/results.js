@@ -1,6 +1,6 @@
 // The questions that a painted region leads to, and what the screen and the saved files say of each answer.
 
-import { range } from "../../../core/numbers.js";
+import { range, remembered } from "../../../core/numbers.js";
 import { gridSide, isNone, ownTrace, shownStep } from "../../../core/traces.js";
 import { isSameWord, isThing, sameWord } from "../../../core/words.js";
 
@@ -111,40 +111,25 @@ export const obstacle = (state) =>
 
 /** @type {(app: App, scope: Scope) => void} */
 export function keepResults(app, scope) {
-  /** @type {(more: object) => object | false} */
-  function withRegion(more) {
-    const { painted, only, controlSeed } = app.state;
-    const cells = range(gridSide(app.state) ** 2).map((cell) => painted.includes(cell));
-    return !obstacle(app.state) && { painted: cells, only, seed: controlSeed, ...more };
+  // One mask for each region, so that a request is sent again only when the region is another.
+  const maskOf = remembered((/** @type {number[]} */ painted) =>
+    range(gridSide(app.state) ** 2).map((cell) => painted.includes(cell)),
+  );
+  /** @type {(state: State, more: object) => object | false} */
+  const withRegion = (state, more) => !obstacle(state) && { painted: maskOf(state.painted), only: state.only, ...more };
+  /** @type {(state: State, part: string, seed: number) => object | false} */
+  function hiding(state, part, seed) {
+    const { model, decoding } = ownTrace(state);
+    return state.hiding && withRegion(state, { model: model.name, beam: decoding.beam, part, seed });
   }
-  /** @type {(part: string) => object | false} */
-  function hiding(part) {
-    const { model, decoding } = ownTrace(app.state);
-    return withRegion({ model: model.name, beam: decoding.beam, part });
-  }
-  app.keepAnswered(
-    scope,
-    "steer",
-    "Steering",
-    (state) => [ownTrace(state), firstSteered(state), state.painted, state.only, state.controlSeed],
-    (trace, step) => withRegion({ trace, step }),
+  app.keepAnswered(scope, "steer", "Steering", (state) =>
+    withRegion(state, { trace: ownTrace(state), step: firstSteered(state), seed: state.controlSeed }),
   );
   // Each hidden region needs a pass of the encoder, so the painted one is shown before its control is asked for.
-  app.keepAnswered(
-    scope,
-    "hide",
-    "Hiding the region",
-    (state) => [state.hiding, ownTrace(state), state.painted, state.only],
-    (wanted) => wanted && hiding("after"),
-  );
-  app.keepAnswered(
-    scope,
-    "hideControl",
-    "Hiding a random region",
-    (state) => [state.hide, state.controlSeed],
-    (hidden) => hidden && hiding("control"),
-    { question: "hide" },
-  );
+  app.keepAnswered(scope, "hide", "Hiding the region", (state) => hiding(state, "after", 0));
+  /** @type {(state: State) => object | false | null} */
+  const control = (state) => state.hide && hiding(state, "control", state.controlSeed);
+  app.keepAnswered(scope, "hideControl", "Hiding a random region", control, { question: "hide" });
 }
 
 /**

@@ -6,7 +6,7 @@ import { gridSide, isNone } from "../../../core/traces.js";
 import { cellName, percent } from "../../../core/wording.js";
 import { paintAttention } from "../../../draw/attention.js";
 import { field } from "../../../widgets/controls.js";
-import { bound, control, el, fill } from "../../../widgets/dom.js";
+import { bound, card, control, el, fill, synced } from "../../../widgets/dom.js";
 import { MEDIUM, photoPanel, THUMBNAIL } from "../../../widgets/panels.js";
 import { legend } from "../../../widgets/readouts.js";
 import { explained } from "../../../widgets/terms.js";
@@ -106,9 +106,8 @@ export function selfCard(app, scope) {
     );
     return el("p.half", el("b", share), meaning, token);
   });
-  return el(
-    "section.card",
-    el("h2", el("span", "Encoder: ", explained(OWN_TERMS.self, "self-attention")), el("span.note", "Choose any cell.")),
+  return card(
+    [el("span", "Encoder: ", explained(OWN_TERMS.self, "self-attention")), el("span.note", "Choose any cell.")],
     el("div.pair", choosesCell(app, canvas), el("div.result", layerSlider(app, scope), headChoice(app, scope))),
     // The encoder has an outline whatever the decoder is, so the legend is that of any model with attention.
     legend(
@@ -169,17 +168,8 @@ function headChoice(app, scope) {
       },
     );
     const name = String(head ?? "All");
-    const button = el(
-      "button.frame",
-      { type: "button", "aria-label": name, onclick: () => app.set({ head }) },
-      canvas,
-      name,
-    );
-    scope.watch(
-      (state) => [(state.self_attention ? shownReading(state)?.head : state.head) === head],
-      (chosen) => button.setAttribute("aria-current", String(chosen)),
-    );
-    return button;
+    const button = el("button.frame", { "aria-label": name, onclick: () => app.set({ head }) }, canvas, name);
+    return synced(scope, button, (state) => ({ "aria-current": (shownReading(state) ?? state).head === head }));
   };
   scope.watch(
     (state) => [state.self_attention?.weights[0].length],

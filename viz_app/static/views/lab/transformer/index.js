@@ -7,7 +7,7 @@ import { gridSide, isHard, isNone, ownTrace, shownStep } from "../../../core/tra
 import { cellName, describeMap, modelTitle, percent } from "../../../core/wording.js";
 import { paintStep } from "../../../draw/attention.js";
 import { displayControls, modelControls } from "../../../widgets/controls.js";
-import { bound, control, el } from "../../../widgets/dom.js";
+import { bound, card, control, el } from "../../../widgets/dom.js";
 import { credit, MEDIUM, photoPanel } from "../../../widgets/panels.js";
 import { caption } from "../../../widgets/player.js";
 import { halfReadout, legend } from "../../../widgets/readouts.js";
@@ -39,13 +39,10 @@ export const transformerView = {
   drawQuestion: (context, state) => markReader(context, state, "query"),
   slide,
   build(app, scope) {
-    app.keepAnswered(
-      scope,
-      "self_attention",
-      "Reading the encoder",
-      (state) => [readerOf(state), state.model],
-      (cell, model) => ({ cell, model }),
-    );
+    app.keepAnswered(scope, "self_attention", "Reading the encoder", (state) => ({
+      cell: readerOf(state),
+      model: state.model,
+    }));
     return [
       el("div.bridge", selfCard(app, scope), crossCard(app, scope)),
       el(
@@ -115,13 +112,8 @@ function crossCard(app, scope) {
     (state) => [ownTrace(state), shownStep(state, ownTrace(state)), readerOf(state)],
     (context) => paintWord(context, app.state),
   );
-  return el(
-    "section.card",
-    el(
-      "h2",
-      el("span", "Decoder: ", explained(OWN_TERMS.cross, "cross-attention")),
-      el("span.note", "Choose any word."),
-    ),
+  return card(
+    [el("span", "Decoder: ", explained(OWN_TERMS.cross, "cross-attention")), el("span.note", "Choose any word.")],
     el("div.pair", choosesCell(app, canvas), el("div.result", halfReadout(scope, ownTrace), el("p.note", SHARES))),
     legend(scope, crossTop),
     wordShares(app, scope),

@@ -2,15 +2,14 @@
 
 import { gridSide } from "../../../core/traces.js";
 import { cellBox, markCell } from "../../../draw/marks.js";
-import { ROLE_COLOURS } from "../../../draw/roles.js";
 import { el } from "../../../widgets/dom.js";
 import { explained } from "../../../widgets/terms.js";
 import { followedCell } from "../cells.js";
-import { colouredFormula } from "../roles.js";
+import { colouredFormula, ROLE_COLOURS } from "../roles.js";
 
 /** @import { Content, Context, Term } from "../../../core/contracts.js" */
 /** @import { State } from "../../../core/state.js" */
-/** @import { Role } from "../../../draw/roles.js" */
+/** @import { Role } from "../roles.js" */
 
 /** @satisfies {Record<string, Term>} */
 export const OWN_TERMS = {
@@ -58,9 +57,9 @@ export const OWN_TERMS = {
 
 /** @type {(score: Term, equations: string[], origins: Record<Role, string>) => Content} */
 export const roles = (score, equations, origins) => [
-  el("div.equation", el("span.label", explained(score)), equations.map(colouredFormula)),
+  el("div.row.equation", el("span.label", explained(score)), equations.map(colouredFormula)),
   el(
-    "p.keys.small",
+    "p.row.keys.small",
     /** @type {Role[]} */ (Object.keys(origins)).map((role) =>
       el("span", el(`b.as-${role}`, explained(OWN_TERMS[role])), ` ${origins[role]}`),
     ),

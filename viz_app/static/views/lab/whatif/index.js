@@ -1,13 +1,13 @@
 // What the model would say on reading each single cell, and how well soft attention stands in for that.
 
 import { TERMS } from "../../../core/glossary.js";
-import { clamp } from "../../../core/numbers.js";
 import { gridSide, isNone, ownTrace, pinnedStep } from "../../../core/traces.js";
 import { cellName, describeTrace, percent } from "../../../core/wording.js";
 import { aspectOf } from "../../../draw/canvas.js";
+import { drawSheet, photoTile, tileHeight } from "../../../draw/grid.js";
 import { markCell } from "../../../draw/marks.js";
 import { REGION } from "../../../draw/palettes.js";
-import { drawPhoto, writeLine } from "../../../draw/sheet.js";
+import { drawPhoto } from "../../../draw/sheet.js";
 import { choice, modelControls } from "../../../widgets/controls.js";
 import { bound, control, el } from "../../../widgets/dom.js";
 import { LARGE, photoPanel, stage } from "../../../widgets/panels.js";
@@ -15,10 +15,9 @@ import { caption } from "../../../widgets/player.js";
 import { swatch, table, wordBars } from "../../../widgets/readouts.js";
 import { explained } from "../../../widgets/terms.js";
 import { CELL_SETTING, choosesCell, followedCell, releaseCell } from "../cells.js";
-import { drawWordSheet } from "../sheet.js";
 import { drawKey, keyOf, labelCell, paintWinners } from "./winners.js";
 
-/** @import { Content, Slide, Term, View } from "../../../core/contracts.js" */
+/** @import { Content, Context, Slide, Term, View } from "../../../core/contracts.js" */
 /** @import { State } from "../../../core/state.js" */
 /** @import { Trace } from "../../../core/types.js" */
 /** @import { WhatIf } from "../state.js" */
@@ -92,7 +91,10 @@ export const whatIfView = {
   sheet: whatIfSheet,
   build(app, scope) {
     const side = gridSide(app.state);
-    app.keepAnswered(scope, "what_if", "Trying every cell", pinnedWord, (trace, step) => ({ trace, step }));
+    app.keepAnswered(scope, "what_if", "Trying every cell", (state) => ({
+      trace: ownTrace(state),
+      step: pinnedStep(state, ownTrace(state)),
+    }));
     /** @type {(state: State) => [WhatIf | null, number]} */
     const select = (state) => [state.what_if, followedCell(state)];
     const label = "The word that each cell would give. Arrow keys move between cells.";
@@ -103,7 +105,7 @@ export const whatIfView = {
     });
     const key = bound(
       scope,
-      el("div.keys"),
+      el("div.row.keys"),
       (state) => [state.what_if],
       (answer) =>
         answer && [explained(DOTS, "It would say"), keyOf(answer).map(({ colour, label }) => swatch(colour, label))],
@@ -128,8 +130,8 @@ export const whatIfView = {
       scope,
       "Colours",
       [
-        { value: false, label: "Grey photo" },
-        { value: true, label: "True colours" },
+        [false, "Grey photo"],
+        [true, "True colours"],
       ],
       (state) => state.colours === "photo",
       (isTrue) => app.set({ colours: isTrue ? "photo" : app.state.initial.colours }),
@@ -161,7 +163,7 @@ function approximation(answer, trace) {
         explained(average, average.label),
         ...answer[average.key]
           .slice(0, words.length)
-          .map((share) => el("div.gauge", { style: `--share: ${share}` }, percent(share))),
+          .map((share) => el("div.gauge", { "--share": share }, percent(share))),
       ]),
     ),
     el("p", el("b", verdict), ` ${reason}`),
@@ -212,16 +214,15 @@ function whatIfSlide(state) {
  */
 function whatIfSheet(state, ask, credit) {
   const [{ scene, source }, trace] = [state, ownTrace(state)];
-  const [width, height] = [480, 480 * clamp(1 / aspectOf(scene), 0.25, 1.5)];
-  return drawWordSheet(state, credit, {
+  const [width, height] = [480, tileHeight(scene, 480)];
+  const tiles = trace.words.map((word, step) => async (/** @type {Context} */ context) => {
+    const answer = await ask("what_if", { source, trace, step });
+    photoTile(scene, width, word, "", (photo) => paintWinners(photo, answer, trace, step, state))(context);
+    drawKey(context, answer, height, width, 20);
+  });
+  return drawSheet(state, [{ trace, tiles }], {
     columns: 4,
-    size: [width, height + 110],
-    async draw(context, step) {
-      const answer = await ask("what_if", { source, trace, step });
-      writeLine(context, trace.words[step], width / 2, 14, { size: 28, align: "center" }, width);
-      drawPhoto(context, scene, [0, 36, width, height], (photo) => paintWinners(photo, answer, trace, step, state));
-      drawKey(context, answer, 36 + height, width, 20);
-    },
-    note: LEGEND,
+    size: [width, height + 80],
+    credit: `${LEGEND} ${credit}`,
   });
 }
