@@ -11,6 +11,8 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import webencodings
+
 from ..errors import DataError
 from ..photos import SUFFIXES
 from ..vocab import tokenize
@@ -48,12 +50,13 @@ class Columns(NamedTuple):
 
 def read_text(file: Path) -> str:
     try:
-        return file.read_text(encoding="utf-8-sig")
+        text, _ = webencodings.decode(file.read_bytes(), "utf-8", errors="strict")  # UTF-16 too, by its mark
     except OSError as error:
         raise DataError(f"{file} cannot be read: {error.strerror}.") from error
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
         raise DataError(f'{file}, line {line}: not UTF-8 text. Save it as UTF-8 ("CSV UTF-8" in Excel).') from error
+    return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 def in_full(path: Path) -> Path:

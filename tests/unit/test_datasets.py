@@ -40,6 +40,7 @@ CLEAN = table([("image", "caption"), *ROWS])
 VARIANTS = {
     "clean": CLEAN.encode(),
     "bom": CLEAN.encode("utf-8-sig"),
+    "utf-16": CLEAN.encode("utf-16"),
     "tabs": table([("image", "caption"), *ROWS], "\t").encode(),
     "crlf": table([("image", "caption"), *ROWS], ending="\r\n").encode(),
     "semicolons": table([("image", "caption"), *ROWS], ";").encode(),
@@ -108,7 +109,6 @@ def test_flickr30k_results_with_its_one_broken_line(folder):
         (b"image,caption\n0.jpg,a dog\n1.jpg\n", "line 3"),
         (b'image,caption\n0.jpg,"a dog\n1.jpg,a cat\n', "line 2: a quote"),
         (b"image,caption\n0.jpg,a dog, running\n", "line 2: more than 2 columns. Put a caption with ',' in it in"),
-        (CLEAN.encode("utf-16"), "line 1: not UTF-8"),
         (b"image,caption,split\n0.jpg,a dog,holdout\n", "line 2: the split is 'holdout'"),
         (b"image,caption\n0.jpg,caf\xe9\n", "line 2: not UTF-8"),
         (b"image,caption,split\n0.jpg,a dog,train\n0.jpg,a cat,test\n", "two splits"),

@@ -160,7 +160,10 @@ def test_a_users_own_table_gains_rows_in_its_own_layout(folder):
     assert table.read_bytes() == mine + b";a red;./-z.png;train\r\n"
 
 
-@pytest.mark.parametrize("content", [b"week,marks\n1,7\n", b"image,caption\nx.png,caf\xe9\n", b"x.png a cat\n"])
+@pytest.mark.parametrize(
+    "content",
+    [b"week,marks\n1,7\n", b"image,caption\nx.png,caf\xe9\n", b"x.png a cat\n", "image,caption\n".encode("utf-16")],
+)
 def test_a_file_that_cannot_take_rows_is_left_alone(folder, model, content):
     (table := folder / "marks.csv").write_bytes(content)
     assert (caption(folder, "--out", table), table.read_bytes(), model.seen) == (1, content, [])

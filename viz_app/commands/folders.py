@@ -88,6 +88,8 @@ class Table:
         content = self._file.read_bytes() if self._file.exists() and not self._replace else b""
         if content == self._content:
             return
+        if b"\0" in content:
+            raise SatError(f"Rows cannot be added to {self._file}, because it is not UTF-8. Save it as UTF-8.")
         self._content, folder = content, self._file.parent
         self._layout = table_layout(self._file) if content and self._is_csv else NEW_TABLE
         if self._layout.separator == " ":
