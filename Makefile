@@ -10,7 +10,7 @@ LAMBDAS := 0 0.3 1 10
 SCORED_SETS := $(DATA)/flickr8k $(DATA)/coco
 SETS := $(SCORED_SETS) $(addprefix $(DATA)/,coco-more wide scenes everyday) $(RUNS)/stitched
 WEIGHTS := 0.6,0.5,0.3,0.7,0.52,0.65,0.25
-EPOCHS := 8
+EPOCHS := 7
 RECIPE := --weights $(WEIGHTS) --drop-judgements --min-count 8 --max-words 20 --batch-photos 56 \
 	--dropout-context 0.2 --dropout-hidden 0.2 --dropout-output 0.1 --keep last
 MODELS := $(LAMBDAS:%=soft-%) hard no-attention

@@ -158,9 +158,6 @@ def _memory(browser: Browser, host: Host) -> Iterator[tuple[str, str]]:
 
 def measure_agreement(data: Sequence[Path]) -> Iterator[tuple[str, str]]:
     """From each file's bytes to its caption, by the default model, on the first validation photos of each data set."""
-    if not data:
-        yield "CIDEr in the browser and in Python", "not run: name data sets with --data"
-        return
     with _published() as (browser, host), _open(browser, host) as page:
         worker, model = SiteWorker(page, [DEFAULT_MODEL]), sat_model.load(device="cpu")
         for dataset in map(load_dataset, data):
