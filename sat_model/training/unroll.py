@@ -95,7 +95,7 @@ def unroll(
     with autocast():
         a, keys = decoder.annotate(features)
         h, c = (part[batch.photo, 0] for part in decoder.initial_state(a))
-        Ey = decoder.embed(_padded(batch.previous))
+        Ey = decoder.embed(_padded(batch.previous, low))
         from_words = decoder.T_y(EMBEDDING_GAIN * Ey)[:words]
     cells = a.shape[1]
     if not attends:  # An even α reads the mean, so one cell that holds the mean does for all.
@@ -106,13 +106,14 @@ def unroll(
     T = torch.cat([decoder.T_h.weight.to(low), decoder.T_z.weight.to(low)], 1)
     H, Z, alpha, s = _Recurrence.apply(batch, glimpses, a.to(low), context_mask, *inputs, *attention, T)
     with autocast():
-        logits = decoder.deep_output(Ey, _padded(H), _padded(Z))[:words]
+        logits = decoder.deep_output(Ey, _padded(H, low), _padded(Z, low))[:words]
     return Unrolled(logits, alpha if attends else alpha.expand(-1, cells) / cells, s)
 
 
-def _padded(rows: Tensor) -> Tensor:
-    """Zeros up to a multiple of 64 rows. oneDNN compiles and keeps a kernel for each shape, so shapes must repeat."""
-    return torch.cat([rows, rows.new_zeros(-len(rows) % 64, *rows.shape[1:])])
+def _padded(rows: Tensor, precision: torch.dtype) -> Tensor:
+    """In bfloat16, zeros up to a multiple of 64 rows, since oneDNN compiles and keeps a kernel for each shape."""
+    spare = -len(rows) % 64 if precision == torch.bfloat16 else 0
+    return torch.cat([rows, rows.new_zeros(spare, *rows.shape[1:])])
 
 
 def _times_photo(rows: Tensor, matrices: Tensor, batch: Batch) -> Tensor:
@@ -209,5 +210,5 @@ class _Recurrence(torch.autograd.Function):
 
         d_inputs = (d_gates, d_keys * (4 * v), d_h, d_c)
         d_attention = (d_query.T @ H_before, d_v, d_beta.T @ H_before, d_beta.sum(0))
-        d_T = _padded(d_gates.to(T.dtype)).T @ _padded(torch.cat([H_before, Z], 1).to(T.dtype))
-        return (None, None, None, None, *d_inputs, *d_attention, d_T)
+        d_outputs, inputs = (_padded(x.to(T.dtype), T.dtype) for x in (d_gates, torch.cat([H_before, Z], 1)))
+        return (None, None, None, None, *d_inputs, *d_attention, d_outputs.T @ inputs)

@@ -37,7 +37,8 @@ async function tour() {
   for (const tab of ["Explore", "Soft vs hard", "Compare λ", "Scores"]) {
     press(tab);
     const fits = document.documentElement.scrollWidth <= innerWidth;
-    seen.views.push([one(".sat-view").dataset.name, fits, one(".sat-view :is(canvas, .sat-chart)").clientWidth > 150]);
+    const picture = one(".sat-view :is(canvas[data-view], .sat-chart)");
+    seen.views.push([one(".sat-view").dataset.name, fits, picture.clientWidth > 150]);
     press("Save");
     press("This view as a 16:9 slide, PNG");
     const { width, height } = await createImageBitmap(await until(() => saved.length && saved[0]));

@@ -45,7 +45,9 @@ def test_the_documented_app_starts_with_cached_examples_and_explains_a_refusal(t
             page, url = browser.new_page(), apps[0].local_url
             page.route(lambda other: not other.startswith(url), lambda route: route.abort())  # the theme's fonts
             page.goto(url)
-            page.get_by_role("button", name="Submit").click()  # with no words
+            page.locator("button[data-step]").first.wait_for()  # Gradio opens on the cached example.
+            page.get_by_role("textbox", name="sentence").fill("")
+            page.get_by_role("button", name="Submit").click()
             page.get_by_text("There are 0 words, and a trace holds 1 to 1,000.").wait_for()
     finally:
         apps[0].close(verbose=False)
