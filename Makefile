@@ -14,6 +14,8 @@ EPOCHS := 7
 RECIPE := --weights $(WEIGHTS) --drop-judgements --min-count 8 --max-words 20 --batch-photos 56 \
 	--dropout-context 0.2 --dropout-hidden 0.2 --dropout-output 0.1 --keep last
 MODELS := $(LAMBDAS:%=soft-%) hard no-attention
+# Finished models wait here, where the app does not look, until all six are ready. They are not trained again.
+NEXT := next-models
 # Five models can train at once, and each gets its share of the cores.
 CORES := $(shell getconf _NPROCESSORS_ONLN)
 JOBS ?= $(shell echo $$(( $(CORES) < 5 ? $(CORES) : 5 )))
@@ -26,7 +28,7 @@ PAPER := $(RUNS)/paper-$(ENCODER)-$(ATTENTION)
 PAPER_soft := --lambda 0.33
 PAPER_hard := --attention hard --reward sentence --lambda-e 0.002
 
-.PHONY: run check test lint bundle browser bench models checkpoints scores examples learning pictures paper
+.PHONY: run check test lint bundle browser bench models checkpoints scores examples pictures paper
 
 run: .venv/installed
 	$(BIN)/python app.py $(ARGS)
@@ -62,33 +64,40 @@ bench: browser
 
 # Trains all six models, and stores what the page shows of them. Run it again to resume.
 models: checkpoints
-	$(MAKE) scores examples learning
+	$(MAKE) scores examples
 
 # The app gets the six together, so that it never compares models of two recipes.
 checkpoints: $(RUNS)/stitched/captions.csv
-	$(MAKE) -j$(JOBS) $(MODELS:%=train-%)
-	cp $(foreach model,$(MODELS),$(RUNS)/$(model)/$(model).safetensors) assets/checkpoints
+	mkdir -p $(NEXT)
+	$(MAKE) -j$(JOBS) $(MODELS:%=$(NEXT)/%.safetensors)
+	mv $(NEXT)/learning.json assets/lab
+	mv $(NEXT)/*.safetensors assets/checkpoints
+	rmdir $(NEXT)
 
 $(RUNS)/stitched/captions.csv: | .venv/installed-dev
 	rm -rf $(@D)
 	$(BIN)/sat stitch $(DATA)/wide $(DATA)/everyday $(@D)
 
-train-soft-%: $(RUNS)/stitched/captions.csv
-	$(TRAIN) --out $(RUNS)/soft-$* --epochs $(EPOCHS) --lambda $* $(if $(filter 0,$*),--snapshots 8)
+$(NEXT)/soft-0.safetensors:
+	$(TRAIN) --out $(RUNS)/soft-0 --epochs $(EPOCHS) --lambda 0 --snapshots 8
+	$(BIN)/python -m viz_app.learning $(RUNS)/soft-0 --out $(NEXT)/learning.json
+	cp $(RUNS)/soft-0/$(@F) $@
 
-train-no-attention: $(RUNS)/stitched/captions.csv
+$(NEXT)/soft-%.safetensors:
+	$(TRAIN) --out $(RUNS)/soft-$* --epochs $(EPOCHS) --lambda $*
+	cp $(RUNS)/soft-$*/$(@F) $@
+
+$(NEXT)/no-attention.safetensors:
 	$(TRAIN) --out $(RUNS)/no-attention --epochs $(EPOCHS) --attention none
+	cp $(RUNS)/no-attention/$(@F) $@
 
-train-hard: train-soft-0
-	$(TRAIN) --out $(RUNS)/hard --attention hard --start-from $(RUNS)/soft-0/soft-0.safetensors --epochs 2 \
-		--learning-rate 5e-4 --expectation-rate 0.2
+$(NEXT)/hard.safetensors: $(NEXT)/soft-0.safetensors
+	$(TRAIN) --out $(RUNS)/hard --attention hard --start-from $< --epochs 2 --learning-rate 5e-4 --expectation-rate 0.2
+	cp $(RUNS)/hard/$(@F) $@
 
 scores: .venv/installed-dev
 	$(BIN)/sat evaluate $(SCORED_SETS) --entities $(DATA)/flickr30k_entities --naming $(DATA)/naming \
 		--naming $(DATA)/everyday-naming --pairs $(DATA)/pairs --split test --out assets/scores.json --force
-
-learning: .venv/installed
-	$(BIN)/python -m viz_app.learning $(RUNS)/soft-0
 
 # The paper's own experiment, on Flickr8k alone. docs/paper.md describes it.
 paper: .venv/installed-dev
