@@ -1,13 +1,14 @@
 """Telling what a file is, and opening it without decoding its pixels."""
 
 import io
+import math
 import re
 import struct
 import zlib
 from contextlib import suppress
 
 import pillow_heif
-from PIL import ExifTags, Image, ImageFile, PngImagePlugin
+from PIL import ExifTags, Image, ImageFile, JpegImagePlugin, PngImagePlugin
 
 from ..errors import PhotoError
 from . import hdr
@@ -26,6 +27,9 @@ _CODE_POINTS = {
     "PNG": re.compile(rb"\0\0\0\x04cICP(.)(.)", re.DOTALL),
     "AVIF": re.compile(rb"colrnclx\0(.)\0(.)", re.DOTALL),
 }
+# A marker, its segment's length, and one byte more. In a frame header, the height and the width follow.
+_JPEG_SEGMENT = re.compile(rb"\xff([\xc0-\xcf\xda-\xfe])(..).", re.DOTALL)
+_JPEG_FRAME_HEADERS = b"\xc0\xc1\xc2"
 _JFIF_72_DPI = b"\xff\xe0\0\x10JFIF\0\x01\x01\x01\0\x48\0\x48\0\0"
 
 pillow_heif.register_heif_opener()
@@ -50,14 +54,30 @@ def open_header(data: bytes, name: str) -> ImageFile.ImageFile:
 
 
 def _read(kind: str, data: bytes) -> ImageFile.ImageFile:
-    reader = Image.OPEN[kind][0]
+    if kind != "JPEG":
+        return Image.OPEN[kind][0](io.BytesIO(_plain_png(data) if kind == "PNG" else data), "")
     try:
-        return reader(io.BytesIO(_plain_png(data) if kind == "PNG" else data), "")
+        return _read_jpeg(data)
     except SyntaxError:
-        if kind != "JPEG":
-            raise
         # Pillow refuses a photo over a mistyped resolution in its EXIF, but does not look there if it is given another.
-        return reader(io.BytesIO(data[:2] + _JFIF_72_DPI + data[2:]), "")
+        return _read_jpeg(data[:2] + _JFIF_72_DPI + data[2:])
+
+
+def _read_jpeg(data: bytes) -> ImageFile.ImageFile:
+    """Pillow applies its pixel limit while it parses the header, so a larger JPEG is parsed with a height of 1."""
+    file, start = io.BytesIO(data), 0
+    while (segment := _JPEG_SEGMENT.search(data, start)) and segment[1] not in _JPEG_FRAME_HEADERS:
+        start = segment.start(2) + int.from_bytes(segment[2], "big")
+    height, width = struct.unpack_from(">HH", data, segment.end()) if segment else (0, 0)
+    if not segment or width * height <= (Image.MAX_IMAGE_PIXELS or math.inf):
+        return JpegImagePlugin.jpeg_factory(file, "")
+    struct.pack_into(">H", file.getbuffer(), segment.end(), 1)
+    image = JpegImagePlugin.jpeg_factory(file, "")
+    struct.pack_into(">H", file.getbuffer(), segment.end(), height)
+    image._size = width, height
+    # A tile without extents covers the whole picture.
+    image.tile = [tile._replace(extents=tile.extents and (0, 0, width, height)) for tile in image.tile]
+    return image
 
 
 def _with_code_points(image: ImageFile.ImageFile, data: bytes, name: str) -> ImageFile.ImageFile:

@@ -21,7 +21,8 @@ def their_model(text):
         return np.ones(3)
     words = text.split()
     maps = np.random.default_rng(0).random((len(words), 9, 16))
-    return [CaptionTrace.from_maps(DOG, words, maps, model=name) for name in ("small", "large")] if words else None
+    names = ("small", "large")
+    return [CaptionTrace.from_maps(DOG, words, maps, grid=(9, 16), model=name) for name in names] if words else None
 
 
 @pytest.fixture

@@ -205,6 +205,19 @@ def test_a_200_megapixel_jpeg_opens_on_a_server_without_raising_pillows_limit():
         Image.open(io.BytesIO(data))
 
 
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(
+    "options",
+    [{}, {"progressive": True}, {"comment": file_bytes(PICTURE.resize((8, 8)))}],
+    ids=["baseline", "progressive", "after a thumbnail"],
+)
+def test_a_jpeg_past_pillows_limit_has_the_same_pixels(options, monkeypatch):
+    data = file_bytes(PICTURE, "JPEG", **options)
+    expected = open_photo(data).decode()
+    monkeypatch.setattr(Image, "MAX_IMAGE_PIXELS", 1000)
+    assert open_photo(data).decode() == expected
+
+
 @pytest.mark.parametrize(
     ("content", "cause"),
     [(b"", "is empty"), (b"a shopping list", "is not a photo"), (DOG.read_bytes()[:3000], "is damaged")],
