@@ -26,7 +26,7 @@ from tests.support.harness import Server, running_app
 from tests.support.photos import blank_photo, blank_png, different_photos
 from viz_app.examples import shipped_examples
 from viz_app.server.guard import MAX_JSON_BYTES
-from viz_app.server.launch import SWEEP_SECONDS
+from viz_app.server.quotas import UNREAD_SECONDS
 
 CAP_BYTES = 2 * 10**9
 PHOTOS_BEFORE = 250  # enough to fill the cache of encoded photos, so that the server is at its working size
@@ -56,9 +56,11 @@ def measure() -> Iterator[tuple[str, str]]:
             if not 0 < peaks[-1] <= CAP_BYTES:
                 raise SystemExit(f"The server died, or passed the cap, on: {label}")
             yield label, f"{peaks[-1] / 1e9:.2f} GB, {seconds:.1f} s, {' and '.join(outcomes)}"
-        time.sleep(SWEEP_SECONDS + 1)
         yield "Highest", f"{max(peaks) / CAP_BYTES:.2f} × the cap, {max(peaks) / peaks[0]:.2f} × an ordinary class"
-        yield "A classmate's photo from before all this", _outcome(partial(student.ask, "scene", source=classmate))
+        ask_again = partial(student.ask, "scene", source=classmate)
+        yield "A classmate's photo from before all this", _outcome(ask_again)
+        time.sleep(UNREAD_SECONDS + 1)
+        yield "  once the unread answers have expired", _outcome(ask_again)
 
 
 def _pairs(visitor: Visitor, scene: dict[str, Any]) -> Iterator[tuple[Any, ...]]:
@@ -120,8 +122,10 @@ def _never_read(url: str, scene: dict[str, Any]) -> None:
 def _outcome(attempt: Attempt) -> str:
     try:
         result = attempt()
-    except (RuntimeError, HTTPError):
-        return "refused"
+    except HTTPError as error:
+        return "busy" if error.code == 503 else "refused"
+    except RuntimeError as error:
+        return "busy" if "busy" in str(error) else "refused"
     except (OSError, ValueError, HTTPException, TransportError):  # The connection, or the stream of events, broke off.
         return "no reply"
     return "refused" if isinstance(result, int) and result >= 400 else "done"
