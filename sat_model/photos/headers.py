@@ -64,20 +64,33 @@ def _read(kind: str, data: bytes) -> ImageFile.ImageFile:
 
 
 def _read_jpeg(data: bytes) -> ImageFile.ImageFile:
-    """Pillow applies its pixel limit while it parses the header, so a larger JPEG is parsed with a height of 1."""
-    file, start = io.BytesIO(data), 0
+    start = 0
     while (segment := _JPEG_SEGMENT.search(data, start)) and segment[1] not in _JPEG_FRAME_HEADERS:
         start = segment.start(2) + int.from_bytes(segment[2], "big")
-    height, width = struct.unpack_from(">HH", data, segment.end()) if segment else (0, 0)
-    if not segment or width * height <= (Image.MAX_IMAGE_PIXELS or math.inf):
-        return JpegImagePlugin.jpeg_factory(file, "")
-    struct.pack_into(">H", file.getbuffer(), segment.end(), 1)
-    image = JpegImagePlugin.jpeg_factory(file, "")
-    struct.pack_into(">H", file.getbuffer(), segment.end(), height)
-    image._size = width, height
-    # A tile without extents covers the whole picture.
-    image.tile = [tile._replace(extents=tile.extents and (0, 0, width, height)) for tile in image.tile]
-    return image
+    if segment and math.prod(struct.unpack_from(">HH", data, segment.end())) > (Image.MAX_IMAGE_PIXELS or math.inf):
+        return _LargeJpeg(data, height_offset=segment.end())
+    return JpegImagePlugin.jpeg_factory(io.BytesIO(data), "")
+
+
+class _LargeJpeg(JpegImagePlugin.JpegImageFile):
+    """Pillow applies its pixel limit while it parses the header, so this plugin parses it with a height of 1.
+
+    `_open` and `_size` are Pillow's documented interface for plugins.
+    """
+
+    def __init__(self, data: bytes, height_offset: int) -> None:
+        self.file, self.height_offset = io.BytesIO(data), height_offset
+        super().__init__(self.file, "")
+
+    def _open(self) -> None:
+        with self.file.getbuffer() as content:
+            height, width = struct.unpack_from(">HH", content, self.height_offset)
+            struct.pack_into(">H", content, self.height_offset, 1)
+            super()._open()
+            struct.pack_into(">H", content, self.height_offset, height)
+        self._size = width, height
+        # A tile without extents covers the whole picture.
+        self.tile = [tile._replace(extents=tile.extents and (0, 0, width, height)) for tile in self.tile]
 
 
 def _with_code_points(image: ImageFile.ImageFile, data: bytes, name: str) -> ImageFile.ImageFile:
