@@ -123,12 +123,14 @@ def _outcome(attempt: Attempt) -> str:
     try:
         result = attempt()
     except HTTPError as error:
-        return "busy" if error.code == 503 else "refused"
+        result = error.code
     except RuntimeError as error:
         return "busy" if "busy" in str(error) else "refused"
     except (OSError, ValueError, HTTPException, TransportError):  # The connection, or the stream of events, broke off.
         return "no reply"
-    return "refused" if isinstance(result, int) and result >= 400 else "done"
+    if not isinstance(result, int) or result < 400:
+        return "done"
+    return "busy" if result == 503 else "refused"
 
 
 def _peak_bytes(server: Server) -> int:
