@@ -83,8 +83,9 @@ def test_steering_stands_beside_hiding_and_each_has_a_control_elsewhere(viewer, 
         for name, saved, computed in zip(RESULTS, (steered, hidden), expected, strict=False):
             assert saved.decoding == computed.decoding
             assert result_words(viewer, name) == computed.words
-            verdict = "Still" if {noun, f"{noun}s"} & set(computed.words) else "No longer"
-            expect(viewer.page.locator(f'[data-result="{name}"] .sat-verdict')).to_have_text(f"{verdict} says “{noun}”")
+            said = [word for word in computed.words if word in (noun, f"{noun}s")]
+            verdict = f"Still says “{said[0]}”" if said else f"No longer says “{noun}”"
+            expect(viewer.page.locator(f'[data-result="{name}"] .sat-verdict')).to_have_text(verdict)
         elsewhere = np.isin(np.arange(196), hidden_control.decoding.hidden)
         assert np.flatnonzero(~elsewhere).tolist() == list(control.decoding.steering[0].cells)
         region = elsewhere if barred is painted else ~elsewhere

@@ -109,7 +109,7 @@ def test_presenter_mode_is_large_fits_and_keeps_only_the_steps_controls(visit, c
 
 @pytest.mark.parametrize("size", [LAPTOP, PHONE, (1024, 768), PROJECTOR])
 def test_a_photo_of_any_shape_leaves_what_matters_in_sight(visit, site_data, tmp_path, size):
-    shapes = {"kitten": (390, 844), "astronaut": (500, 500), "horses": (900, 350)}
+    shapes = {"kitten": (390, 844), "astronaut": (500, 500), "horses": (900, 350), "band": (1024, 576)}
     photos = {name: jpeg_url(file_bytes(Image.new("RGB", shape, "teal"))) for name, shape in shapes.items()}
     scenes = {name: {**site_data["scenes"][name], "photo": photo} for name, photo in photos.items()}
     (tmp_path / "index.html").write_text(standalone_page({**site_data, "opening": "kitten", "scenes": scenes}), "utf-8")

@@ -88,6 +88,11 @@ test("painting lights the noun whose map lies in the region", () => {
   assert.equal(resultStep(showing(caption, { step: 4, only: true }), RESULTS[0], alone), 1);
 });
 
+test("a verdict quotes the word as the result says it", () => {
+  const state = showing(saying("two cats on a bed"), { step: 1 });
+  assert.equal(verdictOf(state, RESULTS[0], saying("a cat on a bed")).text, "Still says “cat”");
+});
+
 test("hiding is compared with a caption from the same encoder", () => {
   const hide = { before: saying("a kitten on a bed"), after: saying("a kitten on a rug") };
   const state = showing(saying("a cat on a bed"), { hide });

@@ -12,13 +12,12 @@ import { printSharpness } from "./telling.js";
 const STOPS = [0, 0.1, 0.25, 0.5, 0.75, 1, 2, 4, 10, 100, 10000];
 const NUMBER = "10000|\\d{1,4}(\\.\\d+)?";
 
-export const PUSHED =
-  "Any sharpness but 1 is one model pushed out of its training. None, Soft and Hard were each trained.";
+export const PUSHED = "At any sharpness but 1, the model is pushed out of its training.";
 
 /** @type {Term} */
 export const SHARPNESS = {
   name: "Sharpness",
-  meaning: `The scores are multiplied by this number before the softmax, and the model writes its caption again. At 0 every cell gets the same, at 1 the model is itself, and at the far end one cell gets all. ${PUSHED}`,
+  meaning: `The scores are multiplied by this number before the softmax, and the model writes its caption again. At 0 every cell gets the same, at 1 the model is itself, and at the far end one cell gets all. ${PUSHED} None, Soft and Hard were each trained.`,
 };
 
 export const SHARPNESS_SETTING = customSetting(
@@ -41,7 +40,7 @@ export function sharpnessSlider(app, scope) {
     }),
   );
   const number = synced(scope, el("b"), (state) => ({ text: printSharpness(state.sharpness) }));
-  const marks = ["the average", "as trained", "one cell"].map((text) => el("span", text));
+  const marks = ["average", "as trained", "one cell"].map((text) => el("span", text));
   return control(
     "sharpness",
     el(

@@ -15,7 +15,7 @@ export const printSharpness = (sharpness) => sharpness.toLocaleString("en");
 
 /** @type {(trace: Trace) => {title: string, reads: string}} */
 export function readingOf(trace) {
-  if (isNone(trace)) return { title: "Without attention", reads: "Every word reads one fixed average." };
+  if (isNone(trace)) return { title: "Without attention", reads: "It reads one fixed average." };
   const sharpness = sharpnessOf(trace);
   if (sharpness === 1) return { title: "With attention", reads: "Each word reads a blend of its own." };
   const reads = sharpness < 1 ? "Its blends are flatter than it learned." : "Its blends are narrower than it learned.";

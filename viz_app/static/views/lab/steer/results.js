@@ -82,9 +82,9 @@ export function verdictOf(state, result, { words }) {
     return { text: gone ? "Another caption" : "The same caption", gone };
   }
   if (!result.hides && step < firstSteered(state)) return { text: `“${word}” came before the steering`, gone: false };
-  const [said, says] = [baseline, words].map((caption) => caption.some((each) => isSameWord(each, word)));
+  const [said, says] = [baseline, words].map((caption) => caption.find((each) => isSameWord(each, word)));
   if (!said && !says) return { text: `No “${word}”, even with nothing hidden`, gone: false };
-  return { text: `${says ? "Still" : "No longer"} says “${word}”`, gone: !says };
+  return { text: `${says ? "Still" : "No longer"} says “${says ?? word}”`, gone: !says };
 }
 
 /**
