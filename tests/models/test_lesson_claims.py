@@ -24,11 +24,10 @@ def box(top, bottom, left, right):
 
 
 OWL, BRANCH = box(3, 9, 7, 10), box(9, 11, 1, 8) | box(6, 10, 9, 11)
-CUP, SAUCER, SPOON = box(0, 10, 4, 9), box(2, 13, 1, 11) & ~box(0, 9, 4, 9), box(2, 11, 7, 10) & ~box(0, 7, 4, 8)
-BUTTERFLY, FLOWER = box(3, 12, 3, 10), box(1, 10, 0, 3)
+CUP, COFFEE, TABLE = box(0, 10, 4, 9), box(3, 6, 5, 8), ~(box(0, 13, 4, 9) | box(4, 10, 2, 10))
 LEFT = box(0, 13, 0, 6)
 CAT, BEE, GIRAFFES = box(2, 9, 2, 13), box(3, 10, 2, 6), box(2, 12, 6, 11)
-ASTRONAUT = box(0, 5, 4, 8) | box(5, 13, 0, 9)
+JACKET, HELMET = box(5, 13, 0, 9), box(9, 13, 7, 13)
 
 
 class Setting:
@@ -54,8 +53,8 @@ def half_share(alpha):
 
 def test_the_page_opens_on_two_things_of_which_only_attention_names_both():
     setting = Setting(shipped_examples()[0].id)
-    assert setting.looks_at("butterfly", BUTTERFLY) and setting.looks_at("flower", FLOWER)
-    assert "flower" not in sat_model.load("no-attention", device="cpu").caption(setting.photo).words
+    assert setting.looks_at("owl", OWL) and setting.looks_at("branch", BRANCH)
+    assert "owl" not in sat_model.load("no-attention", device="cpu").caption(setting.photo).words
 
 
 def test_a_question_quotes_the_words_before_the_steps_own():
@@ -78,15 +77,16 @@ def test_for_the_branch_the_query_changes_and_the_map_moves():
     assert not np.allclose(owl.query, branch.query, atol=0.1)
 
 
-def test_the_map_moves_from_the_cup_to_the_saucer_to_the_spoon():
+def test_the_map_moves_from_the_cup_to_the_coffee_to_the_table():
     setting = Setting("moves")
-    assert [setting.looks_at(*pair) for pair in (("cup", CUP), ("saucer", SAUCER), ("spoon", SPOON))] == [True] * 3
+    assert [setting.looks_at(*pair) for pair in (("cup", CUP), ("coffee", COFFEE), ("table", TABLE))] == [True] * 3
 
 
-def test_without_attention_it_names_the_cup_and_misses_the_spoon():
-    setting = Setting("why")
-    words = sat_model.load("no-attention", device="cpu").caption(setting.photo).words
-    assert "cup" in words and "spoon" not in words and "spoon" in setting.trace.words
+def test_without_attention_it_says_bird_until_the_background_is_cut_away():
+    setting, model = Setting("why"), sat_model.load("no-attention", device="cpu")
+    words = model.caption(setting.photo).words
+    assert "bird" in words and "owl" not in words and "owl" in setting.trace.words
+    assert "owl" in model.caption(Image.open(setting.photo).crop((440, 100, 880, 630))).words
 
 
 def test_the_map_jumps_from_the_cat_on_the_left_to_the_dog_on_the_right():
@@ -137,7 +137,7 @@ def test_a_drawn_cell_is_often_rewarded_and_often_not(hard):
 def test_lambda_evens_out_the_caption_by_as_much_as_the_lesson_says_and_spreads_the_map():
     setting = Setting("lambda")
     traces = sat_model.compare(setting.photo, setting.trace.text, device="cpu")[:4]
-    first_noun = setting.trace.words.index("cup")
+    first_noun = setting.trace.words.index("dog")
     uneven = [np.abs(trace.alpha.mean(0) - 1 / 196).sum() / 2 for trace in traces]
     assert [trace.model.lam for trace in traces] == [0, 0.3, 1, 10]
     assert all(a < b for a, b in pairwise(half_share(trace.alpha[first_noun]) for trace in traces))
@@ -160,7 +160,7 @@ def test_the_giraffes_survive_blocking_but_not_hiding():
     setting = Setting("hide")
     runs = [map(int, run.split("-")) for run in setting.step["region"].split(".")]
     assert [cell for first, last in runs for cell in range(first, last + 1)] == np.flatnonzero(GIRAFFES).tolist()
-    assert "giraffes" in setting.model.steer(setting.photo, setting.trace, 0, ~GIRAFFES).words
+    assert "giraffe" in setting.model.steer(setting.photo, setting.trace, 0, ~GIRAFFES).words
     assert "giraffe" not in setting.model.hide(setting.photo, GIRAFFES).text
 
 
@@ -174,8 +174,8 @@ def test_a_cell_of_sky_reads_the_giraffes():
 
 def test_the_failure_is_still_a_failure():
     setting = Setting("failure")
-    assert "woman" not in setting.trace.words
-    assert setting.looks_at("man", ASTRONAUT)
+    assert "man" in setting.trace.words and "woman" not in setting.trace.words
+    assert setting.looks_at("jacket", JACKET) and setting.looks_at("helmet", HELMET)
 
 
 def test_deleting_the_top_cells_costs_a_word_only_a_little():

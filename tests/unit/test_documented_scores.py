@@ -21,6 +21,7 @@ COLUMNS = {
     "CIDEr": ("captions", "flickr8k", "cider"),
     "COCO CIDEr": ("captions", "coco", "cider"),
     "Naming": ("naming", "objects"),
+    "Everyday naming": ("naming", "everyday-naming"),
     "Every subject": ("pairs",),
     "Both, side by side": ("side_by_side", "both_named"),
     "Own half": ("side_by_side", "own_half"),
