@@ -52,6 +52,7 @@ def test_the_shipped_record_is_of_the_shipped_model(shipped):
     assert (shipped["format"], shipped["version"]) == (learning.FORMAT, learning.VERSION)
     assert shipped["model"]["weights"] == describe(locate(DEFAULT_MODEL)).weights, AGAIN
     scenes = {example.id: example.stored_scene() for example in shipped_examples()}
+    assert set(shipped["examples"]) >= set(learning.EXAMPLES), AGAIN
     assert set(shipped["examples"]) == {example.id for example in learning.chosen_examples()}, AGAIN
     for name, example in shipped["examples"].items():
         (own,) = [trace for trace in scenes[name]["own"] if trace["model"]["name"] == DEFAULT_MODEL]
