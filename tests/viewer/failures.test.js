@@ -4,6 +4,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { Refusal } from "../../viz_app/static/core/errors.js";
 import { readHash } from "../../viz_app/static/core/screen.js";
+import { onEnd, track } from "../../viz_app/static/core/store.js";
 import { keepAddress } from "../../viz_app/static/widgets/address.js";
 import { openStream } from "../../viz_app/static/widgets/camera.js";
 import { browserHost } from "../../viz_app/static/widgets/host.js";
@@ -40,9 +41,7 @@ async function opened() {
 async function linked(context, hash) {
   const entries = pretendBrowser(`https://school.test/${hash}`);
   const made = await opened();
-  const scope = made.app.scope();
-  context.after(scope.end);
-  keepAddress(made.app, scope, { dataset: {} });
+  context.after(made.app.scope(() => keepAddress(made.app, { dataset: {} })));
   return { ...made, entries };
 }
 
@@ -83,7 +82,7 @@ test("a link that is followed while the first is still opening wins", async (con
   assert.deepEqual([app.state.scene.name, readHash(location.hash).example], ["cow", "cow"]);
 });
 
-const keepAsking = (app, key, how) => app.keepAnswered(app.scope(), key, key, ({ opacity }) => ({ opacity }), how);
+const keepAsking = (app, key, how) => app.scope(() => app.keepAnswered(key, key, ({ opacity }) => ({ opacity }), how));
 
 test("Try again asks for all that failed", async () => {
   const { app, reply } = await opened();
@@ -107,15 +106,21 @@ test("closing the error leaves the view incomplete, until its result has been as
 
 test("a view's clean-up does not wake the parts of that view", async () => {
   const { app } = await opened();
-  const [view, part, seen] = [app.scope(), app.scope(), []];
-  view.onEnd(() => app.set({ step: 0 }));
-  view.onEnd(part.end);
-  part.watch(
-    (state) => [state.step],
-    (step) => seen.push(step),
-  );
-  view.end();
+  const seen = [];
+  const end = app.scope(() => {
+    onEnd(() => app.set({ step: 0 }));
+    track(({ step }) => seen.push(step));
+  });
+  end();
   assert.deepEqual(seen, [1]);
+});
+
+test("an effect runs again only for the keys that it read, and what it set up ends first", async () => {
+  const { app } = await opened();
+  const seen = [];
+  app.scope(() => track(({ smooth }) => track(({ step }) => seen.push([smooth, step].join()))));
+  for (const patch of [{ opacity: 0.5 }, { step: 2 }, { smooth: false, step: 3 }]) app.set(patch);
+  assert.deepEqual(seen, ["true,1", "true,2", "false,3"]);
 });
 
 test("a held answer stays while the next is awaited, and not once that has failed", async () => {

@@ -64,7 +64,7 @@ test("another model is steered from the same word, and judged on the same noun",
   const { app } = testApp();
   app.data.scenes.cat.own = [saying("a cat on a bed"), trace("soft-1"), trace("hard", "a white cat sitting on a bed")];
   await app.showScreen({ example: "cat", view: "steer", from: "3", word: "cat" });
-  followBefore(app, app.scope());
+  app.scope(() => followBefore(app));
   app.set({ model: "hard" });
   assert.deepEqual([app.state.step, app.state.steerFrom], [2, 5]);
 });

@@ -19,6 +19,7 @@ import {
   setMyLesson,
   stepOnScreen,
 } from "../../viz_app/static/core/mylesson.js";
+import { track } from "../../viz_app/static/core/store.js";
 import { file, MODELS, scene, settled, testApp, trace, upload } from "./fixtures.js";
 
 const lesson = [
@@ -88,11 +89,10 @@ test("the answer waits for the step's experiment, stays back when that fails, an
       () => {},
       true,
     );
-  awaitLessonResults(app, app.scope());
-  app.scope().watch(
-    (state) => [state.lessonLoaded],
-    (loaded) => loaded && experiment(),
-  );
+  app.scope(() => {
+    awaitLessonResults(app);
+    track(({ lessonLoaded }) => lessonLoaded && experiment());
+  });
   app.set({ guessFirst: false });
   const shown = [];
   for (const event of [

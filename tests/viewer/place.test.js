@@ -79,7 +79,7 @@ test("it shows the photo, plays once and rests on the summary, which has an addr
   context.mock.timers.enable({ apis: ["setInterval"] });
   const { app } = testApp();
   await app.showScreen({});
-  playback(app, app.scope());
+  app.scope(() => playback(app));
   const seen = [app.state.overview];
   for (let turn = 0; turn < 5; turn++) {
     context.mock.timers.tick(850);

@@ -10,15 +10,11 @@ import { lookScreen, lookState } from "./core/screen.js";
 import { VIEWS } from "./views/index.js";
 import { el, fill } from "./widgets/dom.js";
 import { browserHost } from "./widgets/host.js";
-import { listenToKeys, playback } from "./widgets/keys.js";
 import { keepMyLesson } from "./widgets/mylesson.js";
 import { keepPreferences } from "./widgets/preferences.js";
 import { resumeSession } from "./widgets/session.js";
 import { buildShell } from "./widgets/shell.js";
 import { acceptDropAndPaste } from "./widgets/sources.js";
-
-/** @import { App, Backend, Scope } from "./core/contracts.js" */
-/** @import { PageData } from "./core/types.js" */
 
 import "./styles/frame.css";
 import "./styles/controls.css";
@@ -56,15 +52,14 @@ async function start(data, component) {
 async function mountPage(root, data) {
   fitNotebookFrame(root);
   const app = await start(data, false);
-  const scope = app.scope();
-  keepPreferences(app, scope);
-  keepMyLesson(app);
-  if (!app.state.scene) return showFailure(app, root);
-  if (location.protocol !== "about:") resumeSession(app, scope, root); // A notebook's frame has no address.
-  buildShell(app, scope, root);
-  playback(app, scope);
-  listenToKeys(app, scope, document);
-  if (app.backend.can("upload")) acceptDropAndPaste(app, scope, root);
+  app.scope(() => {
+    keepPreferences(app);
+    keepMyLesson(app);
+    if (!app.state.scene) return showFailure(app, root);
+    if (location.protocol !== "about:") resumeSession(app, root); // A notebook's frame has no address.
+    buildShell(app, root);
+    if (app.backend.can("upload")) acceptDropAndPaste(app, root);
+  });
 }
 
 /**
@@ -74,12 +69,12 @@ async function mountPage(root, data) {
 async function mountComponent(root, data) {
   root.classList.add("sat-component");
   root.tabIndex = -1; // A click anywhere in it then gives it the keys.
-  /** @type {{app: App, scope: Scope} | null} */
+  /** @type {{app: App, end: () => void} | null} */
   let shown = null;
   let requests = 0;
   function destroy() {
     requests++;
-    shown?.scope.end();
+    shown?.end();
     fill(root);
   }
   /** @param {PageData | null} next */
@@ -96,10 +91,7 @@ async function mountComponent(root, data) {
         ...lookState({ ...lookScreen(shown.app.state), ...next.screen }, app.state),
         unfolded: shown.app.state.unfolded,
       });
-    shown = { app, scope: app.scope() };
-    buildShell(app, shown.scope, root);
-    playback(app, shown.scope);
-    listenToKeys(app, shown.scope, root);
+    shown = { app, end: app.scope(() => buildShell(app, root)) };
   }
   await show(data);
   return { show, destroy };

@@ -17,7 +17,6 @@ from sat_model.trace import jpeg_from_url, jpeg_url
 from tests.support.helpers import CAT, DOG, MODELS, file_bytes
 from tests.support.static_host import SiteWorker, WorkerRefusal, static_host
 from viz_app.examples import shipped_examples
-from viz_app.server.lab import Lab
 from viz_app.server.models import Models
 from viz_app.server.service import Service
 from viz_app.server.uploads import Uploads
@@ -43,11 +42,7 @@ def python(own_checkpoints):
     models = Models(checkpoints, lambda path: sat_model.load(path, device="cpu"))
     service = Service(models, shipped_examples(), Mock(Uploads))
 
-    def ask(question, **values):
-        answer = getattr(service if hasattr(service, question) else Lab(service), question)(**values)
-        return json.loads(json.dumps(answer))
-
-    return ask
+    return lambda question, **values: json.loads(json.dumps(getattr(service, question)(**values)))
 
 
 @pytest.fixture(scope="module")
@@ -81,7 +76,7 @@ def both(worker, python):
 
 
 def test_the_browser_answers_every_question_of_the_server_but_export(site_description):
-    public = {name for part in (Service, Lab) for name in vars(part) if not name.startswith("_")}
+    public = {name for name in vars(Service) if not name.startswith("_")}
     assert set(site_description["questions"]) == public - {"export", "caption", "models"} | {"upload"}
 
 

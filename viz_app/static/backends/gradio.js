@@ -2,8 +2,6 @@
 
 import { Refusal } from "../core/errors.js";
 
-/** @import { Backend } from "../core/contracts.js" */
-
 /** @typedef {{routes: Record<string, number>, models: string[], maxBytes: number, maxWords: number, keepMinutes: number}} Server */
 
 const LOST = "The connection to the server was lost. Try again.";

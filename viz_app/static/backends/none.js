@@ -2,8 +2,6 @@
 
 import { Refusal } from "../core/errors.js";
 
-/** @import { Backend } from "../core/contracts.js" */
-
 const refuse = () => Promise.reject(new Refusal("This page has no live model."));
 
 /** @type {Backend} */

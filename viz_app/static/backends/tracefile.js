@@ -6,9 +6,6 @@ import { GRID } from "./browser/cells.js";
 import { lineUp, PLAIN_VARIANT } from "./browser/lineup.js";
 import { END_WORD, textOf } from "./browser/words.js";
 
-/** @import { Backend } from "../core/contracts.js" */
-/** @import { Scene, Trace, TraceRules } from "../core/types.js" */
-
 const FORMAT = "sat-trace";
 const KINDS = ["none", "soft", "hard", "external"];
 

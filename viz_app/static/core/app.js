@@ -7,12 +7,10 @@ import { keepingPlace, sameWordIn } from "./place.js";
 import { asScreen, initialSettings, lookState, screenOf, stateFor } from "./screen.js";
 import { wholeNumber } from "./settings.js";
 import { DEFAULT_BEAM, INITIAL_STATE, PER_PHOTO } from "./state.js";
-import { createStore } from "./store.js";
+import { createStore, track } from "./store.js";
 import { ownTrace } from "./traces.js";
 
-/** @import { Ask, Asking, Backend, Host, View } from "./contracts.js" */
-/** @import { State } from "./state.js" */
-/** @import { PageData, Scene, Screen, Source, Trace } from "./types.js" */
+/** @import { Screen } from "./screen.js" */
 
 export const MAX_BEAM = 20;
 const NO_SUCH_UPLOAD =
@@ -125,15 +123,14 @@ export function createApp({ data, backend, views, host, component = false }) {
   }
 
   // An upload is stored as it stands on screen, so that a reload needs nothing from the back end.
-  store.scope().watch(
-    (state) => [state.scene, state.followed],
-    (shown, followed) => {
+  store.scope(() =>
+    track(({ scene: shown, followed }) => {
       if (!shown) return;
       const { image: _, ...scene } = shown;
       const { source, photo } = store.state;
       if (source && scene.own.length >= (fullest?.own.length ?? 0)) fullest = scene;
       if (photo) host.keep(photo, { source, scene, followed });
-    },
+    }),
   );
 
   function runOtherModels() {

@@ -1,7 +1,5 @@
 // Photos and files travel in JSON as base64.
 
-/** @import { PageData } from "./types.js" */
-
 /** @type {(text: string) => Uint8Array<ArrayBuffer>} */
 export function fromBase64(text) {
   const characters = atob(text);

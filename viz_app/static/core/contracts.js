@@ -1,7 +1,4 @@
-// What a view and a back end promise the viewer.
-
-/** @import { State } from "./state.js" */
-/** @import { PageData, Ranking, Scene, Screen, Source, Trace } from "./types.js" */
+// What a view and a back end promise the viewer. This file is not a module, so its types need no import.
 
 /**
  * @typedef {object} View
@@ -18,11 +15,11 @@
  * @property {(state: State) => boolean} [opensSaved] whether it can show this scene without those questions
  * @property {(state: State, data: PageData) => boolean} [available] whether it has anything to show
  * @property {(state: State) => Trace} [traceAt] the caption that the keys and playback move through
- * @property {(state: State, screen?: Screen) => Partial<State>} [entering] state to set when it opens, and on each new photo; a tab gives no screen
+ * @property {(state: State, screen?: Record<string, string>) => Partial<State>} [entering] state to set when it opens, and on each new photo; a tab gives no screen
  * @property {Record<string, Setting>} [settings] its own part of the `Screen`, by key
  * @property {Term[] | ((state: State) => Term[])} [terms] the symbols and scores that it shows, for its glossary
- * @property {(app: App, scope: Scope) => Content} build `scope` ends when the view leaves the screen
- * @property {(context: Context, state: State) => void} [drawQuestion] marks on the bare photo while a class guesses
+ * @property {(app: App) => Content} build its watchers end when the view leaves the screen
+ * @property {Painter} [drawQuestion] marks on the bare photo while a class guesses
  * @property {(state: State, data: PageData) => Slide | null} slide itself as a 16:9 slide; null while it has no result
  * @property {(state: State, ask: Ask, credit: string) => Promise<HTMLCanvasElement>} [sheet] its own picture of every word, for a view that is not a row of maps
  * @property {(state: State) => Saved | null} [saved] its traces, for the per-word figures, the JSON and the HTML
@@ -64,7 +61,7 @@
  * From top to bottom: the title, a picture (`overPhoto` or `draw`), the bars and the lines.
  * @typedef {object} SlidePanel
  * @property {string} [title]
- * @property {(context: Context) => void} [overPhoto] draws on a canvas that holds the photo, as in `photoPanel`
+ * @property {Painter} [overPhoto]
  * @property {(context: Context, width: number, height: number) => unknown} [draw] draws on white; may be async
  * @property {Ranking} [bars]
  * @property {string} [marked] the bar to stress
@@ -82,7 +79,7 @@
  * @property {boolean} [perWord] each map has its own scale; for a single row, the look decides unless this does
  * @property {Trace[]} [own] the captions of a saved viewer. A view with `needs` is saved as one only if it gives them.
  * @property {Trace[]} [shared] a saved viewer's traces on one sentence; those on screen unless given
- * @property {Screen} [screen] keys that replace those of the saved screen
+ * @property {Record<string, string>} [screen] keys that replace those of the saved screen
  * @property {Record<string, any>} [lab] a saved viewer's `lab`
  */
 
@@ -118,17 +115,9 @@
 
 /** @typedef {{source: Source | null, scene?: Scene, followed?: Trace[] | null}} Upload */
 /** @typedef {ReturnType<typeof import("./app.js").createApp>} App */
+/** @typedef {typeof import("./state.js").INITIAL_STATE & ViewsState} State */
+/** @typedef {Pick<State, "smooth" | "colours" | "opacity" | "scale">} Look how maps are drawn */
 /** @typedef {CanvasRenderingContext2D} Context */
+/** @typedef {(context: Context, state: State) => void} Painter draws on a canvas that holds the photo */
 /** @typedef {Node | string | number | false | null | undefined | readonly unknown[]} Content */
 
-/**
- * Calls `effect` now, and again whenever one of the selected values is another.
- * @typedef {<T extends unknown[]>(select: (state: State) => [...T], effect: NoInfer<(...values: T) => unknown>) => void} Watch
- */
-
-/**
- * A scope owns the watchers of one part of the page, and ends them together.
- * @typedef {{watch: Watch, onEnd: (ending: () => unknown) => void, end: () => void}} Scope
- */
-
-export {};

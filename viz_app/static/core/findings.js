@@ -2,7 +2,6 @@
 // interval leaves out zero or, where it has none, when the two intervals do not overlap.
 
 /** @import { Epoch, Measures, ModelScores, Report } from "./report.js" */
-/** @import { Estimate } from "./types.js" */
 
 /** @typedef {{question: string, answer: string, detail: string}} Finding */
 

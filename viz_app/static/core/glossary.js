@@ -1,7 +1,5 @@
 // The symbols and scores that several views show. A view may declare more of its own.
 
-/** @import { Term } from "./contracts.js" */
-
 /** @satisfies {Record<string, Term>} */
 export const TERMS = {
   alpha: {

@@ -1,9 +1,7 @@
 // Asynchronous jobs. A channel runs one job at a time: a new job cancels the old one, whose result is dropped.
 
 import { Refusal } from "./errors.js";
-
-/** @import { Ask, Asking, Backend, Scope } from "./contracts.js" */
-/** @import { State } from "./state.js" */
+import { onEnd, watch } from "./store.js";
 
 /**
  * Saves, and the models that run in the background, are not part of the view.
@@ -122,18 +120,17 @@ export function createJobs(store, backend) {
    * Keeps `state[key]` the answer to the request that `valuesAt` makes of the state, or null while there is none. It is
    * sent again when a value changes. The photo's source is added, and the question is `key` unless `question` is given.
    * With `hold`, the last answer about this photo stays until the next one comes, or fails.
-   * @param {Scope} scope
    * @param {keyof State} key
    * @param {string} label
    * @param {(state: State) => object | false | null} valuesAt
    * @param {{question?: string, take?: (answer: any) => unknown, hold?: boolean}} [how]
    */
-  function keepAnswered(scope, key, label, valuesAt, { question = key, take = (answer) => answer, hold } = {}) {
+  function keepAnswered(key, label, valuesAt, { question = key, take = (answer) => answer, hold } = {}) {
     const clear = () => {
       cancel(key);
       store.set({ [key]: null });
     };
-    scope.watch(
+    watch(
       (state) => [state.openings, ...Object.values(valuesAt(state) || { none: null })],
       () => {
         const [values, { source }] = [valuesAt(store.state), store.state];
@@ -148,7 +145,7 @@ export function createJobs(store, backend) {
         run(key, label, work, (answer) => store.set({ [key]: take(answer) }), true);
       },
     );
-    scope.onEnd(clear);
+    onEnd(clear);
   }
 
   return { run, cancel, fail, retryMissing, keepAnswered };

@@ -3,10 +3,9 @@
 import { isComplete } from "./jobs.js";
 import { asScreen, lookScreen, lookState } from "./screen.js";
 import { wholeNumber } from "./settings.js";
+import { watch } from "./store.js";
 
-/** @import { App, Scope } from "./contracts.js" */
-/** @import { State } from "./state.js" */
-/** @import { LessonStep, Screen } from "./types.js" */
+/** @import { Screen } from "./screen.js" */
 
 // A step that has one of these keys needs the back end to answer that question.
 export const QUESTION_FOR = {
@@ -118,12 +117,12 @@ export async function openLessonStep(app, index, screen) {
 /**
  * An experiment's result arrives after its view. This sets `lessonAnswered` once it has, and never after a failure.
  * It then stays set, so that the answer does not flicker while the lecturer tries things.
- * @type {(app: App, scope: Scope) => void}
+ * @type {(app: App) => void}
  */
-export function awaitLessonResults(app, scope) {
+export function awaitLessonResults(app) {
   /** @type {(state: State) => boolean} */
   const isReady = (state) => state.lesson !== null && state.lessonLoaded && isComplete(state);
-  scope.watch(
+  watch(
     (state) => [state.lessonLoaded, isReady(state)],
     (loaded) => {
       if (!loaded) app.set({ lessonAnswered: false });

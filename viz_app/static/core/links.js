@@ -3,8 +3,7 @@
 import { openLessonStep, stepName, stepNamed } from "./lesson.js";
 import { asScreen, lookScreen, lookState } from "./screen.js";
 
-/** @import { App } from "./contracts.js" */
-/** @import { Screen } from "./types.js" */
+/** @import { Screen } from "./screen.js" */
 
 /** @type {(app: App) => Screen} */
 export function linkScreen(app) {

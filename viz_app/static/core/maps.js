@@ -2,8 +2,6 @@
 
 import { ascending, range, remembered, sum } from "./numbers.js";
 
-/** @import { Draw, Grid, Shape, Trace } from "./types.js" */
-
 /** @type {(map: number[]) => number} */
 export const peakOf = (map) => Math.max(...map);
 

@@ -5,8 +5,7 @@ import { lessonSteps } from "./lesson.js";
 import { ALL_WORDS, asScreen } from "./screen.js";
 import { ownTrace, sharedTraces } from "./traces.js";
 
-/** @import { App } from "./contracts.js" */
-/** @import { LessonStep, Screen, Trace } from "./types.js" */
+/** @import { Screen } from "./screen.js" */
 
 const [FORMAT, VERSION] = ["sat-lesson", 2];
 export const TEXTS = /** @type {const} */ (["title", "question", "answer"]);

@@ -4,10 +4,6 @@ import { isComplete } from "./jobs.js";
 import { stepOfWord } from "./screen.js";
 import { sameWord, subjectStep } from "./words.js";
 
-/** @import { View } from "./contracts.js" */
-/** @import { State } from "./state.js" */
-/** @import { Trace } from "./types.js" */
-
 /**
  * A link's word stops applying when the visitor makes a choice, or when the view's results have all arrived.
  * @type {(after: State, patch: Partial<State>) => boolean}

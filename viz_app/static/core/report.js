@@ -1,7 +1,5 @@
 // What `sat evaluate` writes, with the models lined up. docs/scoring.md defines each score.
 
-/** @import { Estimate, Lineup } from "./types.js" */
-
 /** @typedef {Estimate & {photos?: number}} Mean over photos */
 /** @typedef {{correctness: Estimate, pointing: Estimate, phrases: number}} BoxScores */
 /** @typedef {{epoch: number, train_loss: number, val_cider: number | null}} Epoch */

@@ -6,9 +6,11 @@ import { DEFAULT_BEAM } from "./state.js";
 import { choosingModel } from "./traces.js";
 import { subjectStep } from "./words.js";
 
-/** @import { Setting, View } from "./contracts.js" */
-/** @import { State } from "./state.js" */
-/** @import { Screen } from "./types.js" */
+/**
+ * The one description of what is on screen. The address, a saved viewer and a lesson step are all one of these.
+ * This file has the keys that all views share, and a view adds those of its `settings`.
+ * @typedef {Record<string, string>} Screen
+ */
 
 /** The `word` of the summary picture. */
 export const ALL_WORDS = "all";

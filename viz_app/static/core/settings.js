@@ -3,9 +3,6 @@
 import { REGIONS, readCells, writeCells } from "./regions.js";
 import { gridSide } from "./traces.js";
 
-/** @import { Accepts, Setting } from "./contracts.js" */
-/** @import { State } from "./state.js" */
-
 /**
  * @template {keyof State} K
  * @param {K} key

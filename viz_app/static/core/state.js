@@ -1,16 +1,6 @@
 // All that the viewer knows. Each view declares its own part, which `createApp` adds to this.
 
-/** @import { LessonStep, Scene, Source, Trace } from "./types.js" */
-
 export const DEFAULT_BEAM = 3;
-
-/** How maps are drawn. */
-const INITIAL_LOOK = {
-  smooth: true,
-  colours: /** @type {"veil" | "heat" | "photo" | "spotlight"} */ ("veil"),
-  opacity: 0.8,
-  scale: /** @type {"shared" | "word"} */ ("shared"),
-};
 
 /** What starts afresh with each photo. */
 export const PER_PHOTO = {
@@ -51,7 +41,10 @@ export const INITIAL_STATE = {
   lastSoft: "",
   lastHard: "",
   beam: DEFAULT_BEAM,
-  ...INITIAL_LOOK,
+  smooth: true,
+  colours: /** @type {"veil" | "heat" | "photo" | "spotlight"} */ ("veil"),
+  opacity: 0.8,
+  scale: /** @type {"shared" | "word"} */ ("shared"),
   ...PER_PHOTO,
 
   /** The index of the lesson's step, or null outside the lesson. */
@@ -83,6 +76,3 @@ export const INITIAL_STATE = {
   /** Each key's value at the start, the views' included. A link leaves out a setting that has it. */
   initial: /** @type {Record<string, any>} */ ({}),
 };
-
-/** @typedef {typeof INITIAL_STATE & ViewsState} State */
-/** @typedef {typeof INITIAL_LOOK} Look */

@@ -6,7 +6,6 @@ import { isNearlyFlat } from "./outline.js";
 import { isExternal, isNone } from "./traces.js";
 import { namesIn } from "./words.js";
 
-/** @import { Trace } from "./types.js" */
 /** @typedef {{name: string, steps: number[], map: number[]}} Thing */
 
 const MOST_THINGS = 6;

@@ -1,8 +1,5 @@
 // Which trace and which word the state points at. Python has decided which models form a comparison.
 
-/** @import { State } from "./state.js" */
-/** @import { Ranking, Trace } from "./types.js" */
-
 /** @type {(trace: Trace) => boolean} */
 export const isHard = (trace) => trace.model.attention === "hard";
 
@@ -42,6 +39,9 @@ export const pinnedStep = (state, trace) => Math.min(state.step, trace.words.len
 
 /** @type {(state: State, trace: Trace) => number} */
 export const shownStep = (state, trace) => Math.min(state.preview ?? state.step, trace.words.length - 1);
+
+/** @type {(traceAt: (state: State) => Trace) => (state: State) => [Trace, number]} */
+export const shownWord = (traceAt) => (state) => [traceAt(state), shownStep(state, traceAt(state))];
 
 /**
  * Pointing at a word shows that word in place of the whole caption's picture.

@@ -1,4 +1,4 @@
-// The plain values that Python hands to the page.
+// The plain values that Python hands to the page. This file is not a module, so its types need no import.
 
 /**
  * `CaptionTrace.to_dict()`. Where `isExternal`, `beta`, `log_prob`, `unknown`, `alternatives` and `decoding` are null.
@@ -22,7 +22,7 @@
  * @property {string} [note] what another model's maps are, such as which heads
  * @property {string} [label] what this result is, such as "Control: a random region"
  * @property {string} [credit] the photo's
- * @property {Screen} [screen] what it was saved from
+ * @property {import("./screen.js").Screen} [screen] what it was saved from
  */
 
 /**
@@ -30,6 +30,7 @@
  * @typedef {{version: number, decoding: Decoding, maxTraces: number}} TraceRules
  */
 
+/** @typedef {[x: number, y: number, width: number, height: number]} Box */
 /** @typedef {{rows: number, columns: number}} Shape */
 /** @typedef {Shape | number} Grid a number is the side of a square */
 
@@ -62,12 +63,6 @@
  */
 
 /**
- * The one description of what is on screen. The address, a saved viewer and a lesson step are all one of these.
- * screen.js has the keys that all views share, and a view adds those of its `settings`.
- * @typedef {Record<string, string>} Screen
- */
-
-/**
  * A step of lesson.json. Its other keys are those of a `Screen`, as numbers, booleans or text.
  * `controls` names the controls that stay in presenter mode, and `needs` the questions that its claim rests on.
  * @typedef {{id?: string, needs?: string[], title: string, question: string, answer: string, view: string, controls?: string[], play?: boolean, mine?: boolean, [key: string]: unknown}} LessonStep
@@ -78,14 +73,14 @@
  * @typedef {object} PageData
  * @property {string} defaultModel
  * @property {Scene} [scene]
- * @property {Screen} [screen] what a saved viewer opens on
+ * @property {Trace["screen"]} [screen] what a saved viewer opens on
  * @property {{id: string, title: string, credit: string, thumbnail: string, file?: string, checksum?: string}[]} [examples] a lecturer's own have their file's name and checksum
  * @property {string} [opening]
  * @property {Record<string, Scene>} [scenes]
  * @property {Lineup} [lineup] of all the models that the app runs
- * @property {Report | null} [scores] of the shipped models
+ * @property {import("./report.js").Report | null} [scores] of the shipped models
  * @property {string} [withheld] why stored results are not shown
- * @property {Report[]} [addedScores] one for each folder of other models
+ * @property {import("./report.js").Report[]} [addedScores] one for each folder of other models
  * @property {LessonStep[]} [lesson]
  * @property {TraceRules} [traceRules]
  * @property {any} [server] for the Gradio back end alone
@@ -104,6 +99,3 @@
  */
 
 /** @typedef {{value: number, low?: number, high?: number}} Estimate */
-/** @typedef {import("./report.js").Report} Report */
-
-export {};

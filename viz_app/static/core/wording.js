@@ -5,9 +5,6 @@ import { gridOf, mapsOf, peakOf, shapeOf, unevenness } from "./maps.js";
 import { halfRegion } from "./outline.js";
 import { isHard, isNone } from "./traces.js";
 
-/** @import { State } from "./state.js" */
-/** @import { Grid, Lineup, PageData, Trace } from "./types.js" */
-
 /**
  * Words that Python's figures print too.
  * @type {(key: keyof typeof PHRASES, values?: Record<string, unknown>) => string}

@@ -2,8 +2,6 @@
 
 import NOT_THINGS from "./not-things.json" with { type: "json" };
 
-/** @import { Trace } from "./types.js" */
-
 const OTHER_WORDS = new Set(NOT_THINGS.words);
 const NOUNS = new Set(NOT_THINGS.nouns);
 const COMPOUNDS = new Set(NOT_THINGS.compounds);

@@ -5,13 +5,9 @@ import { halfOutline, halfRegion, isNearlyFlat } from "../core/outline.js";
 import { smoothed } from "../core/smoothing.js";
 import { isNone } from "../core/traces.js";
 import { markBarred } from "./barred.js";
-import { marksOn, mutePhoto, paintValues, restorePhoto } from "./canvas.js";
+import { fillBox, marksOn, mutePhoto, paintValues, restorePhoto } from "./canvas.js";
 import { borderOf, cellBox, markCell, markDots, markPath, strokeOutlined } from "./marks.js";
 import { attentionPalette } from "./palettes.js";
-
-/** @import { Context } from "../core/contracts.js" */
-/** @import { Look } from "../core/state.js" */
-/** @import { Draw, Grid, Trace } from "../core/types.js" */
 
 /** Above this many, sampled glimpses are counted into a map. */
 export const MOST_DOTS = 50;
@@ -65,21 +61,13 @@ export function paintStep(context, trace, step, top, look) {
   paintLevels(context, map, top, look);
   if (!isNone(trace)) paintOutline(context, map, look);
   if (trace.location) markGlimpse(context, trace.location[step], gridOf(map));
+  markBarred(context, trace, step);
 }
 
 /** @type {(context: Context, cell: number, grid: Grid) => void} */
 function markGlimpse(context, cell, grid) {
   markCell(context, cell, grid);
   marksOn(context).add("glimpse");
-}
-
-/**
- * `paintStep`, with the cells that a steered trace may not look at, or cannot see.
- * @type {typeof paintStep}
- */
-export function paintSteeredStep(context, trace, step, top, look) {
-  paintStep(context, trace, step, top, look);
-  markBarred(context, trace, step);
 }
 
 const NO_ATTENTION = [0];
@@ -93,10 +81,7 @@ export function paintGlimpse(context, trace, step, look, path = false) {
   const [{ location }, grid] = [trace, traceGrid(trace)];
   if (!location) return;
   paintLevels(context, NO_ATTENTION, 1, look);
-  if (look.colours === "heat") {
-    context.fillStyle = UNREAD;
-    context.fillRect(0, 0, context.canvas.width, context.canvas.height);
-  }
+  if (look.colours === "heat") fillBox(context, [0, 0, context.canvas.width, context.canvas.height], UNREAD);
   if (path) markPath(context, location.slice(0, step + 1), grid);
   restorePhoto(context, cellBox(context, location[step], grid));
   markGlimpse(context, location[step], grid);

@@ -3,11 +3,8 @@
 import { mapsOf, traceGrid } from "../core/maps.js";
 import { range } from "../core/numbers.js";
 import { allowedCells } from "../core/traces.js";
-import { areaOf, borderOf, strokeOutlined } from "./marks.js";
+import { areaOf, borderOf, markRegion, strokeOutlined } from "./marks.js";
 import { REGION } from "./palettes.js";
-
-/** @import { Context } from "../core/contracts.js" */
-/** @import { Grid, Trace } from "../core/types.js" */
 
 const COVER = "#14141c";
 const STRIPES = 40; // along the photo's longer side
@@ -32,13 +29,6 @@ function hatchCells(context, cells, grid) {
   strokeOutlined(context, borderOf(context, cells, grid), REGION, 0.8);
 }
 
-/** @type {(context: Context, cells: number[], grid: Grid) => void} */
-function coverCells(context, cells, grid) {
-  context.fillStyle = COVER;
-  context.fill(areaOf(context, cells, grid));
-  strokeOutlined(context, borderOf(context, cells, grid), REGION, 0.8);
-}
-
 /**
  * Hatches the cells that it may not look at for this word, and covers those that it cannot see.
  * @type {(context: Context, trace: Trace, step: number) => void}
@@ -47,5 +37,5 @@ export function markBarred(context, trace, step) {
   const [grid, allowed] = [traceGrid(trace), allowedCells(trace, step)];
   const barred = allowed ? range(mapsOf(trace)[step].length).filter((cell) => !allowed.includes(cell)) : [];
   if (barred.length) hatchCells(context, barred, grid);
-  if (trace.hidden?.length) coverCells(context, trace.hidden, grid);
+  if (trace.hidden?.length) markRegion(context, trace.hidden, grid, COVER);
 }

@@ -1,10 +1,7 @@
 // Canvases, the photo, and grids of values.
 
-import { remembered } from "../core/numbers.js";
+import { range, remembered } from "../core/numbers.js";
 import { MUTED } from "./palettes.js";
-
-/** @import { Context } from "../core/contracts.js" */
-/** @import { Scene } from "../core/types.js" */
 
 /** @type {(width: number, height: number) => HTMLCanvasElement} */
 export function newCanvas(width, height) {
@@ -19,6 +16,14 @@ export const contextOf = (canvas) => /** @type {Context} */ (canvas.getContext("
  * @type {(context: Context) => Set<"outline" | "things" | "glimpse" | "coverage">}
  */
 export const marksOn = remembered(() => new Set());
+
+/** @type {(context: Context, box: Box, colour: string, radius?: number | number[]) => void} */
+export function fillBox(context, box, colour, radius = 0) {
+  context.fillStyle = colour;
+  context.beginPath();
+  context.roundRect(...box, radius);
+  context.fill();
+}
 
 const scratchCanvases = new Map();
 
@@ -41,6 +46,17 @@ export function paintValues(context, values, columns, top, palette, smooth = fal
   context.drawImage(scratch, 0, 0, context.canvas.width, context.canvas.height);
 }
 
+/**
+ * A legend's scale: a palette, over the `ground` that stands for the photo.
+ * @type {(palette: Uint32Array, ground: string) => HTMLCanvasElement}
+ */
+export function rampOf(palette, ground) {
+  const context = contextOf(newCanvas(256, 1));
+  fillBox(context, [0, 0, 256, 1], ground);
+  paintValues(context, range(256), 256, 255, palette);
+  return context.canvas;
+}
+
 /** @type {(scene: Scene) => Map<number, HTMLCanvasElement>} */
 const scaledPhotos = remembered(() => new Map());
 /**
@@ -60,8 +76,7 @@ function scaledPhoto(scene, longSide) {
     Math.max(1, Math.round(longSide * Math.min(1, share))),
   );
   const context = contextOf(newCanvas(width, height));
-  context.fillStyle = "#dcdcdc";
-  context.fillRect(0, 0, width, height);
+  fillBox(context, [0, 0, width, height], "#dcdcdc");
   context.imageSmoothingQuality = "high";
   if (scene.image) context.drawImage(scene.image, 0, 0, width, height);
   scaledPhotos(scene).set(longSide, context.canvas);
@@ -96,8 +111,7 @@ const greyCopies = remembered(([dark, light]) =>
       ["lighter", dark],
     ])) {
       context.globalCompositeOperation = operation;
-      context.fillStyle = `rgb(${grey} ${grey} ${grey})`;
-      context.fillRect(0, 0, photo.width, photo.height);
+      fillBox(context, [0, 0, photo.width, photo.height], `rgb(${grey} ${grey} ${grey})`);
     }
     return context.canvas;
   }),
@@ -114,7 +128,7 @@ export function mutePhoto(context, greys = MUTED) {
 
 /**
  * Puts the photo's own colours back in one box.
- * @type {(context: Context, box: [number, number, number, number]) => void}
+ * @type {(context: Context, box: Box) => void}
  */
 export function restorePhoto(context, box) {
   const photo = photos.get(context.canvas);

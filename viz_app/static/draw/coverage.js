@@ -5,10 +5,6 @@ import { smoothed } from "../core/smoothing.js";
 import { marksOn, mutePhoto, paintValues } from "./canvas.js";
 import { COVERAGE_PALETTE, PALE } from "./palettes.js";
 
-/** @import { Context } from "../core/contracts.js" */
-/** @import { Look } from "../core/state.js" */
-/** @import { Trace } from "../core/types.js" */
-
 const DOUBLINGS = 2; // The scale runs from a quarter of an even share to four times it.
 
 /**

@@ -4,15 +4,11 @@ import { mapsOf, peakOf } from "../core/maps.js";
 import { clamp, sum } from "../core/numbers.js";
 import { isExternal, isHard } from "../core/traces.js";
 import { describeTrace, extentOf, glimpseOdds, percent, phrase, unevenPercent } from "../core/wording.js";
-import { paintGlimpse, paintSteeredStep } from "./attention.js";
+import { paintGlimpse, paintStep } from "./attention.js";
 import { aspectOf } from "./canvas.js";
 import { paintCoverage } from "./coverage.js";
 import { drawLegend, drawPhoto, FAINT_INK, newSheet, wrapText, writeLine } from "./sheet.js";
 import { paintSummary } from "./summary.js";
-
-/** @import { Context, Saved } from "../core/contracts.js" */
-/** @import { State } from "../core/state.js" */
-/** @import { Lineup, Scene, Trace } from "../core/types.js" */
 
 const [MARGIN, GAP, WORD_LINE, NOTE_LINE] = [32, 16, 40, 30];
 const [COLUMNS, COMPARED_COLUMNS] = [6, 22];
@@ -93,7 +89,7 @@ function tilesOf(trace, { rows, top, glimpses, coverage, perWord }, state, width
     return tile(trace.words[step] + (unknown ? " (unknown)" : ""), notes.filter(Boolean).join(" · "), (context) =>
       glimpse
         ? paintGlimpse(context, trace, step, state)
-        : paintSteeredStep(context, trace, step, perWord ? peakOf(map) : top, state),
+        : paintStep(context, trace, step, perWord ? peakOf(map) : top, state),
     );
   });
   if (coverage) {

@@ -1,8 +1,7 @@
 // Finished pictures, drawn ahead and kept, so that moving to a word only copies its map.
 
+import { onEnd } from "../core/store.js";
 import { contextOf, newCanvas } from "./canvas.js";
-
-/** @import { Context } from "../core/contracts.js" */
 
 const MOST_PICTURES = 32;
 const QUIET_MILLISECONDS = 100; // Dragging a display setting starts again and again.
@@ -15,25 +14,22 @@ export function keptPictures() {
     picture.width = 0; // Safari limits the memory of all canvases, and is slow to collect them.
     pictures.delete(key);
   }
-  let timer = 0;
-  function clear() {
-    clearTimeout(timer);
-    [...pictures].forEach(drop);
-  }
   return {
-    clear,
     /**
-     * Forgets the pictures, and has `count` new ones drawn, letting the visitor's input in between them.
+     * Has `count` pictures drawn, letting the visitor's input in between them. All are dropped when the scope ends.
      * @type {(count: number, draw: (number: number) => void) => void}
      */
-    startAgain(count, draw) {
-      clear();
+    drawAhead(count, draw) {
+      let timer = setTimeout(next, QUIET_MILLISECONDS, 0);
       /** @param {number} number */
       function next(number) {
         draw(number);
         if (number + 1 < Math.min(count, MOST_PICTURES)) timer = setTimeout(next, 0, number + 1);
       }
-      timer = setTimeout(next, QUIET_MILLISECONDS, 0);
+      onEnd(() => {
+        clearTimeout(timer);
+        [...pictures].forEach(drop);
+      });
     },
     /** @type {(context: Context, name: string, draw: () => void) => void} */
     paint(context, name, draw) {

@@ -3,9 +3,6 @@
 import { shapeOf } from "../core/maps.js";
 import { MARKER, REGION } from "./palettes.js";
 
-/** @import { Context } from "../core/contracts.js" */
-/** @import { Draw, Grid } from "../core/types.js" */
-
 /** @type {(context: Context, cell: number, grid: Grid) => [number, number, number, number]} */
 export function cellBox({ canvas }, cell, grid) {
   const { rows, columns } = shapeOf(grid);
@@ -94,9 +91,9 @@ export function borderOf(context, cells, grid) {
   return path;
 }
 
-/** @type {(context: Context, cells: number[], grid: Grid) => void} */
-export function markRegion(context, cells, grid) {
-  context.fillStyle = `${REGION}22`;
+/** @type {(context: Context, cells: number[], grid: Grid, fill?: string) => void} */
+export function markRegion(context, cells, grid, fill = `${REGION}22`) {
+  context.fillStyle = fill;
   context.fill(areaOf(context, cells, grid));
   strokeOutlined(context, borderOf(context, cells, grid), REGION, 0.8);
 }

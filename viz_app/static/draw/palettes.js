@@ -1,7 +1,5 @@
 // Colours. heatmap.py has the same for the figures.
 
-/** @import { Look } from "../core/state.js" */
-
 export const MARKER = "#00e5ff";
 export const REGION = "#ffc53d";
 

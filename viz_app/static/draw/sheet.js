@@ -1,13 +1,8 @@
 // Text and legends on a white sheet: what the slide and the per-word grid share.
 
-import { range } from "../core/numbers.js";
 import { phrase, scaleEnd } from "../core/wording.js";
-import { aspectOf, contextOf, marksOn, newCanvas, paintPhoto, paintValues } from "./canvas.js";
+import { aspectOf, contextOf, fillBox, marksOn, newCanvas, paintPhoto, rampOf } from "./canvas.js";
 import { attentionPalette, COVERAGE_GROUND, COVERAGE_PALETTE, legendGround } from "./palettes.js";
-
-/** @import { Context } from "../core/contracts.js" */
-/** @import { Look } from "../core/state.js" */
-/** @import { Scene } from "../core/types.js" */
 
 export const INK = "#1b1a2e";
 export const FAINT_INK = "#5c5b72";
@@ -18,8 +13,7 @@ export const ACCENT = "#4338ca";
 /** @type {(width: number, height: number) => Context} */
 export function newSheet(width, height) {
   const context = contextOf(newCanvas(width, height));
-  context.fillStyle = "#fff";
-  context.fillRect(0, 0, width, height);
+  fillBox(context, [0, 0, width, height], "#fff");
   return context;
 }
 
@@ -72,12 +66,8 @@ export function drawLegend(context, x, y, size, top, { colours, opacity }) {
   }
   /** @type {(low: string, palette: Uint32Array, ground: string, high: string) => void} */
   function scale(low, palette, ground, high) {
-    const ramp = contextOf(newCanvas(256, 1));
-    ramp.fillStyle = ground;
-    ramp.fillRect(0, 0, 256, 1);
-    paintValues(ramp, range(256), 256, 255, palette);
     write(low);
-    context.drawImage(ramp.canvas, left, y - size / 2, 6 * size, size);
+    context.drawImage(rampOf(palette, ground), left, y - size / 2, 6 * size, size);
     Object.assign(context, { strokeStyle: FAINT_INK, lineWidth: 1 }); // The veil's scale ends in the sheet's own white.
     context.strokeRect(left, y - size / 2, 6 * size, size);
     left += 6.4 * size;
@@ -93,7 +83,7 @@ export function drawLegend(context, x, y, size, top, { colours, opacity }) {
 
 /**
  * The photo with something drawn over it, as large as fits in the box, centred at its top.
- * @type {(context: Context, scene: Scene, box: [number, number, number, number], over: (context: Context) => void) => void}
+ * @type {(context: Context, scene: Scene, box: Box, over: (context: Context) => void) => void}
  */
 export function drawPhoto(context, scene, [x, y, width, height], over) {
   const aspect = aspectOf(scene);

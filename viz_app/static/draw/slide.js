@@ -2,12 +2,8 @@
 
 import { clamp, range, sum } from "../core/numbers.js";
 import { isGiven, percent, phrase } from "../core/wording.js";
-import { aspectOf, marksOn } from "./canvas.js";
+import { aspectOf, fillBox, marksOn } from "./canvas.js";
 import { ACCENT, drawLegend, drawPhoto, FAINT_INK, INK, newSheet, textWidth, wrapText, writeLine } from "./sheet.js";
-
-/** @import { Context, Slide, SlidePanel } from "../core/contracts.js" */
-/** @import { State } from "../core/state.js" */
-/** @import { Ranking, Scene } from "../core/types.js" */
 
 const [WIDTH, HEIGHT, MARGIN, GAP] = [1920, 1080, 60, 32];
 const FULL = WIDTH - 2 * MARGIN;
@@ -34,13 +30,7 @@ export async function drawSlide({ title, caption, panels, top, note }, state, cr
   const rows = Math.ceil(panels.length / MOST_COLUMNS);
   const [columns, height] = [Math.ceil(panels.length / rows), (lower - upper) / rows];
   for (const row of range(rows)) {
-    await drawRow(
-      context,
-      panels.slice(row * columns, (row + 1) * columns),
-      state.scene,
-      upper + row * height,
-      height - 12,
-    );
+    await drawRow(context, panels.slice(row * columns, (row + 1) * columns), state, upper + row * height, height - 12);
   }
   drawLegend(context, MARGIN, foot, 24, top, state);
   return context.canvas;
@@ -64,21 +54,10 @@ function drawCaption(context, caption, y, size = 44) {
   let [x, top] = [MARGIN, y];
   for (const [index, word] of trace.words.entries()) {
     if (x + widths[index] > WIDTH - MARGIN) [x, top] = [MARGIN, top + line];
-    if (index === step) {
-      context.fillStyle = ACCENT;
-      context.beginPath();
-      context.roundRect(x, top, widths[index], size * 1.35, size / 4);
-      context.fill();
-    }
+    if (index === step) fillBox(context, [x, top, widths[index], size * 1.35], ACCENT, size / 4);
     const centre = x + widths[index] / 2;
-    writeLine(
-      context,
-      word,
-      centre,
-      top + size * 0.7,
-      { size, align: "center", colour: index === step ? "#fff" : INK },
-      FULL,
-    );
+    const colour = index === step ? "#fff" : INK;
+    writeLine(context, word, centre, top + size * 0.7, { size, align: "center", colour }, FULL);
     if (under)
       writeLine(context, under[index], centre, top + size * 1.4 + small.size * 0.7, { ...small, align: "center" });
     x += widths[index];
@@ -88,9 +67,10 @@ function drawCaption(context, caption, y, size = 44) {
 
 /**
  * The pictures of a row line up, and the row is centred in the height that it has.
- * @type {(context: Context, panels: SlidePanel[], scene: Scene, y: number, height: number) => Promise<void>}
+ * @type {(context: Context, panels: SlidePanel[], state: State, y: number, height: number) => Promise<void>}
  */
-async function drawRow(context, panels, scene, y, height) {
+async function drawRow(context, panels, state, y, height) {
+  const { scene } = state;
   const unit = (FULL - GAP * (panels.length - 1)) / sum(panels.map(({ weight = 1 }) => weight));
   const laid = panels.map((panel) => {
     const width = unit * (panel.weight ?? 1);
@@ -120,7 +100,7 @@ async function drawRow(context, panels, scene, y, height) {
     const left = overPhoto ? x + Math.max(0, Math.min((width - picture * aspectOf(scene)) / 2, width - longest)) : x;
     for (const [index, line] of panel.titles.entries())
       writeLine(context, line, left, top + (index + 0.5) * HEADING_LINE, HEADING, width);
-    if (overPhoto) drawPhoto(context, scene, [x, top + heading, width, picture], overPhoto);
+    if (overPhoto) drawPhoto(context, scene, [x, top + heading, width, picture], (photo) => overPhoto(photo, state));
     if (draw) {
       const own = newSheet(Math.round(width), Math.round(picture));
       await draw(own, own.canvas.width, own.canvas.height);
@@ -141,9 +121,7 @@ function drawBar(context, [label, share], marked, x, y, width) {
   const lettering = { ...BODY, bold: marked, colour: marked ? INK : FAINT_INK };
   const [start, length] = [x + width * 0.34, width * 0.66 - 116];
   writeLine(context, label, x, y, lettering, width * 0.32);
-  context.fillStyle = "#ececf4";
-  context.fillRect(start, y - 11, length, 22);
-  context.fillStyle = marked ? ACCENT : "#a09be4";
-  context.fillRect(start, y - 11, length * share, 22);
+  fillBox(context, [start, y - 11, length, 22], "#ececf4");
+  fillBox(context, [start, y - 11, length * share, 22], marked ? ACCENT : "#a09be4");
   writeLine(context, percent(share), x + width, y, { ...lettering, align: "right" });
 }

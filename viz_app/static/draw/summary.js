@@ -6,15 +6,11 @@ import { halfOutline, halfRegion } from "../core/outline.js";
 import { thingsOf } from "../core/summary.js";
 import { outlinePath } from "./attention.js";
 import { markBarred } from "./barred.js";
-import { marksOn } from "./canvas.js";
+import { fillBox, marksOn } from "./canvas.js";
 import { areaOf, strokeOutlined } from "./marks.js";
 import { THING_COLOURS } from "./palettes.js";
 
-/** @import { Context } from "../core/contracts.js" */
 /** @import { Loop } from "../core/outline.js" */
-/** @import { Look } from "../core/state.js" */
-/** @import { Trace } from "../core/types.js" */
-/** @typedef {[x: number, y: number, width: number, height: number]} Box */
 
 const TINT = "38"; // the opacity of the colour inside a line, in hexadecimal
 
@@ -71,10 +67,7 @@ export function paintSummary(context, trace, look) {
     const width = Math.min(context.measureText(name).width + size * 0.8, canvas.width - 4);
     const box = placeLabel(canvas, longestLoop(map), width, size * 1.35, taken);
     taken.push(box);
-    context.fillStyle = THING_COLOURS[index];
-    context.beginPath();
-    context.roundRect(...box, size * 0.3);
-    context.fill();
+    fillBox(context, box, THING_COLOURS[index], size * 0.3);
     context.fillStyle = "#14132b";
     context.fillText(name, box[0] + width / 2, box[1] + size * 0.7, width - size * 0.4);
   }

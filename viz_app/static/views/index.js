@@ -8,7 +8,5 @@ import { scoresView } from "./scores/index.js";
 import { softHardView } from "./softhard/index.js";
 import { whyView } from "./why/index.js";
 
-/** @import { View } from "../core/contracts.js" */
-
 /** @type {View[]} */
 export const VIEWS = [exploreView, whyView, softHardView, lambdaView, modelsView, ...LAB_VIEWS, scoresView];

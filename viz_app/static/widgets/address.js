@@ -2,18 +2,17 @@
 
 import { followLink, linkScreen, placeOf } from "../core/links.js";
 import { hashOf, readHash } from "../core/screen.js";
-import { listen } from "./dom.js";
-
-/** @import { App, Scope } from "../core/contracts.js" */
+import { watch } from "../core/store.js";
+import { every, listen } from "./dom.js";
 
 const CHECK_MILLISECONDS = 200;
 
 /**
  * Opens the link in the address, and from then on writes the screen to it. Resolves to whether the link opened.
  * The root's `data-address` is the address that the page has dealt with.
- * @type {(app: App, scope: Scope, root: HTMLElement) => Promise<boolean>}
+ * @type {(app: App, root: HTMLElement) => Promise<boolean>}
  */
-export function keepAddress(app, scope, root) {
+export function keepAddress(app, root) {
   /** The present history entry's photo and view. Null after a link, whose entry the next write replaces. */
   let place = /** @type {string | null} */ (null);
   /** The link that is opening. It stays in the address, so that a reload tries it again. */
@@ -48,16 +47,12 @@ export function keepAddress(app, scope, root) {
   }
 
   const first = location.hash.length > 1 ? follow() : Promise.resolve(false);
-  scope.watch(
+  watch(
     () => [screenHash()],
     (hash) => opening || write(hash),
   );
-  listen(scope, window, "popstate", follow);
+  listen(window, "popstate", follow);
   // Gradio erases the fragment when "Use via API" opens or closes, and no event reports that.
-  const check = setInterval(
-    () => opening || location.hash === root.dataset.address || write(screenHash()),
-    CHECK_MILLISECONDS,
-  );
-  scope.onEnd(() => clearInterval(check));
+  every(CHECK_MILLISECONDS, () => opening || location.hash === root.dataset.address || write(screenHash()));
   return first;
 }

@@ -5,8 +5,6 @@ import { contextOf, newCanvas } from "../draw/canvas.js";
 import { button, el } from "./dom.js";
 import { modal } from "./modes.js";
 
-/** @import { App } from "../core/contracts.js" */
-
 const NO_CAMERA = "No camera was found. Connect one";
 const IN_USE = "The camera could not start, and another program may be using it. Close that program";
 const DENIED = "This page is not allowed to use the camera. Allow it in the browser";

@@ -5,9 +5,6 @@ import { SERIES_COLOURS } from "../draw/palettes.js";
 import { INK } from "../draw/sheet.js";
 import { svg } from "./dom.js";
 
-/** @import { Content, SlidePanel } from "../core/contracts.js" */
-/** @import { Estimate } from "../core/types.js" */
-
 /** @typedef {Estimate & {at?: number}} Point `at` is the index of its label, unless that is its own index */
 /** @typedef {{colour: string, points: Point[], radius?: number}} Series */
 

@@ -1,45 +1,27 @@
 // What the views that compare captions share.
 
 import { traceOf } from "../core/traces.js";
-import { describeStep, isGiven, phrase } from "../core/wording.js";
-import { paintSteeredStep } from "../draw/attention.js";
-import { bound, button, control, el } from "./dom.js";
-import { photoPanel } from "./panels.js";
+import { isGiven, phrase } from "../core/wording.js";
+import { button, control, el } from "./dom.js";
 import { caption, transport } from "./player.js";
-
-/** @import { App, Content, Scope } from "../core/contracts.js" */
-/** @import { State } from "../core/state.js" */
-/** @import { Trace } from "../core/types.js" */
 
 export const ONE_SENTENCE = "Every model follows this one sentence.";
 
 /**
  * Says that the caption is not a model's own. No mode hides it, or a false sentence would pass for one.
- * @type {(app: App, scope: Scope, traceAt: (state: State) => Trace) => HTMLElement}
+ * @type {(app: App, traceAt: (state: State) => Trace) => HTMLElement}
  */
-export const givenNote = (app, scope, traceAt) =>
-  bound(
-    scope,
-    el("p.given"),
-    (state) => [isGiven(state, traceAt(state)), state.followed],
-    (given, followed) => [
-      given && phrase("given"),
-      followed &&
-        control(
-          "sentence",
-          button("Use the model’s", () => app.set({ followed: null })),
-        ),
-    ],
-  );
+export function givenNote(app, traceAt) {
+  const undo = button("Use the model’s", () => app.set({ followed: null }));
+  return el("p.given", (state) => [
+    isGiven(state, traceAt(state)) && phrase("given"),
+    state.followed && control("sentence", undo),
+  ]);
+}
 
-/** @type {(app: App, scope: Scope, traceAt: (state: State) => Trace, ...more: Content[]) => HTMLElement} */
-export const comparisonPlayer = (app, scope, traceAt, ...more) =>
-  el(
-    "div.row.spread.player",
-    caption(app, scope, traceAt),
-    givenNote(app, scope, traceAt),
-    transport(app, scope, traceAt, more),
-  );
+/** @type {(app: App, traceAt: (state: State) => Trace, ...more: Content[]) => HTMLElement} */
+export const comparisonPlayer = (app, traceAt, ...more) =>
+  el("div.row.spread.player", caption(app, traceAt), givenNote(app, traceAt), transport(app, traceAt, more));
 
 /** @type {(state: State, trace: Trace) => string[]} */
 export function ownCaptionLines(state, { model }) {
@@ -50,24 +32,14 @@ export function ownCaptionLines(state, { model }) {
 /**
  * Keeps `state[key]` every model's trace on the first panel's caption, where that is not the shared sentence. A
  * model that was trained on other captions may know none of the default model's words.
- * @type {(app: App, scope: Scope, key: keyof State, first: (state: State) => string) => void}
+ * @type {(app: App, key: keyof State, first: (state: State) => string) => void}
  */
-export function followFirstPanel(app, scope, key, first) {
+export function followFirstPanel(app, key, first) {
   /** @type {(state: State) => object | false} */
   function request(state) {
     const sentence = traceOf(state.scene.own, first(state)).text;
     const isWanted = !state.followed && app.canAsk("follow") && sentence !== "";
     return isWanted && sentence !== state.scene.shared[0].text && { sentence };
   }
-  app.keepAnswered(scope, key, "Following the first model’s caption", request, { question: "follow" });
+  app.keepAnswered(key, "Following the first model’s caption", request, { question: "follow" });
 }
-
-/**
- * The map of any word of any trace.
- * @type {(app: App, scope: Scope, name: string, size: number, select: (state: State) => [trace: Trace, step: number, top: number]) => HTMLCanvasElement}
- */
-export const stepPanel = (app, scope, name, size, select) =>
-  photoPanel(app, scope, { name, size }, select, (context, trace, step, top) => {
-    paintSteeredStep(context, trace, step, top, app.state);
-    context.canvas.setAttribute("aria-label", describeStep(trace, step));
-  });

@@ -1,32 +1,27 @@
-// Controls that several views share. `scope` keeps them in step with the state.
+// Controls that several views share.
 
 import { TERMS } from "../core/glossary.js";
 import { remembered } from "../core/numbers.js";
 import { choosingModel, isExternal, isSoft, LAST_OF_KIND, ownTrace, traceOf, tracesNamed } from "../core/traces.js";
 import { modelTitle } from "../core/wording.js";
-import { bound, control, el, rebuilt, synced } from "./dom.js";
+import { control, el, rebuilt, synced } from "./dom.js";
 import { explained } from "./terms.js";
-
-/** @import { App, Content, Scope } from "../core/contracts.js" */
-/** @import { State } from "../core/state.js" */
-/** @import { Scene, Trace } from "../core/types.js" */
 
 /**
  * One of several.
- * @type {<V>(scope: Scope, label: string, options: [value: V, text: Content, title?: string][], selected: (state: State) => V, choose: (value: V) => unknown) => HTMLElement}
+ * @type {<V>(label: string, options: [value: V, text: Content, title?: string][], selected: (state: State) => V, choose: (value: V) => unknown) => HTMLElement}
  */
-export function choice(scope, label, options, selected, choose) {
+export function choice(label, options, selected, choose) {
   const buttons = options.map(([value, text, title]) => {
     const option = el("button", { title, onclick: () => choose(value) }, text);
-    return synced(scope, option, (state) => ({ "aria-pressed": selected(state) === value }));
+    return synced(option, (state) => ({ "aria-pressed": selected(state) === value }));
   });
   return el("div.choice", { role: "group", "aria-label": label }, buttons);
 }
 
-/** @type {<K extends keyof State>(app: App, scope: Scope, label: string, key: K, options: [value: State[K], text: string][]) => HTMLElement} */
-export const setting = (app, scope, label, key, options) =>
+/** @type {<K extends keyof State>(app: App, label: string, key: K, options: [value: State[K], text: string][]) => HTMLElement} */
+export const setting = (app, label, key, options) =>
   choice(
-    scope,
     label,
     options,
     (state) => state[key],
@@ -35,17 +30,17 @@ export const setting = (app, scope, label, key, options) =>
 
 /**
  * `attributesAt` gives its `max`, and then its `value`.
- * @type {(scope: Scope, label: string, choose: (value: number) => unknown, attributesAt: (state: State) => import("./dom.js").Attributes) => HTMLInputElement}
+ * @type {(label: string, choose: (value: number) => unknown, attributesAt: (state: State) => import("./dom.js").Attributes) => HTMLInputElement}
  */
-export function slider(scope, label, choose, attributesAt) {
+export function slider(label, choose, attributesAt) {
   const input = el("input", { type: "range", "aria-label": label, oninput: () => choose(input.valueAsNumber) });
-  return synced(scope, input, attributesAt);
+  return synced(input, attributesAt);
 }
 
-/** @type {(scope: Scope, label: string, selected: (state: State) => number, choose: (width: number) => unknown) => HTMLElement} */
-export function beamChoice(scope, label, selected, choose) {
+/** @type {(label: string, selected: (state: State) => number, choose: (width: number) => unknown) => HTMLElement} */
+export function beamChoice(label, selected, choose) {
   const widths = [1, 2, 3, 5, 10].map((width) => /** @type {[number, number]} */ ([width, width]));
-  return field(explained(TERMS.beam, label), choice(scope, "Beam width", widths, selected, choose));
+  return field(explained(TERMS.beam, label), choice("Beam width", widths, selected, choose));
 }
 
 /** @type {(label: Content, ...controls: Content[]) => HTMLElement} */
@@ -53,21 +48,21 @@ export const field = (label, ...controls) => el("div.field", el("span.label", la
 
 /**
  * Each model by its λ, or else by its name and what was done to it.
- * @type {(app: App, scope: Scope, label: string, traces: Trace[], selected: (state: State) => string) => HTMLElement | false}
+ * @type {(app: App, label: string, traces: Trace[], selected: (state: State) => string) => HTMLElement | false}
  */
-function modelChoice(app, scope, label, traces, selected) {
+function modelChoice(app, label, traces, selected) {
   /** @type {[string, Content, string][]} */
   const options = traces.map(({ model: { name, lam } }) => {
     const title = modelTitle(app.state.scene.lineup, name);
     return [name, label === "λ" ? lam : title, title];
   });
-  const buttons = choice(scope, label, options, selected, (name) => app.set(choosingModel(app.state, name)));
+  const buttons = choice(label, options, selected, (name) => app.set(choosingModel(app.state, name)));
   return traces.length > 0 && field(label === "λ" ? explained(TERMS.lambda, label) : label, buttons);
 }
 
-/** @type {(app: App, scope: Scope, selected: (state: State) => string) => HTMLElement | false} */
-const lambdaChoice = (app, scope, selected) =>
-  modelChoice(app, scope, "λ", tracesNamed(app.state.scene.own, app.state.scene.lineup.lambdas), selected);
+/** @type {(app: App, selected: (state: State) => string) => HTMLElement | false} */
+const lambdaChoice = (app, selected) =>
+  modelChoice(app, "λ", tracesNamed(app.state.scene.own, app.state.scene.lineup.lambdas), selected);
 
 /**
  * The models of one kind that only their names tell apart.
@@ -80,12 +75,12 @@ function namedOfKind({ own, lineup }, kind) {
 
 /**
  * Chooses among one kind of model: those of the λ series by their λ, and any others by name.
- * @type {(app: App, scope: Scope, kind: Kind, selected: (state: State) => string) => {lambdas: HTMLElement | false, named: HTMLElement | false}}
+ * @type {(app: App, kind: Kind, selected: (state: State) => string) => {lambdas: HTMLElement | false, named: HTMLElement | false}}
  */
-export function modelChoices(app, scope, kind, selected) {
-  const lambdas = kind === "soft" && lambdaChoice(app, scope, selected);
+export function modelChoices(app, kind, selected) {
+  const lambdas = kind === "soft" && lambdaChoice(app, selected);
   const label = kind === "hard" ? "Hard model" : lambdas ? "Other models" : "Model";
-  return { lambdas, named: modelChoice(app, scope, label, namedOfKind(app.state.scene, kind), selected) };
+  return { lambdas, named: modelChoice(app, label, namedOfKind(app.state.scene, kind), selected) };
 }
 
 /** @typedef {keyof typeof LAST_OF_KIND} Kind */
@@ -96,8 +91,8 @@ const KINDS = [
   ["hard", "Hard"],
 ];
 
-/** @type {(app: App, scope: Scope) => Content} */
-function modelSwitch(app, scope) {
+/** @type {(app: App) => Content} */
+function modelSwitch(app) {
   const { scene } = app.state;
   const kinds = KINDS.filter(([kind]) => scene.lineup[kind].length);
   /** @param {Kind} kind */
@@ -107,11 +102,11 @@ function modelSwitch(app, scope) {
   }
   /** @type {(state: State) => string} */
   const selected = (state) => state.model;
-  const lambdas = lambdaChoice(app, scope, selected);
+  const lambdas = lambdaChoice(app, selected);
   if (lambdas) {
-    synced(scope, lambdas, (state) => ({ title: !isSoft(ownTrace(state)) && "λ is part of the soft loss only" }));
+    synced(lambdas, (state) => ({ title: !isSoft(ownTrace(state)) && "λ is part of the soft loss only" }));
     for (const option of lambdas.querySelectorAll(".sat-choice button"))
-      synced(scope, option, (state) => ({ disabled: !isSoft(ownTrace(state)) }));
+      synced(option, (state) => ({ disabled: !isSoft(ownTrace(state)) }));
   }
   const named =
     kinds.length > 1
@@ -121,22 +116,16 @@ function modelSwitch(app, scope) {
     kinds.length > 1 &&
       field(
         explained(TERMS.kinds, "Attention"),
-        choice(scope, "Attention", kinds, (state) => /** @type {Kind} */ (ownTrace(state).model.attention), chooseKind),
+        choice("Attention", kinds, (state) => /** @type {Kind} */ (ownTrace(state).model.attention), chooseKind),
       ),
     lambdas,
-    modelChoice(app, scope, kinds.length > 1 || lambdas ? "Other models" : "Model", named, selected),
-    editedMark(scope, el("span.edited"), ownTrace),
+    modelChoice(app, kinds.length > 1 || lambdas ? "Other models" : "Model", named, selected),
+    el("span.edited", editedMark(ownTrace)),
   ];
 }
 
-/** @type {(scope: Scope, element: HTMLElement, traceAt: (state: State) => Trace) => HTMLElement} */
-export const editedMark = (scope, element, traceAt) =>
-  bound(
-    scope,
-    element,
-    (state) => [traceAt(state).variant?.edited],
-    (edited) => edited && explained(TERMS.edited, "edited"),
-  );
+/** @type {(traceAt: (state: State) => Trace) => (state: State) => Content} */
+export const editedMark = (traceAt) => (state) => traceAt(state).variant?.edited && explained(TERMS.edited, "edited");
 
 /**
  * Text that changes whenever the controls for a scene's models would.
@@ -146,33 +135,29 @@ export const modelsKey = remembered(({ own, lineup }) => JSON.stringify([own.map
 
 /**
  * Every position is a checkpoint, so the options come from the scene's models, and follow those that arrive later.
- * @type {(app: App, scope: Scope) => HTMLElement}
+ * @type {(app: App) => HTMLElement}
  */
-export function modelControls(app, scope) {
+export function modelControls(app) {
   // An upload's first model arrives alone. The switch stays in place, disabled, until the others have come.
   /** @type {(state: State) => boolean} */
   const isWaiting = (state) => state.scene.own.length === 1 && app.lacksModels(state);
   let shown = "";
-  const element = rebuilt(
-    app,
-    scope,
-    el("div.row.models"),
-    (state) => [(shown = isWaiting(state) ? shown : modelsKey(state.scene))],
-    (inner) => modelSwitch(app, inner),
-  );
-  synced(scope, element, (state) => ({ inert: isWaiting(state), style: isWaiting(state) && "opacity: 0.5" }));
+  /** @type {(state: State) => [string]} */
+  const models = (state) => [(shown = isWaiting(state) ? shown : modelsKey(state.scene))];
+  const element = rebuilt(el("div.row.models"), models, () => modelSwitch(app));
+  synced(element, (state) => ({ inert: isWaiting(state), style: isWaiting(state) && "opacity: 0.5" }));
   return control("model", element);
 }
 
-/** @type {(app: App, scope: Scope) => HTMLElement} */
-export function detailsButton(app, scope) {
+/** @type {(app: App) => HTMLElement} */
+export function detailsButton(app) {
   const fold = el("button.fold", { onclick: () => app.set({ unfolded: !app.state.unfolded }) }, "Details");
-  return synced(scope, fold, (state) => ({ "aria-expanded": state.unfolded }));
+  return synced(fold, (state) => ({ "aria-expanded": state.unfolded }));
 }
 
-/** @type {(app: App, scope: Scope) => HTMLElement} */
-export const colourChoice = (app, scope) =>
-  setting(app, scope, "Colours", "colours", [
+/** @type {(app: App) => HTMLElement} */
+export const colourChoice = (app) =>
+  setting(app, "Colours", "colours", [
     ["veil", "Veil"],
     ["heat", "Heat"],
     ["photo", "True colours"],
@@ -181,24 +166,23 @@ export const colourChoice = (app, scope) =>
 
 /**
  * How maps are drawn, apart from their colours.
- * @type {(app: App, scope: Scope, scale: boolean) => Content}
+ * @type {(app: App, scale: boolean) => Content}
  */
-export function drawingSettings(app, scope, scale) {
+export function drawingSettings(app, scale) {
   const opacity = slider(
-    scope,
     "Opacity",
     (opacity) => app.set({ opacity }),
     (state) => ({ max: 1, step: 0.05, value: state.opacity, disabled: state.colours === "photo" }),
   );
   return [
-    setting(app, scope, "Cells", "smooth", [
+    setting(app, "Cells", "smooth", [
       [true, "Smooth"],
       [false, "Raw cells"],
     ]),
     scale &&
       field(
         explained(TERMS.scale, "Scale"),
-        setting(app, scope, "Scale", "scale", [
+        setting(app, "Scale", "scale", [
           ["shared", "Shared"],
           ["word", "Per word"],
         ]),
@@ -209,10 +193,10 @@ export function drawingSettings(app, scope, scale) {
 
 /**
  * The choice of colours, and the other settings under Details.
- * @type {(app: App, scope: Scope, options?: {scale?: boolean}) => HTMLElement}
+ * @type {(app: App, options?: {scale?: boolean}) => HTMLElement}
  */
-export function displayControls(app, scope, { scale = false } = {}) {
-  const folded = el("div.row", drawingSettings(app, scope, scale));
-  synced(scope, folded, (state) => ({ hidden: !state.unfolded }));
-  return control("display", el("div.row.small.display", colourChoice(app, scope), detailsButton(app, scope), folded));
+export function displayControls(app, { scale = false } = {}) {
+  const folded = el("div.row", drawingSettings(app, scale));
+  synced(folded, (state) => ({ hidden: !state.unfolded }));
+  return control("display", el("div.row.small.display", colourChoice(app), detailsButton(app), folded));
 }

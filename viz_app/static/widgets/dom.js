@@ -1,9 +1,9 @@
 // Building elements. Strings always become text nodes, never markup.
 
-/** @import { App, Content, Scope } from "../core/contracts.js" */
-/** @import { State } from "../core/state.js" */
+import { onEnd, track, watch } from "../core/store.js";
 
 /** @typedef {{[name: string]: string | number | boolean | null | undefined | ((event: any) => void)}} Attributes */
+/** @typedef {Content | ((state: State) => Content)} Live a function's content is kept up to date */
 /**
  * @template {string} D
  * @typedef {D extends `${infer Tag}.${string}` ? Tag : D} TagOf
@@ -16,7 +16,7 @@ const NAMESPACES = {
 };
 
 /**
- * Besides attributes, a name may be "onevent", "text", "value", a ".class" or a "--variable".
+ * Besides attributes, a name may be "onevent", "value", a ".class" or a "--variable".
  * @type {(element: any, attributes: Attributes) => void}
  */
 function setAttributes(element, attributes) {
@@ -24,7 +24,6 @@ function setAttributes(element, attributes) {
     if (name.startsWith("on")) element.addEventListener(name.slice(2), value);
     else if (name.startsWith(".")) element.classList.toggle(`sat-${name.slice(1)}`, Boolean(value));
     else if (name.startsWith("--")) element.style.setProperty(name, value);
-    else if (name === "text") element.textContent = value;
     else if (name === "value") element.value = value;
     else if (name.startsWith("aria-") && value != null) element.setAttribute(name, value);
     else if (value === false || value == null) element.removeAttribute(name);
@@ -41,12 +40,14 @@ const builder =
     if (classes.length) element.classList.add(...classes.map((name) => `sat-${name}`));
     if (tag === "button") element.setAttribute("type", "button");
     if (contents[0]?.constructor === Object) setAttributes(element, contents.shift());
-    return fill(element, contents);
+    if (typeof contents[0] !== "function") return fill(element, contents);
+    track((state) => fill(element, contents[0](state)));
+    return element;
   };
 
 /**
- * el("p.note", {title: "…"}, "text", child) makes <p class="sat-note">.
- * @type {<D extends string>(description: D, first?: Attributes | Content, ...contents: Content[]) => (HTMLElementTagNameMap & Record<string, HTMLElement>)[TagOf<D>]}
+ * el("p.note", {title: "…"}, "text", child) makes <p class="sat-note">. The whole content may be one function of the state.
+ * @type {<D extends string>(description: D, first?: Attributes | Live, second?: Live, ...contents: Content[]) => (HTMLElementTagNameMap & Record<string, HTMLElement>)[TagOf<D>]}
  */
 export const el = builder("html");
 
@@ -65,12 +66,12 @@ export function fill(element, ...contents) {
 
 /**
  * Keeps an element's attributes what `attributesAt` makes of the state.
- * @type {<E extends Element>(scope: Scope, element: E, attributesAt: (state: State) => Attributes) => E}
+ * @type {<E extends Element>(element: E, attributesAt: (state: State) => Attributes) => E}
  */
-export function synced(scope, element, attributesAt) {
+export function synced(element, attributesAt) {
   /** @type {Attributes} */
   let attributes;
-  scope.watch(
+  watch(
     (state) => Object.values((attributes = attributesAt(state))),
     () => setAttributes(element, attributes),
   );
@@ -78,48 +79,40 @@ export function synced(scope, element, attributesAt) {
 }
 
 /**
- * An element whose contents are rebuilt whenever the selected values change.
- * @type {<E extends Element, T extends unknown[]>(scope: Scope, element: E, select: (state: State) => [...T], contents: NoInfer<(...values: T) => Content>) => E}
+ * Builds an element's contents again only when the selected values change, so that its controls keep the focus.
+ * @type {<E extends Element, T extends unknown[]>(element: E, select: (state: State) => [...T], build: NoInfer<(...values: T) => Content>) => E}
  */
-export function bound(scope, element, select, contents) {
-  scope.watch(select, (...values) => fill(element, contents(...values)));
+export function rebuilt(element, select, build) {
+  watch(select, (...values) => fill(element, build(...values)));
   return element;
 }
 
 /**
- * `bound`, for contents that watch the state themselves. They get a scope that ends when they are replaced.
- * @type {<E extends Element, T extends unknown[]>(app: App, scope: Scope, element: E, select: (state: State) => [...T], build: NoInfer<(scope: Scope, ...values: T) => Content>) => E}
+ * Listens for as long as the scope lasts.
+ * @type {(target: EventTarget, type: string, listener: (event: any) => unknown, capture?: boolean) => void}
  */
-export function rebuilt(app, scope, element, select, build) {
-  const inner = app.scope();
-  scope.onEnd(inner.end);
-  return bound(scope, element, select, (...values) => {
-    inner.end();
-    return build(inner, ...values);
-  });
+export function listen(target, type, listener, capture = false) {
+  target.addEventListener(type, listener, capture);
+  onEnd(() => target.removeEventListener(type, listener, capture));
 }
 
 /**
- * Listens for as long as the scope lasts.
- * @type {(scope: Scope, target: EventTarget, type: string, listener: (event: any) => unknown, capture?: boolean) => void}
+ * Repeats for as long as the scope lasts.
+ * @type {(milliseconds: number, action: () => unknown) => void}
  */
-export function listen(scope, target, type, listener, capture = false) {
-  target.addEventListener(type, listener, capture);
-  scope.onEnd(() => target.removeEventListener(type, listener, capture));
+export function every(milliseconds, action) {
+  const timer = setInterval(action, milliseconds);
+  onEnd(() => clearInterval(timer));
 }
 
 /**
  * Escape closes one thing at a time. `close` says whether it had anything to close.
- * @type {(scope: Scope, close: () => unknown) => void}
+ * @type {(close: () => unknown) => void}
  */
-export function onEscape(scope, close) {
-  listen(
-    scope,
-    document,
-    "keydown",
-    (event) => event.key === "Escape" && !event.defaultPrevented && close() && event.preventDefault(),
-    true,
-  );
+export function onEscape(close) {
+  /** @param {KeyboardEvent} event */
+  const onKey = (event) => event.key === "Escape" && !event.defaultPrevented && close() && event.preventDefault();
+  listen(document, "keydown", onKey, true);
 }
 
 /**
@@ -132,7 +125,7 @@ export function scrollSidewaysTo(element) {
   element.parentElement.scrollLeft += Math.min(box.left - row.left - 3, Math.max(0, box.right - row.right + 3));
 }
 
-/** @type {(label: Content, onclick: (event: MouseEvent) => void, attributes?: Attributes) => HTMLButtonElement} */
+/** @type {(label: Live, onclick: (event: MouseEvent) => void, attributes?: Attributes) => HTMLButtonElement} */
 export const button = (label, onclick, attributes = {}) => el("button.button", { onclick, ...attributes }, label);
 
 /** @type {(title: Content, ...contents: Content[]) => HTMLElement} */

@@ -4,8 +4,6 @@ import { blobOf } from "../core/bytes.js";
 import { Refusal } from "../core/errors.js";
 import { recall, remember } from "./storage.js";
 
-/** @import { Host, Upload } from "../core/contracts.js" */
-
 const STORAGE_KEY = "sat-uploads";
 const UPLOADS_IN_STORAGE = 3; // A tab's storage holds about 5 MB.
 const UPLOADS_IN_MEMORY = 8;

@@ -2,13 +2,10 @@
 
 import { advanceLesson, isViewHidden } from "../core/lesson.js";
 import { clamp } from "../core/numbers.js";
+import { track, watch } from "../core/store.js";
 import { pinnedStep } from "../core/traces.js";
-import { listen } from "./dom.js";
+import { every, listen } from "./dom.js";
 import { pin } from "./player.js";
-
-/** @import { App, Scope } from "../core/contracts.js" */
-/** @import { Look } from "../core/state.js" */
-/** @import { Trace } from "../core/types.js" */
 
 const WORD_MILLISECONDS = 850;
 
@@ -27,16 +24,13 @@ function playNext(app) {
   else app.set({ step: step % trace.words.length });
 }
 
-/** @type {(app: App, scope: Scope) => void} */
-export function playback(app, scope) {
-  let timer = 0;
-  scope.onEnd(() => clearInterval(timer));
-  scope.watch(
+/** @type {(app: App) => void} */
+export function playback(app) {
+  watch(
     (state) => [state.playing, state.view, state.openings],
     (playing, view) => {
-      clearInterval(timer);
       if (playing && app.viewNamed(view).still) app.set({ playing: false });
-      else if (playing) timer = setInterval(playNext, WORD_MILLISECONDS, app);
+      else if (playing) every(WORD_MILLISECONDS, () => playNext(app));
     },
   );
 }
@@ -73,17 +67,12 @@ function onKey(app, event, tabbed, painted) {
   event.preventDefault();
 }
 
-/** @type {(app: App, scope: Scope, within: EventTarget) => void} */
-export function listenToKeys(app, scope, within) {
+/** @type {(app: App, within: EventTarget) => void} */
+export function listenToKeys(app, within) {
   let tabbed = false;
   /** @type {Look["colours"]} */
   let painted = "veil";
-  scope.watch(
-    (state) => [state.colours],
-    (colours) => colours !== "photo" && (painted = colours),
-  );
-  listen(scope, within, "pointerdown", () => (tabbed = false));
-  listen(scope, within, "keydown", (event) =>
-    event.key === "Tab" ? (tabbed = true) : onKey(app, event, tabbed, painted),
-  );
+  track(({ colours }) => colours !== "photo" && (painted = colours));
+  listen(within, "pointerdown", () => (tabbed = false));
+  listen(within, "keydown", (event) => (event.key === "Tab" ? (tabbed = true) : onKey(app, event, tabbed, painted)));
 }

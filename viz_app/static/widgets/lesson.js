@@ -10,14 +10,12 @@ import {
   openLessonStep,
   showsAnswer,
 } from "../core/lesson.js";
-import { bound, button, control, el } from "./dom.js";
+import { watch } from "../core/store.js";
+import { button, control, el, rebuilt } from "./dom.js";
 import { setPresenting } from "./modes.js";
 import { editMyLesson } from "./mylesson.js";
-import { credit, LARGE, lookOf, photoPanel } from "./panels.js";
+import { credit, LARGE, photoPanel } from "./panels.js";
 import { withTerms } from "./terms.js";
-
-/** @import { App, Content, Scope } from "../core/contracts.js" */
-/** @import { LessonStep } from "../core/types.js" */
 
 const SYMBOLS = { α: TERMS.alpha, β: TERMS.beta, λ: TERMS.lambda };
 
@@ -31,21 +29,10 @@ function stepOptions(steps) {
   return [pages, own.length > 0 && el("optgroup", { label: "My lesson" }, own)];
 }
 
-/** @type {(app: App, scope: Scope) => HTMLElement} */
-export function lessonBar(app, scope) {
-  awaitLessonResults(app, scope);
-  const picker = el("select", {
-    "aria-label": "Lesson step",
-    onchange: () => openLessonStep(app, picker.selectedIndex),
-  });
-  bound(
-    scope,
-    picker,
-    (state) => [state.myLesson],
-    () => stepOptions(lessonSteps(app)),
-  );
-  const text = bound(
-    scope,
+/** @type {(app: App) => HTMLElement} */
+export function lessonBar(app) {
+  awaitLessonResults(app);
+  const text = rebuilt(
     el("div.lesson-text", { "aria-live": "polite" }),
     (state) => [state.lesson, showsAnswer(state)],
     (index, answered) => {
@@ -54,6 +41,10 @@ export function lessonBar(app, scope) {
       return [el("h2.question", withTerms(question, SYMBOLS)), answered && el("p.answer", withTerms(answer, SYMBOLS))];
     },
   );
+  const picker = el("select", {
+    "aria-label": "Lesson step",
+    onchange: () => openLessonStep(app, picker.selectedIndex),
+  });
   const guess = el("input", {
     type: "checkbox",
     onchange: () => app.set({ guessFirst: guess.checked, revealed: false }),
@@ -73,7 +64,12 @@ export function lessonBar(app, scope) {
     ),
     text,
   );
-  scope.watch(
+  rebuilt(
+    picker,
+    (state) => [state.myLesson],
+    () => stepOptions(lessonSteps(app)),
+  );
+  watch(
     (state) => [state.lesson, isGuessing(state), state.guessFirst, state.presenting, state.myLesson],
     (index, guessing, guessFirst, presenting) => {
       element.hidden = index === null;
@@ -91,25 +87,18 @@ export function lessonBar(app, scope) {
 
 /**
  * While the class guesses, it sees the bare photo and nothing that gives the answer away.
- * @type {(app: App, scope: Scope) => Content}
+ * @type {(app: App) => Content}
  */
-export function guessingStage(app, scope) {
-  const view = app.viewNamed(app.state.view);
-  const panel = { name: "guess", size: LARGE, label: "The photo, without attention" };
-  const photo = photoPanel(app, scope, panel, lookOf, (context) => view.drawQuestion?.(context, app.state));
-  return el("div.guess", photo, credit(app, scope));
+export function guessingStage(app) {
+  const photo = photoPanel("guess", LARGE, "The photo, without attention", app.viewNamed(app.state.view).drawQuestion);
+  return el("div.guess", photo, credit(app));
 }
 
 /**
  * Stands in for a step's picture until it has loaded, so that the last step's is never taken for it.
- * @type {(app: App, scope: Scope) => Content}
+ * @type {(app: App) => Content}
  */
-export function waitingStage(app, scope) {
-  return bound(
-    scope,
-    el("div.waiting"),
-    (state) => [Boolean(state.status.scene), state.error],
-    (loading, error) =>
-      !loading && !error && button("Load this step", () => openLessonStep(app, app.state.lessonPlace)),
-  );
+export function waitingStage(app) {
+  const load = button("Load this step", () => openLessonStep(app, app.state.lessonPlace));
+  return el("div.waiting", ({ status, error }) => !status.scene && !error && load);
 }

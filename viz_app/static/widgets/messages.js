@@ -1,26 +1,23 @@
 // What the page is waiting for, what it has done, and what went wrong.
 
-import { bound, button, el, synced } from "./dom.js";
+import { watch } from "../core/store.js";
+import { button, el, every } from "./dom.js";
 import { bringIntoSight } from "./modes.js";
-
-/** @import { App, Scope } from "../core/contracts.js" */
-/** @import { State } from "../core/state.js" */
 
 const [NOTICE_MILLISECONDS, MILLISECONDS_PER_LETTER] = [3000, 50];
 
-/** @type {(app: App, scope: Scope, root: HTMLElement) => HTMLElement[]} */
-export function messages(app, scope, root) {
+/** @type {(app: App, root: HTMLElement) => HTMLElement[]} */
+export function messages(app, root) {
   /** @type {(state: State) => string | null | undefined} */
   const waiting = (state) => Object.values(state.status).find(Boolean);
   const element = el(
     "div.messages",
-    synced(scope, el("p.status", { role: "status" }), (state) => ({ text: waiting(state) && `${waiting(state)}…` })),
-    synced(scope, el("p.notice", { "aria-live": "polite" }), (state) => ({ text: state.notice })),
-    bound(
-      scope,
-      el("p.row.error", { role: "alert" }),
-      (state) => [state.error, state.retry],
-      (error, retry) =>
+    el("p.status", { role: "status" }, (state) => waiting(state) && `${waiting(state)}…`),
+    el("p.notice", { "aria-live": "polite" }, (state) => state.notice),
+    el(
+      "p.row.error",
+      { role: "alert" },
+      ({ error, retry }) =>
         error && [
           el("span", error),
           retry && button("Try again", retry, { "data-primary": true }),
@@ -28,13 +25,10 @@ export function messages(app, scope, root) {
         ],
     ),
   );
-  let timer = 0;
-  const expire = () => app.set({ notice: null });
-  scope.watch(
+  watch(
     (state) => [waiting(state), state.notice, state.error],
     (work, notice, error) => {
-      clearTimeout(timer);
-      if (notice) timer = setTimeout(expire, NOTICE_MILLISECONDS + MILLISECONDS_PER_LETTER * notice.length);
+      if (notice) every(NOTICE_MILLISECONDS + MILLISECONDS_PER_LETTER * notice.length, () => app.set({ notice: null }));
       root.toggleAttribute("data-busy", Boolean(work));
       if (!app.component && (work || notice || error)) bringIntoSight(element);
     },

@@ -1,9 +1,8 @@
 // Presenter mode, embed mode, and how much height there is for pictures.
 
 import { lessonSteps } from "../core/lesson.js";
+import { onEnd, track } from "../core/store.js";
 import { el, listen } from "./dom.js";
-
-/** @import { App, Scope } from "../core/contracts.js" */
 
 // Outside the lesson there is no step to say what is needed, and these go.
 const NOT_FOR_A_PROJECTOR = ["display", "filmstrip", "figures", "about"];
@@ -21,34 +20,31 @@ export function setPresenting(app, presenting) {
 
 /**
  * Returns the style that hides what a presenter or a lesson step does not need.
- * @type {(app: App, scope: Scope, root: HTMLElement) => HTMLElement}
+ * @type {(app: App, root: HTMLElement) => HTMLElement}
  */
-export function keepModes(app, scope, root) {
+export function keepModes(app, root) {
   const style = el("style");
   if (app.component) return style;
   /** @param {string[]} names */
   const controls = (names) => names.map((name) => `[data-control="${CSS.escape(name)}"]`).join(",");
-  scope.watch(
-    (state) => [state.presenting, state.embedded, state.lesson],
-    (presenting, embedded, lesson) => {
-      root.classList.toggle("sat-presenting", presenting);
-      root.classList.toggle("sat-embedded", embedded);
-      root.classList.toggle("sat-teaching", lesson !== null);
-      const listed = lesson === null ? [] : (lessonSteps(app)[lesson]?.controls ?? []);
-      root.dataset.listed = listed.join(" ");
-      const hidden =
-        lesson === null
-          ? presenting && `:is(${controls(NOT_FOR_A_PROJECTOR)})`
-          : `:is(${presenting ? "[data-control]" : controls(ASIDES)}):not(:is(${controls(listed)}))`;
-      style.textContent = hidden ? `.sat:not(.sat-component) ${hidden} { display: none !important; }` : "";
-    },
-  );
-  listen(scope, document, "keydown", ({ key, defaultPrevented }) => {
+  track(({ presenting, embedded, lesson }) => {
+    root.classList.toggle("sat-presenting", presenting);
+    root.classList.toggle("sat-embedded", embedded);
+    root.classList.toggle("sat-teaching", lesson !== null);
+    const listed = lesson === null ? [] : (lessonSteps(app)[lesson]?.controls ?? []);
+    root.dataset.listed = listed.join(" ");
+    const hidden =
+      lesson === null
+        ? presenting && `:is(${controls(NOT_FOR_A_PROJECTOR)})`
+        : `:is(${presenting ? "[data-control]" : controls(ASIDES)}):not(:is(${controls(listed)}))`;
+    style.textContent = hidden ? `.sat:not(.sat-component) ${hidden} { display: none !important; }` : "";
+  });
+  listen(document, "keydown", ({ key, defaultPrevented }) => {
     const closesSomething = defaultPrevented || root.querySelector("dialog[open]");
     if (key === "Escape" && app.state.presenting && !closesSomething) setPresenting(app, false);
   });
   // In full screen the browser keeps Escape for itself, so the page hears of it only this way.
-  listen(scope, document, "fullscreenchange", () => {
+  listen(document, "fullscreenchange", () => {
     if (app.state.presenting && !document.fullscreenElement)
       root.dispatchEvent(new KeyboardEvent("keydown", { key: "Escape", bubbles: true, cancelable: true }));
   });
@@ -57,9 +53,9 @@ export function keepModes(app, scope, root) {
 
 /**
  * Tells the style how much of the window is taken by what stands above the view.
- * @type {(scope: Scope, root: HTMLElement, above: HTMLElement) => void}
+ * @type {(root: HTMLElement, above: HTMLElement) => void}
  */
-export function measureRoom(scope, root, above) {
+export function measureRoom(root, above) {
   // The change waits for the next frame, because it resizes what is being observed.
   const measure = () => {
     root.style.setProperty("--above", `${above.offsetHeight}px`);
@@ -69,7 +65,7 @@ export function measureRoom(scope, root, above) {
   };
   const observer = new ResizeObserver(() => requestAnimationFrame(measure));
   observer.observe(above);
-  scope.onEnd(() => observer.disconnect());
+  onEnd(() => observer.disconnect());
   measure();
 }
 

@@ -13,13 +13,11 @@ import {
   stepOnScreen,
   TEXTS,
 } from "../core/mylesson.js";
+import { watch } from "../core/store.js";
 import { button, el, fill } from "./dom.js";
 import { download } from "./download.js";
 import { modal } from "./modes.js";
 import { remember } from "./storage.js";
-
-/** @import { App, Content } from "../core/contracts.js" */
-/** @import { LessonStep } from "../core/types.js" */
 
 const STORAGE_KEY = "sat-my-lesson";
 const FIELDS = { title: ["Title", 1], question: ["Question", 2], answer: ["Answer", 3] };
@@ -231,10 +229,9 @@ export function editMyLesson(app, within, added) {
     fill(undoButton, `Put back ${stepCount(removed.length)}`).hidden = removed.length === 0;
   }
 
-  const scope = app.scope();
   const dialog = el(
     "dialog.my-lesson",
-    { "aria-label": "My lesson", onclose: scope.end },
+    { "aria-label": "My lesson" },
     el(
       "div.row.spread",
       el("h2", "My lesson"),
@@ -253,9 +250,11 @@ export function editMyLesson(app, within, added) {
     ),
   );
   // Drawing the list again would take the caret out of the field that is being typed in.
-  scope.watch(
-    (state) => [state.myLesson],
-    () => typing || draw(),
+  dialog.onclose = app.scope(() =>
+    watch(
+      (state) => [state.myLesson],
+      () => typing || draw(),
+    ),
   );
   modal(within.closest(".sat") ?? within, dialog);
   if (added) change(appended(steps(), [added]));

@@ -10,8 +10,7 @@ import { creditOf } from "../core/wording.js";
 import { drawSummarySheet, drawWordGrid } from "../draw/grid.js";
 import { drawSlide } from "../draw/slide.js";
 
-/** @import { App, Ask, Saved } from "../core/contracts.js" */
-/** @import { Screen, Trace } from "../core/types.js" */
+/** @import { Screen } from "../core/screen.js" */
 
 /** What a file can hold, by the word for it in the file's name. */
 export const KINDS = {

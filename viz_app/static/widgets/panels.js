@@ -2,20 +2,17 @@
 
 import { shapeOf, traceGrid } from "../core/maps.js";
 import { clamp } from "../core/numbers.js";
+import { track, watch } from "../core/store.js";
 import { thingsOf } from "../core/summary.js";
-import { shownOverview, shownStep } from "../core/traces.js";
+import { shownOverview, shownStep, shownWord } from "../core/traces.js";
 import { creditOf, describeStep } from "../core/wording.js";
-import { paintSteeredStep } from "../draw/attention.js";
+import { paintStep } from "../draw/attention.js";
 import { aspectOf, paintPhoto } from "../draw/canvas.js";
 import { keptPictures } from "../draw/kept.js";
 import { markCell } from "../draw/marks.js";
 import { REGION } from "../draw/palettes.js";
 import { paintSummary } from "../draw/summary.js";
 import { el, listen, synced } from "./dom.js";
-
-/** @import { App, Content, Context, Scope } from "../core/contracts.js" */
-/** @import { State } from "../core/state.js" */
-/** @import { Grid, Trace } from "../core/types.js" */
 
 export const LARGE = 960; // a canvas's long side, in its own pixels
 export const MEDIUM = 560;
@@ -37,57 +34,63 @@ const forThisScreen = (size) =>
 export const lookOf = (state) => [state.scene, state.smooth, state.colours, state.opacity];
 
 /**
- * Redraws the photo and calls `draw(context, ...values)` when the selected values, or the look, change.
- * @type {<T extends unknown[]>(app: App, scope: Scope, panel: {name: string, size: number, label?: string}, select?: (state: State) => [...T], draw?: NoInfer<(context: Context, ...values: T) => unknown>) => HTMLCanvasElement}
+ * The photo with `paint` over it, drawn again whenever anything that it reads has changed.
+ * @type {(name: string, size: number, label: string | ((state: State) => string), paint?: Painter) => HTMLCanvasElement}
  */
-export function photoPanel(app, scope, { name, size, label }, select, draw) {
-  const canvas = el("canvas.photo", { role: "img", "data-view": name, "aria-label": label });
-  scope.watch(
-    (state) => [...lookOf(state), ...(select?.(state) ?? [])],
-    () => {
-      const context = paintPhoto(canvas, app.state.scene, forThisScreen(size));
-      if (select) draw?.(context, ...select(app.state));
-    },
-  );
+export function photoPanel(name, size, label, paint) {
+  const canvas = el("canvas.photo", { role: "img", "data-view": name });
+  track((state) => {
+    const context = paintPhoto(canvas, state.scene, forThisScreen(size));
+    canvas.setAttribute("aria-label", typeof label === "string" ? label : label(state));
+    paint?.(context, state);
+  });
   return canvas;
 }
 
+/** @typedef {(state: State) => [trace: Trace, step: number]} WordAt */
+
+/** @type {(wordAt: WordAt, top: (state: State) => number) => Painter} */
+export const wordPainter = (wordAt, top) => (context, state) => paintStep(context, ...wordAt(state), top(state), state);
+
+/**
+ * The map of any word of any trace.
+ * @type {(name: string, size: number, wordAt: WordAt, top: (state: State) => number) => HTMLCanvasElement}
+ */
+export const stepPanel = (name, size, wordAt, top) =>
+  photoPanel(name, size, (state) => describeStep(...wordAt(state)), wordPainter(wordAt, top));
+
 /**
  * The map of the word being shown. Pointing at it picks a cell, which lights up the words that looked there.
- * @type {(app: App, scope: Scope, panel: {name: string, size: number, traceAt: (state: State) => Trace, top: (state: State) => number, overviewAt?: typeof shownOverview}) => HTMLCanvasElement}
+ * @type {(app: App, panel: {name: string, size: number, traceAt: (state: State) => Trace, top: (state: State) => number, overviewAt?: typeof shownOverview}) => HTMLCanvasElement}
  */
-export function attentionPanel(app, scope, { name, size, traceAt, top, overviewAt = shownOverview }) {
-  /** @type {(state: State) => [Trace, number, number, number | null, State["overview"]]} */
-  const select = (state) => [
-    traceAt(state),
-    shownStep(state, traceAt(state)),
-    top(state),
-    state.cell,
-    overviewAt(state),
-  ];
+export function attentionPanel(app, { name, size, traceAt, top, overviewAt = shownOverview }) {
   const pictures = keptPictures();
-  /** @type {(context: Context, trace: Trace, step: number, scaleTop: number) => void} */
-  const paint = (context, trace, step, scaleTop) =>
-    pictures.paint(context, `${step} ${scaleTop}`, () => paintSteeredStep(context, trace, step, scaleTop, app.state));
+  /** @type {(context: Context, state: State, step: number) => void} */
+  const paint = (context, state, step) =>
+    pictures.paint(context, `${step} ${top(state)}`, () => paintStep(context, traceAt(state), step, top(state), state));
   const scratch = el("canvas");
-  scope.watch(
+  watch(
     (state) => [traceAt(state), ...lookOf(state)],
     (trace) =>
-      pictures.startAgain(trace.words.length, (step) => {
-        const context = paintPhoto(scratch, app.state.scene, forThisScreen(size));
-        paint(context, trace, step, top({ ...app.state, step, preview: null, overview: null }));
+      pictures.drawAhead(trace.words.length, (step) => {
+        const state = { ...app.state, step, preview: null, overview: null };
+        paint(paintPhoto(scratch, state.scene, forThisScreen(size)), state, step);
       }),
   );
-  scope.onEnd(pictures.clear);
-  const canvas = photoPanel(app, scope, { name, size }, select, (context, trace, step, scaleTop, cell, overview) => {
-    if (overview === "summary") pictures.paint(context, "summary", () => paintSummary(context, trace, app.state));
-    else if (!overview) paint(context, trace, step, scaleTop);
-    if (cell !== null) markCell(context, cell, traceGrid(trace), REGION);
-    const outlined = overview === "summary" ? thingsOf(trace).map(({ name }) => `“${name}”`) : [];
-    const whole = outlined.length ? `The photo, with outlines for ${outlined.join(", ")}` : "The photo";
-    context.canvas.setAttribute("aria-label", overview ? whole : describeStep(trace, step));
+  /** @param {State} state */
+  function label(state) {
+    if (!overviewAt(state)) return describeStep(...shownWord(traceAt)(state));
+    const outlined = overviewAt(state) === "summary" ? thingsOf(traceAt(state)).map(({ name }) => `“${name}”`) : [];
+    return outlined.length ? `The photo, with outlines for ${outlined.join(", ")}` : "The photo";
+  }
+  const canvas = photoPanel(name, size, label, (context, state) => {
+    const [trace, overview] = [traceAt(state), overviewAt(state)];
+    lookOf(state); // A kept picture is copied without reading the look, on which it depends all the same.
+    if (overview === "summary") pictures.paint(context, "summary", () => paintSummary(context, trace, state));
+    else if (!overview) paint(context, state, shownStep(state, trace));
+    if (state.cell !== null) markCell(context, state.cell, traceGrid(trace), REGION);
   });
-  return pointable(app, scope, canvas);
+  return pointable(app, canvas);
 }
 
 /** @type {(canvas: Element, point: {clientX: number, clientY: number}, grid: Grid) => number} */
@@ -104,8 +107,8 @@ export function cellAt(canvas, { clientX, clientY }, grid) {
  */
 const sharesGrid = ({ scene }) => new Set(scene.own.map((trace) => JSON.stringify(traceGrid(trace)))).size === 1;
 
-/** @type {(app: App, scope: Scope, canvas: HTMLCanvasElement) => HTMLCanvasElement} */
-function pointable(app, scope, canvas) {
+/** @type {(app: App, canvas: HTMLCanvasElement) => HTMLCanvasElement} */
+function pointable(app, canvas) {
   /** @type {(event: PointerEvent) => void} */
   const point = (event) => {
     if (sharesGrid(app.state)) app.set({ cell: cellAt(canvas, event, traceGrid(app.state.scene.own[0])) });
@@ -114,34 +117,29 @@ function pointable(app, scope, canvas) {
   canvas.addEventListener("pointermove", (event) => event.pointerType === "touch" || point(event));
   canvas.addEventListener("pointerup", point);
   canvas.addEventListener("pointerleave", (event) => event.pointerType === "touch" || app.set({ cell: null }));
-  listen(scope, document, "touchstart", () => app.state.cell === null || app.set({ cell: null }));
+  listen(document, "touchstart", () => app.state.cell === null || app.set({ cell: null }));
   return canvas;
 }
 
 /**
  * Tells an element's style the photo's shape, as --aspect.
- * @type {(scope: Scope, element: HTMLElement) => HTMLElement}
+ * @type {(element: HTMLElement) => HTMLElement}
  */
-export const shaped = (scope, element) => synced(scope, element, (state) => ({ "--aspect": aspectOf(state.scene) }));
+export const shaped = (element) => synced(element, (state) => ({ "--aspect": aspectOf(state.scene) }));
 
 /**
  * A picture that shrinks to the height which its row has left.
- * @type {(scope: Scope, canvas: HTMLCanvasElement) => HTMLElement}
+ * @type {(canvas: HTMLCanvasElement) => HTMLElement}
  */
-export const fitted = (scope, canvas) => shaped(scope, el("div.fitted", canvas));
+export const fitted = (canvas) => shaped(el("div.fitted", canvas));
 
-/** @type {(app: App, scope: Scope) => HTMLElement} */
-export const credit = (app, scope) =>
-  synced(scope, el("span.note.clip"), (state) => ({ text: creditOf(state, app.data) }));
+/** @type {(app: App) => HTMLElement} */
+export const credit = (app) => el("span.note.clip", (state) => creditOf(state, app.data));
 
 /**
  * The layout of the views with one large photo: it stands on the left, over its legend and credit.
- * @type {(app: App, scope: Scope, canvas: Content, key: Content, ...side: Content[]) => HTMLElement}
+ * @type {(app: App, canvas: Content, key: Content, ...side: Content[]) => HTMLElement}
  */
-export function stage(app, scope, canvas, key, ...side) {
-  return el(
-    "div.stage",
-    el("div.picture", canvas, el("div.row.spread.under", key, credit(app, scope))),
-    el("div.side", side),
-  );
+export function stage(app, canvas, key, ...side) {
+  return el("div.stage", el("div.picture", canvas, el("div.row.spread.under", key, credit(app))), el("div.side", side));
 }

@@ -1,14 +1,13 @@
 // What the browser remembers from one visit to the next: light or dark, and whether Details is open.
 
+import { track } from "../core/store.js";
 import { button } from "./dom.js";
 import { recall, remember } from "./storage.js";
 
-/** @import { App, Scope } from "../core/contracts.js" */
-
 const [DARK, DETAILS] = ["sat-dark", "sat-details"];
 
-/** @type {(app: App, scope: Scope) => void} */
-export function keepPreferences(app, scope) {
+/** @type {(app: App) => void} */
+export function keepPreferences(app) {
   const { classList } = document.body;
   // Gradio has already followed the system's setting on its own page.
   const usual = classList.contains("sat-standalone")
@@ -16,10 +15,7 @@ export function keepPreferences(app, scope) {
     : classList.contains("dark");
   classList.toggle("dark", recall("localStorage", DARK) ?? usual);
   app.set({ unfolded: recall("localStorage", DETAILS) === true });
-  scope.watch(
-    (state) => [state.unfolded],
-    (unfolded) => remember("localStorage", DETAILS, unfolded),
-  );
+  track(({ unfolded }) => remember("localStorage", DETAILS, unfolded));
 }
 
 export const darkButton = () =>

@@ -2,43 +2,30 @@
 
 import { TERMS } from "../core/glossary.js";
 import { entropyOf, mapsOf, peakOf } from "../core/maps.js";
-import { range } from "../core/numbers.js";
-import { isNone, likeliestWords, ownTrace, shownStep, traceOf } from "../core/traces.js";
+import { isNone, likeliestWords, ownTrace, shownWord, traceOf } from "../core/traces.js";
 import { halfSize, NO_ATTENTION, percent, scaleEnd, times } from "../core/wording.js";
-import { contextOf, paintValues } from "../draw/canvas.js";
+import { rampOf } from "../draw/canvas.js";
 import { attentionPalette, legendGround } from "../draw/palettes.js";
-import { bound, control, el } from "./dom.js";
+import { control, el, rebuilt } from "./dom.js";
 import { explained, figure } from "./terms.js";
 
-/** @import { Content, Scope, Term } from "../core/contracts.js" */
-/** @import { State } from "../core/state.js" */
-/** @import { Ranking, Trace } from "../core/types.js" */
-
-/** @type {(palette: Uint32Array, ground?: string) => HTMLElement} */
-export function ramp(palette, ground = "#fff") {
-  const canvas = el("canvas.ramp", { width: 256, height: 1, "aria-hidden": true, style: `background: ${ground}` });
-  paintValues(contextOf(canvas), range(256), 256, 255, palette);
-  return canvas;
+/** @type {(low: string, palette: Uint32Array, ground: string, high: string, unit: Content) => HTMLElement} */
+export function colourScale(low, palette, ground, high, unit) {
+  const ramp = Object.assign(rampOf(palette, ground), { className: "sat-ramp", ariaHidden: "true" });
+  return el("span.scale", low, ramp, `${high} `, unit);
 }
 
 /**
  * The scale, and the outline unless `traceAt` has no attention.
- * @type {(scope: Scope, top: (state: State) => number, traceAt?: (state: State) => Trace) => HTMLElement}
+ * @type {(top: (state: State) => number, traceAt?: (state: State) => Trace) => HTMLElement}
  */
-export function legend(scope, top, traceAt = ownTrace) {
-  return bound(
-    scope,
+export function legend(top, traceAt = ownTrace) {
+  return rebuilt(
     el("div.row.note.legend"),
-    (state) => [top(state), state.colours, state.opacity, !isNone(traceAt(state))],
-    (value, colours, opacity, outlined) => [
+    (state) => [scaleEnd(top(state)), state.colours, state.opacity, !isNone(traceAt(state))],
+    (end, colours, opacity, outlined) => [
       colours !== "photo" &&
-        el(
-          "span.scale",
-          "0",
-          ramp(attentionPalette(colours, opacity), legendGround(colours)),
-          `${scaleEnd(value)} `,
-          explained(TERMS.uniform),
-        ),
+        colourScale("0", attentionPalette(colours, opacity), legendGround(colours), end, explained(TERMS.uniform)),
       outlined && el("span.scale", el("span.ring"), explained(TERMS.half, "half of the attention")),
     ],
   );
@@ -60,13 +47,16 @@ export function wordBars(ranking, said) {
   );
 }
 
-/** @type {(traceAt: (state: State) => Trace) => (state: State) => [Trace, number]} */
-export const shownWord = (traceAt) => (state) => [traceAt(state), shownStep(state, traceAt(state))];
+/**
+ * Content that tells of the word being shown.
+ * @type {(traceAt: (state: State) => Trace, tell: (trace: Trace, step: number) => Content) => (state: State) => Content}
+ */
+export const ofWord = (traceAt, tell) => (state) => tell(...shownWord(traceAt)(state));
 
-/** @type {(scope: Scope, traceAt: (state: State) => Trace) => HTMLElement} */
-export function alternatives(scope, traceAt) {
-  const bars = bound(scope, el("div"), shownWord(traceAt), (trace, step) => {
-    const { ranking, said } = likeliestWords(trace, step);
+/** @type {(traceAt: (state: State) => Trace) => HTMLElement} */
+export function alternatives(traceAt) {
+  const bars = el("div", (state) => {
+    const { ranking, said } = likeliestWords(...shownWord(traceAt)(state));
     return wordBars(ranking, said);
   });
   return control(
@@ -75,44 +65,39 @@ export function alternatives(scope, traceAt) {
   );
 }
 
-/** @type {(scope: Scope, traceAt: (state: State) => Trace, gated?: boolean) => HTMLElement} */
-export function stepFigures(scope, traceAt, gated = true) {
+/** @type {(traceAt: (state: State) => Trace, gated?: boolean) => HTMLElement} */
+export function stepFigures(traceAt, gated = true) {
   /** @type {(label: string, term: Term, value: (trace: Trace, step: number) => string) => HTMLElement} */
-  const ofWord = (label, term, value) => figure(label, bound(scope, el("span"), shownWord(traceAt), value), term);
+  const live = (label, term, value) => figure(label, el("span", ofWord(traceAt, value)), term);
   const figures = [
-    gated && ofWord("gate β", TERMS.beta, (trace, step) => trace.beta[step].toFixed(2)),
-    ofWord("peak α", TERMS.alpha, (trace, step) => `${times(peakOf(mapsOf(trace)[step]))} uniform`),
-    ofWord("entropy", TERMS.entropy, (trace, step) => entropyOf(mapsOf(trace)[step]).toFixed(2)),
+    gated && live("gate β", TERMS.beta, (trace, step) => trace.beta[step].toFixed(2)),
+    live("peak α", TERMS.alpha, (trace, step) => `${times(peakOf(mapsOf(trace)[step]))} uniform`),
+    live("entropy", TERMS.entropy, (trace, step) => entropyOf(mapsOf(trace)[step]).toFixed(2)),
   ];
   return control("figures", el("p.figures", figures));
 }
 
 /**
  * How focused a map is, in words.
- * @type {(scope: Scope, traceAt: (state: State) => Trace) => HTMLElement}
+ * @type {(traceAt: (state: State) => Trace) => HTMLElement}
  */
-export const halfReadout = (scope, traceAt) =>
-  bound(scope, el("p.half"), shownWord(traceAt), (trace, step) =>
-    isNone(trace)
-      ? NO_ATTENTION
-      : ["Half of its attention is in ", el("span.whole", el("b", halfSize(mapsOf(trace)[step])), " of the cells")],
-  );
+export const halfReadout = (traceAt) =>
+  el("p.half", (state) => {
+    const [trace, step] = shownWord(traceAt)(state);
+    if (isNone(trace)) return NO_ATTENTION;
+    return ["Half of its attention is in ", el("span.whole", el("b", halfSize(mapsOf(trace)[step])), " of the cells")];
+  });
 
 /**
  * Comparisons show each model's own caption beside the sentence that all follow.
- * @type {(scope: Scope, traceAt: (state: State) => Trace) => HTMLElement}
+ * @type {(traceAt: (state: State) => Trace) => HTMLElement}
  */
-export function ownCaption(scope, traceAt) {
-  return control(
-    "captions",
-    bound(
-      scope,
-      el("p.own"),
-      (state) => [traceOf(state.scene.own, traceAt(state).model.name)],
-      (trace) =>
-        trace.decoding?.sentence == null && [el("span.note", "Own caption: "), trace.text, trace.truncated && " …"],
-    ),
-  );
+export function ownCaption(traceAt) {
+  const line = el("p.own", (state) => {
+    const { decoding, text, truncated } = traceOf(state.scene.own, traceAt(state).model.name);
+    return decoding?.sentence == null && [el("span.note", "Own caption: "), text, truncated && " …"];
+  });
+  return control("captions", line);
 }
 
 /** @type {(colour: string, label: Content) => HTMLElement} */

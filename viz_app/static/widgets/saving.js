@@ -1,5 +1,6 @@
 // The Save menu.
 
+import { watch } from "../core/store.js";
 import { fileName } from "../core/wording.js";
 import { button, el, fill, listen, onEscape } from "./dom.js";
 import { download } from "./download.js";
@@ -9,7 +10,6 @@ import { copyLink } from "./sharing.js";
 
 import "../styles/saving.css";
 
-/** @import { App, Scope } from "../core/contracts.js" */
 /** @import { Offer } from "./offers.js" */
 
 /** @type {(offer: Offer) => string} */
@@ -25,8 +25,8 @@ function save(app, channel, label) {
   app.run(channel, `Saving: ${label}`, offer.make, (file) => download([file], name));
 }
 
-/** @type {(app: App, scope: Scope) => HTMLElement} */
-export function saveMenu(app, scope) {
+/** @type {(app: App) => HTMLElement} */
+export function saveMenu(app) {
   let saves = 0;
   const [files, others] = [el("div.files"), el("div.others")];
   /** @type {(label: string, action: () => unknown, name?: string) => HTMLElement} */
@@ -70,18 +70,18 @@ export function saveMenu(app, scope) {
   }
   const opener = el("summary.button", { onclick: list }, "Save");
   const menu = el("details.menu.saving", opener, el("div.items", files, others));
-  scope.watch(
+  watch(
     (state) => [state.view, state.openings, state.lesson],
     () => (menu.open = false),
   );
-  scope.watch(
+  watch(
     (state) => [state.status],
     () => menu.open && listFiles(),
   );
-  listen(scope, document, "pointerdown", ({ target }) => {
+  listen(document, "pointerdown", ({ target }) => {
     if (!menu.contains(/** @type {Node} */ (target))) menu.open = false;
   });
-  onEscape(scope, () => {
+  onEscape(() => {
     const wasOpen = menu.open;
     if (menu.contains(document.activeElement)) opener.focus();
     menu.open = false;

@@ -6,8 +6,6 @@ import { keepAddress } from "./address.js";
 import { listen } from "./dom.js";
 import { recall, remember } from "./storage.js";
 
-/** @import { App, Scope } from "../core/contracts.js" */
-
 const STORAGE_KEY = "sat-session";
 
 /** @param {App} app */
@@ -26,17 +24,17 @@ function save(app) {
 /**
  * Opens the address. After a reload it also restores the lesson's step, the settings of the views that are not on
  * screen, and an upload that was waiting for its caption.
- * @type {(app: App, scope: Scope, root: HTMLElement) => Promise<void>}
+ * @type {(app: App, root: HTMLElement) => Promise<void>}
  */
-export async function resumeSession(app, scope, root) {
+export async function resumeSession(app, root) {
   const { hash, step, guessFirst = true, uploading, otherViews } = recall("sessionStorage", STORAGE_KEY) ?? {};
   const reloaded = hash === location.hash;
   app.set({ guessFirst, lessonPlace: Math.max(0, stepNamed(app, step)) });
-  listen(scope, document, "visibilitychange", () => save(app));
+  listen(document, "visibilitychange", () => save(app));
   if (reloaded && uploading) {
     const { view, model, beam } = readHash(hash);
     history.replaceState(null, "", hashOf(asScreen({ photo: uploading, view, model, beam })));
   }
-  if ((await keepAddress(app, scope, root)) && reloaded && !uploading)
+  if ((await keepAddress(app, root)) && reloaded && !uploading)
     for (const [name, screen] of otherViews) app.set(givenSettings(app.viewNamed(name), screen, app.state));
 }

@@ -3,8 +3,6 @@
 import { linkScreen } from "../core/links.js";
 import { asScreen, hashOf } from "../core/screen.js";
 
-/** @import { App } from "../core/contracts.js" */
-
 const THIS_COMPUTER = /^(127\.[\d.]+|0\.0\.0\.0|\[::1?\]|(.+\.)?localhost)$/;
 
 /** @type {(app: App) => string | undefined} */

@@ -2,9 +2,11 @@
 
 import { isGuessing, lessonSteps, openLessonStep } from "../core/lesson.js";
 import { traceGrid } from "../core/maps.js";
+import { watch } from "../core/store.js";
 import { sharedTraces } from "../core/traces.js";
 import { modelsKey } from "./controls.js";
-import { button, el, fill, listen, synced } from "./dom.js";
+import { button, el, fill, listen, rebuilt, synced } from "./dom.js";
+import { listenToKeys, playback } from "./keys.js";
 import { guessingStage, lessonBar, waitingStage } from "./lesson.js";
 import { messages } from "./messages.js";
 import { keepModes, measureRoom, setPresenting } from "./modes.js";
@@ -13,17 +15,14 @@ import { saveMenu } from "./saving.js";
 import { sourceBar } from "./sources.js";
 import { glossary, termBubble } from "./terms.js";
 
-/** @import { App, Content, Scope, View } from "../core/contracts.js" */
-/** @import { State } from "../core/state.js" */
-
 const PAPER = "https://arxiv.org/abs/1502.03044";
 
 /** @typedef {{text: string, present: (state: State) => boolean, current: (state: State) => boolean, open: () => unknown}} Tab */
 
-/** @type {(scope: Scope, tab: Tab) => HTMLElement} */
-function tabButton(scope, { text, present, current, open }) {
+/** @type {(tab: Tab) => HTMLElement} */
+function tabButton({ text, present, current, open }) {
   const tab = el("button", { onclick: open }, text);
-  return synced(scope, tab, (state) => ({ hidden: !present(state), "aria-current": current(state) }));
+  return synced(tab, (state) => ({ hidden: !present(state), "aria-current": current(state) }));
 }
 
 /** @type {(app: App, view: View) => Tab} */
@@ -36,9 +35,9 @@ const viewTab = (app, view) => ({
 
 /**
  * The Lab's tabs, in their groups. A small screen shows the list in their place.
- * @type {(app: App, scope: Scope) => HTMLElement}
+ * @type {(app: App) => HTMLElement}
  */
-function labTabs(app, scope) {
+function labTabs(app) {
   const experiments = app.views.filter((view) => view.inLab);
   const groups = [...new Set(experiments.map(({ group }) => group))];
   /** @type {(group: string | undefined) => View[]} */
@@ -46,7 +45,7 @@ function labTabs(app, scope) {
   const list = el("select", { "aria-label": "Experiment", onchange: () => app.goTo(list.value) });
   /** @type {(view: View) => HTMLElement} */
   const option = (view) => el("option", { value: view.name }, view.label);
-  scope.watch(
+  watch(
     (state) => [state.view, ...experiments.map((view) => app.offers(view, state))],
     (name) => {
       const options = groups.map((label) => {
@@ -57,13 +56,13 @@ function labTabs(app, scope) {
     },
   );
   /** @type {(view: View) => HTMLElement} */
-  const tab = (view) => tabButton(scope, viewTab(app, view));
+  const tab = (view) => tabButton(viewTab(app, view));
   const tabs = groups.map((group) => el("div.tabs", el("span.note", group), members(group).map(tab)));
   return el("nav.row.experiments", { "aria-label": "Experiments" }, tabs, list);
 }
 
-/** @type {(app: App, scope: Scope) => HTMLElement} */
-function header(app, scope) {
+/** @type {(app: App) => HTMLElement} */
+function header(app) {
   const experiments = app.views.filter((view) => view.inLab);
   const firstOffered = () => experiments.find((view) => app.offers(view, app.state));
   /** @type {Tab} */
@@ -86,11 +85,12 @@ function header(app, scope) {
   const tabs = el(
     "nav.tabs",
     { "aria-label": "Views" },
-    [...entries, lesson].map((tab) => tabButton(scope, tab)),
+    [...entries, lesson].map((tab) => tabButton(tab)),
   );
-  if (app.component) return el("div.header", tabs, el("div.row.tools", saveMenu(app, scope)));
-  const present = button("", () => setPresenting(app, !app.state.presenting), { "data-present": true });
-  synced(scope, present, (state) => ({ text: state.presenting ? "Stop presenting" : "Present" }));
+  if (app.component) return el("div.header", tabs, el("div.row.tools", saveMenu(app)));
+  /** @param {State} state */
+  const label = (state) => (state.presenting ? "Stop presenting" : "Present");
+  const present = button(label, () => setPresenting(app, !app.state.presenting), { "data-present": true });
   return el(
     "header.header",
     el("h1", "Show, Attend and Tell"),
@@ -100,15 +100,15 @@ function header(app, scope) {
       el("a", { href: PAPER, target: "_blank", rel: "noopener" }, "The paper"),
     ),
     tabs,
-    el("div.row.tools", present, saveMenu(app, scope), darkButton()),
+    el("div.row.tools", present, saveMenu(app), darkButton()),
   );
 }
 
 /**
  * A view is built again only when its controls would differ, so that focus stays where it is.
- * @type {(app: App, scope: Scope) => HTMLElement}
+ * @type {(app: App) => HTMLElement}
  */
-function currentView(app, scope) {
+function currentView(app) {
   // Gradio's page has a main landmark already.
   const element = el(app.component || document.querySelector("main") ? "div.view" : "main.view");
   /** @type {(state: State) => boolean} */
@@ -121,46 +121,33 @@ function currentView(app, scope) {
     String(Object.values(traceGrid(state.scene.own[0]))),
     Boolean(state.source),
   ];
-  const [viewScope, guessScope] = [app.scope(), app.scope()];
-  scope.onEnd(viewScope.end);
-  scope.onEnd(guessScope.end);
-  /** @type {Content} */
-  let contents = null;
-  // While the class guesses, the view is built but kept off the page, so that its experiment is ready on Reveal.
-  function show() {
-    guessScope.end();
-    fill(element, isGuessing(app.state) && !isWaiting(app.state) ? guessingStage(app, guessScope) : contents);
-  }
-  scope.watch(controlsOf, () => {
-    viewScope.end();
+  watch(controlsOf, () => {
     const view = app.viewNamed(app.state.view);
     element.dataset.name = view.name;
-    contents = isWaiting(app.state) ? waitingStage(app, viewScope) : view.build(app, viewScope);
-    show();
+    // While the class guesses, the view is built but kept off the page, so that its experiment is ready on Reveal.
+    const contents = isWaiting(app.state) ? waitingStage(app) : view.build(app);
+    rebuilt(
+      element,
+      (state) => [isGuessing(state) && !isWaiting(state)],
+      (guessing) => (guessing ? guessingStage(app) : contents),
+    );
   });
-  scope.watch((state) => [isGuessing(state)], show);
-  return synced(scope, element, ({ status, awaited }) => ({
+  return synced(element, ({ status, awaited }) => ({
     "aria-busy": Boolean(status.scene || (awaited && status.models)),
   }));
 }
 
-/** @type {(app: App, scope: Scope, root: HTMLElement) => void} */
-export function buildShell(app, scope, root) {
-  const view = currentView(app, scope);
-  const sources = app.data.examples && sourceBar(app, scope);
-  const experiments = labTabs(app, scope);
-  const above = el("div.above", header(app, scope), experiments, sources, lessonBar(app, scope));
-  fill(
-    root,
-    above,
-    view,
-    glossary(app, scope),
-    messages(app, scope, root),
-    termBubble(app, scope, root),
-    keepModes(app, scope, root),
-  );
-  synced(scope, experiments, (state) => ({ hidden: state.lesson !== null || !app.viewNamed(state.view).inLab }));
-  listen(scope, view, "click", app.retryMissing);
-  listen(scope, window, "online", app.retryMissing);
-  measureRoom(scope, root, above);
+/** @type {(app: App, root: HTMLElement) => void} */
+export function buildShell(app, root) {
+  const view = currentView(app);
+  const sources = app.data.examples && sourceBar(app);
+  const experiments = labTabs(app);
+  const above = el("div.above", header(app), experiments, sources, lessonBar(app));
+  fill(root, above, view, glossary(app), messages(app, root), termBubble(app, root), keepModes(app, root));
+  synced(experiments, (state) => ({ hidden: state.lesson !== null || !app.viewNamed(state.view).inLab }));
+  listen(view, "click", app.retryMissing);
+  listen(window, "online", app.retryMissing);
+  measureRoom(root, above);
+  playback(app);
+  listenToKeys(app, app.component ? root : document);
 }

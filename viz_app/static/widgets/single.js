@@ -3,14 +3,10 @@
 import { mapsOf, peakOf, sharedTop, traceGrid } from "../core/maps.js";
 import { isExternal, isNone, likeliestWords, shownStep } from "../core/traces.js";
 import { cellName, describeMap, describeTrace } from "../core/wording.js";
-import { paintSteeredStep } from "../draw/attention.js";
+import { paintStep } from "../draw/attention.js";
 import { MARKER } from "../draw/palettes.js";
-import { bound, el } from "./dom.js";
-import { halfReadout, shownWord, swatch } from "./readouts.js";
-
-/** @import { Scope, Slide, SlidePanel } from "../core/contracts.js" */
-/** @import { State } from "../core/state.js" */
-/** @import { Trace } from "../core/types.js" */
+import { el } from "./dom.js";
+import { halfReadout, ofWord, swatch } from "./readouts.js";
 
 /**
  * The top of the scale for one map, where `peers` share the scale unless the look says otherwise.
@@ -27,20 +23,16 @@ export const scaleTopOf = (traceAt, peersAt) => (state, map) =>
 
 /**
  * What the shown word's map amounts to.
- * @type {(scope: Scope, traceAt: (state: State) => Trace) => HTMLElement}
+ * @type {(traceAt: (state: State) => Trace) => HTMLElement}
  */
-export function wordFinding(scope, traceAt) {
-  const reading = bound(
-    scope,
-    el("p.note"),
-    shownWord(traceAt),
-    (trace, step) =>
-      trace.location && [
-        swatch(MARKER, "It read only "),
-        `${cellName(trace.location[step], traceGrid(trace))}. The map shows each cell’s odds.`,
-      ],
-  );
-  return el("div.finding", halfReadout(scope, traceAt), reading);
+export function wordFinding(traceAt) {
+  /** @type {(trace: Trace, step: number) => Content} */
+  const reading = (trace, step) =>
+    trace.location && [
+      swatch(MARKER, "It read only "),
+      `${cellName(trace.location[step], traceGrid(trace))}. The map shows each cell’s odds.`,
+    ];
+  return el("div.finding", halfReadout(traceAt), el("p.note", ofWord(traceAt, reading)));
 }
 
 /** @type {(state: State, trace: Trace, peers: Trace[], under?: string[]) => Slide} */
@@ -60,7 +52,7 @@ export function singleModelSlide(state, trace, peers, under) {
     subject: `${trace.model.name}-${trace.words[step]}`,
     caption: { trace, step, under },
     panels: [
-      { weight: 1.7, overPhoto: (context) => paintSteeredStep(context, trace, step, top, state) },
+      { weight: 1.7, overPhoto: (context) => paintStep(context, trace, step, top, state) },
       isExternal(trace) ? { lines: [finding, "", about] } : numbers(),
     ],
     top,

@@ -1,18 +1,17 @@
 // Choosing a photo: examples, a file, paste, drop and the camera.
 
+import { watch } from "../core/store.js";
 import { takePhoto } from "./camera.js";
 import { button, el, listen, rebuilt, scrollSidewaysTo, synced } from "./dom.js";
 
-/** @import { App, Scope } from "../core/contracts.js" */
-
-/** @type {(scope: Scope, kind: "example" | "photo", id: string, title: string, src: string, open: (id: string) => unknown) => HTMLElement} */
-function thumbnail(scope, kind, id, title, src, open) {
+/** @type {(kind: "example" | "photo", id: string, title: string, src: string, open: (id: string) => unknown) => HTMLElement} */
+function thumbnail(kind, id, title, src, open) {
   const element = el(
     "button.example",
     { title, [`data-${kind}`]: id, onclick: () => open(id) },
     el("img", { src, alt: title, draggable: "false" }),
   );
-  scope.watch(
+  watch(
     (state) => [state[kind] === id],
     (chosen) => {
       element.setAttribute("aria-pressed", String(chosen));
@@ -22,23 +21,19 @@ function thumbnail(scope, kind, id, title, src, open) {
   return element;
 }
 
-/** @type {(app: App, scope: Scope) => HTMLElement} */
-export function sourceBar(app, scope) {
+/** @type {(app: App) => HTMLElement} */
+export function sourceBar(app) {
   // Showing an upload reorders the tab's list, and a thumbnail must not move under the pointer.
   const uploads = () =>
     [...app.uploads()]
       .flatMap(([id, { scene }]) => (scene?.photo ? { id, name: scene.name, src: scene.photo } : []))
       .sort((a, b) => a.name.localeCompare(b.name) || a.id.localeCompare(b.id));
   const photos = rebuilt(
-    app,
-    scope,
     el("div.examples", { role: "group", "aria-label": "Photos" }),
     () => [String(uploads().map(({ id, name }) => id + name))],
-    (inner) => [
-      uploads().map(({ id, name, src }) => thumbnail(inner, "photo", id, name, src, app.showUpload)),
-      app.data.examples?.map((card) =>
-        thumbnail(inner, "example", card.id, card.title, card.thumbnail, app.showExample),
-      ),
+    () => [
+      uploads().map(({ id, name, src }) => thumbnail("photo", id, name, src, app.showUpload)),
+      app.data.examples?.map((card) => thumbnail("example", card.id, card.title, card.thumbnail, app.showExample)),
     ],
   );
   const bar = el(
@@ -48,7 +43,7 @@ export function sourceBar(app, scope) {
     app.backend.whyStatic && el("p.note.why-static", `Uploads and experiments are off. ${app.backend.whyStatic}`),
     app.data.withheld && el("p.note.why-static", app.data.withheld),
   );
-  return synced(scope, bar, (state) => ({ hidden: state.lesson !== null || app.viewNamed(state.view).photoless }));
+  return synced(bar, (state) => ({ hidden: state.lesson !== null || app.viewNamed(state.view).photoless }));
 }
 
 /** @type {(app: App, attributes: import("./dom.js").Attributes) => HTMLInputElement} */
@@ -93,8 +88,8 @@ function ownPhotoControls(app) {
   return [el("p.note.caution", "The model guesses about people, and is often wrong."), controls];
 }
 
-/** @type {(app: App, scope: Scope, root: HTMLElement) => void} */
-export function acceptDropAndPaste(app, scope, root) {
+/** @type {(app: App, root: HTMLElement) => void} */
+export function acceptDropAndPaste(app, root) {
   /** @type {(event: Event, files?: FileList) => void} */
   const take = (event, files) => {
     root.classList.remove("sat-dropping");
@@ -102,10 +97,10 @@ export function acceptDropAndPaste(app, scope, root) {
     event.preventDefault();
     app.showFile(files[0]);
   };
-  listen(scope, document, "paste", (event) => take(event, event.clipboardData?.files));
-  listen(scope, document, "drop", (event) => take(event, event.dataTransfer?.files));
-  listen(scope, document, "dragleave", () => root.classList.remove("sat-dropping"));
-  listen(scope, document, "dragover", (event) => {
+  listen(document, "paste", (event) => take(event, event.clipboardData?.files));
+  listen(document, "drop", (event) => take(event, event.dataTransfer?.files));
+  listen(document, "dragleave", () => root.classList.remove("sat-dropping"));
+  listen(document, "dragover", (event) => {
     if (!event.dataTransfer?.types.includes("Files")) return;
     event.preventDefault();
     root.classList.add("sat-dropping");

@@ -2,11 +2,10 @@
 
 import { isViewHidden } from "../core/lesson.js";
 import { clamp } from "../core/numbers.js";
-import { el, fill, listen, onEscape } from "./dom.js";
+import { watch } from "../core/store.js";
+import { el, fill, listen, onEscape, synced } from "./dom.js";
 
-/** @import { App, Content, Scope, Term } from "../core/contracts.js" */
-
-/** @type {(term: Term, label?: Content) => HTMLElement} */
+/** @type {(term: Term, label?: import("./dom.js").Live) => HTMLElement} */
 export const explained = ({ name, meaning }, label = name) =>
   el("button.term", { "data-term": name, title: meaning }, label);
 
@@ -30,12 +29,12 @@ export const figure = (label, value, term) =>
 
 /**
  * The one bubble that all terms open. It outlives them, because read-outs are rebuilt with every word.
- * @type {(app: App, scope: Scope, root: HTMLElement) => HTMLElement}
+ * @type {(app: App, root: HTMLElement) => HTMLElement}
  */
-export function termBubble(app, scope, root) {
+export function termBubble(app, root) {
   const bubble = el("div.bubble", { "aria-live": "polite" });
   const close = () => fill(bubble);
-  listen(scope, document, "click", ({ target }) => {
+  listen(document, "click", ({ target }) => {
     const term = target instanceof Element && root.contains(target) && target.closest("[data-term]");
     if (!(term instanceof HTMLElement) || bubble.firstChild?.textContent === term.dataset.term) return close();
     const [anchor, frame] = [term.getBoundingClientRect(), root.getBoundingClientRect()];
@@ -46,25 +45,21 @@ export function termBubble(app, scope, root) {
     bubble.style.top = `${(below ? anchor.bottom + 6 : anchor.top - height - 6) - frame.top}px`;
     app.set({ playing: false });
   });
-  onEscape(scope, () => bubble.hasChildNodes() && close());
-  scope.watch((state) => [state.view, state.lesson, state.presenting], close);
+  onEscape(() => bubble.hasChildNodes() && close());
+  watch((state) => [state.view, state.lesson, state.presenting], close);
   return bubble;
 }
 
-/** @type {(app: App, scope: Scope) => HTMLElement} */
-export function glossary(app, scope) {
-  const list = el("dl");
-  const element = el("details.glossary", el("summary", "What the symbols mean"), list);
-  scope.watch(
-    (state) => [app.viewNamed(state.view).terms, isViewHidden(state), state.model, state.scene],
-    (declared = [], hidden) => {
-      const terms = Array.isArray(declared) ? declared : declared(app.state);
-      element.hidden = hidden || terms.length === 0;
-      fill(
-        list,
-        terms.map(({ name, meaning }) => el("div", el("dt", name), el("dd", meaning))),
-      );
-    },
+/** @type {(app: App) => HTMLElement} */
+export function glossary(app) {
+  /** @param {State} state */
+  function termsOf(state) {
+    const { terms = [] } = app.viewNamed(state.view);
+    return Array.isArray(terms) ? terms : terms(state);
+  }
+  const list = el("dl", (state) =>
+    termsOf(state).map(({ name, meaning }) => el("div", el("dt", name), el("dd", meaning))),
   );
-  return element;
+  const element = el("details.glossary", el("summary", "What the symbols mean"), list);
+  return synced(element, (state) => ({ hidden: isViewHidden(state) || termsOf(state).length === 0 }));
 }

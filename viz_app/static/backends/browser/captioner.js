@@ -7,7 +7,6 @@ import { seededGenerator } from "./random.js";
 import { beamSearch, captionOf } from "./search.js";
 import { END_WORD, START, textOf, UNKNOWN } from "./words.js";
 
-/** @import { Ranking, Trace } from "../../core/types.js" */
 /** @import { EncodedPhoto } from "./models.js" */
 /** @import { Graph, Values } from "./onnx.js" */
 /** @import { Row, Word } from "./search.js" */

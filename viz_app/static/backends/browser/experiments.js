@@ -4,7 +4,6 @@ import { range, sum } from "../../core/numbers.js";
 import { CELLS, largest, rounded, rowsOf, toPlaces } from "./cells.js";
 import { captionOf } from "./search.js";
 
-/** @import { Trace } from "../../core/types.js" */
 /** @import { Captioner } from "./captioner.js" */
 /** @import { EncodedPhoto } from "./models.js" */
 /** @import { Row } from "./search.js" */

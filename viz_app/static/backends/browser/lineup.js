@@ -1,7 +1,5 @@
 // Which models form a comparison, and how each is described, as in sat_model/comparisons.py.
 
-/** @import { Lineup, Trace } from "../../core/types.js" */
-
 export const PLAIN_VARIANT = { score: "additive", family: "", edited: false, started_from: "" };
 
 /** @typedef {Trace["model"] & typeof PLAIN_VARIANT} Model */

@@ -9,7 +9,6 @@ import { readPhoto } from "./photos.js";
 import { randomRegion } from "./random.js";
 import { wordsToFollow } from "./words.js";
 
-/** @import { Trace } from "../../core/types.js" */
 /** @import { Models } from "./models.js" */
 /** @import { PhotoSource, Site } from "./types.js" */
 

@@ -4,8 +4,6 @@ import { fromBase64 } from "../../core/bytes.js";
 import { Refusal } from "../../core/errors.js";
 import { NO_BACKEND } from "../none.js";
 
-/** @import { Asking, Backend } from "../../core/contracts.js" */
-/** @import { PageData, Scene } from "../../core/types.js" */
 /** @import { Reply, Site } from "./types.js" */
 
 const MAX_THREADS = 4;

@@ -1,7 +1,5 @@
 // What `export/live.py` tells the page about the site's folder, and what the page and its worker say to each other.
 
-/** @import { Trace } from "../../core/types.js" */
-
 /**
  * A gzipped file. Its name holds a hash of its content, so a cached copy is never stale.
  * @typedef {{path: string, bytes: number}} Download

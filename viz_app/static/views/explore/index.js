@@ -7,17 +7,13 @@ import { isExternal, isNone, ownTrace, shownOverview } from "../../core/traces.j
 import { describeTrace, percent } from "../../core/wording.js";
 import { aspectOf } from "../../draw/canvas.js";
 import { beamChoice, colourChoice, detailsButton, drawingSettings, modelControls } from "../../widgets/controls.js";
-import { bound, control, el, rebuilt, synced } from "../../widgets/dom.js";
+import { control, el, rebuilt, synced } from "../../widgets/dom.js";
 import { attentionPanel, LARGE, shaped, stage } from "../../widgets/panels.js";
 import { caption, filmstrip, overviewButton, transport } from "../../widgets/player.js";
 import { alternatives, legend, stepFigures } from "../../widgets/readouts.js";
 import { scaleTopOf, singleModelSlide, wordFinding } from "../../widgets/single.js";
 import { explained } from "../../widgets/terms.js";
 import { colourThing, summaryFinding, summarySlide, thingMaps } from "./summary.js";
-
-/** @import { App, Content, Scope, Term, View } from "../../core/contracts.js" */
-/** @import { State } from "../../core/state.js" */
-/** @import { Trace } from "../../core/types.js" */
 
 const MAP_TERMS = [TERMS.alpha, TERMS.uniform, TERMS.half, TERMS.summary, TERMS.entropy, TERMS.scale];
 const MODEL_TERMS = [TERMS.beta, TERMS.probability, TERMS.kinds, TERMS.lambda, TERMS.beam];
@@ -66,15 +62,13 @@ export const exploreView = {
       note: under && `Under each word: ${underTerm(ownTrace(state)).name}. ${underTerm(ownTrace(state)).meaning}`,
     };
   },
-  build(app, scope) {
-    /** @type {(name: string, build: (scope: Scope, external: boolean) => Content) => HTMLElement} */
+  build(app) {
+    /** @type {(name: string, build: (external: boolean) => Content) => HTMLElement} */
     const detail = (name, build) =>
       rebuilt(
-        app,
-        scope,
         el("div.detail"),
         (state) => [showsDetail(app, name), isExternal(ownTrace(state))],
-        (inner, shown, external) => shown && build(inner, external),
+        (shown, external) => shown && build(external),
       );
     // A small share on the image changes what a map means, so it is never folded away.
     /** @type {(state: State) => [Term | false]} */
@@ -82,7 +76,7 @@ export const exploreView = {
       const trace = ownTrace(state);
       return [Boolean(trace.share || (trace.beta && showsDetail(app, "figures"))) && underTerm(trace)];
     };
-    const words = caption(app, scope, ownTrace, {
+    const words = caption(app, ownTrace, {
       decorate(element, trace, step) {
         colourThing(element, trace, step);
         if (trace.share || trace.beta) element.dataset.under = underWords(trace)?.[step];
@@ -90,65 +84,62 @@ export const exploreView = {
     });
     const element = stage(
       app,
-      scope,
-      attentionPanel(app, scope, { name: "main", size: LARGE, traceAt: ownTrace, top }),
-      pictureKey(app, scope),
+      attentionPanel(app, { name: "main", size: LARGE, traceAt: ownTrace, top }),
+      pictureKey(app),
       words,
-      el("div.findings", summaryFinding(scope), wordFinding(scope, ownTrace)),
+      el("div.findings", summaryFinding(), wordFinding(ownTrace)),
       el(
         "div.middle",
-        thingMaps(app, scope, top),
+        thingMaps(app, top),
         el(
           "div.word-details",
-          detail("words", (inner, external) => !external && alternatives(inner, ownTrace)),
-          detail("figures", (inner, external) => stepFigures(inner, ownTrace, !external)),
+          detail("words", (external) => !external && alternatives(ownTrace)),
+          detail("figures", (external) => stepFigures(ownTrace, !external)),
         ),
       ),
-      transport(app, scope, ownTrace, overviewButton(app, scope, "Summary", ownTrace)),
-      modelControls(app, scope),
+      transport(app, ownTrace, overviewButton(app, "Summary", ownTrace)),
+      modelControls(app),
       el(
         "div.row.small.about",
-        control("display", detailsButton(app, scope)),
-        about(scope),
-        bound(scope, el("span.note.under-words"), shownUnder, (term) => term && ["Under each word: ", explained(term)]),
+        control("display", detailsButton(app)),
+        about(),
+        rebuilt(el("span.note.under-words"), shownUnder, (term) => term && ["Under each word: ", explained(term)]),
       ),
     );
-    shaped(scope, element).classList.add("sat-explore");
-    synced(scope, element, (state) => ({
+    shaped(element).classList.add("sat-explore");
+    synced(element, (state) => ({
       ".panorama": aspectOf(state.scene) > WIDE,
       "data-shows": shownOverview(state) ?? "word",
     }));
-    synced(scope, words, (state) => ({ ".bare": !shownUnder(state)[0] }));
+    synced(words, (state) => ({ ".bare": !shownUnder(state)[0] }));
     return [
       element,
-      detail("display", (inner, external) => settings(app, inner, external)),
-      detail("filmstrip", (inner) => control("filmstrip", filmstrip(app, inner, ownTrace, top))),
+      detail("display", (external) => settings(app, external)),
+      detail("filmstrip", () => control("filmstrip", filmstrip(app, ownTrace, top))),
     ];
   },
 };
 
 /**
  * What the colours mean: in a few words, or under Details as a scale.
- * @type {(app: App, scope: Scope) => HTMLElement}
+ * @type {(app: App) => HTMLElement}
  */
-const pictureKey = (app, scope) =>
+const pictureKey = (app) =>
   rebuilt(
-    app,
-    scope,
     el("div"),
     (state) => [showsDetail(app, "figures"), isNone(ownTrace(state)), state.colours, shownOverview(state)],
-    (inner, detailed, none, colours, overview) => {
+    (detailed, none, colours, overview) => {
       if (overview) return false;
-      return detailed ? legend(inner, top) : el("span.note", !none && KEYS[colours]);
+      return detailed ? legend(top) : el("span.note", !none && KEYS[colours]);
     },
   );
 
 /**
  * The model's name. Whatever else bears on the picture is never folded away.
- * @type {(scope: Scope) => HTMLElement}
+ * @type {() => HTMLElement}
  */
-function about(scope) {
-  const text = synced(scope, el("span.note"), (state) => {
+function about() {
+  const text = el("span.note", (state) => {
     const trace = ownTrace(state);
     const { rows, columns } = traceGrid(trace);
     const parts = [
@@ -156,16 +147,14 @@ function about(scope) {
       describeTrace(trace, state.scene.lineup),
       isExternal(trace) && `${rows} × ${columns} cells`,
     ];
-    return { text: parts.filter(Boolean).join(" · ") };
+    return parts.filter(Boolean).join(" · ");
   });
   return control("about", text);
 }
 
-/** @type {(app: App, scope: Scope, external: boolean) => HTMLElement} */
-function settings(app, scope, external) {
+/** @type {(app: App, external: boolean) => HTMLElement} */
+function settings(app, external) {
   const beam =
-    !external &&
-    app.canAsk("scene") &&
-    beamChoice(scope, "Beam", (state) => ownTrace(state).decoding?.beam, app.setBeam);
-  return control("display", el("div.row.small", colourChoice(app, scope), drawingSettings(app, scope, true), beam));
+    !external && app.canAsk("scene") && beamChoice("Beam", (state) => ownTrace(state).decoding?.beam, app.setBeam);
+  return control("display", el("div.row.small", colourChoice(app), drawingSettings(app, true), beam));
 }

@@ -8,15 +8,12 @@ import { describeTrace, NO_ATTENTION } from "../../core/wording.js";
 import { paintAttention } from "../../draw/attention.js";
 import { THING_COLOURS } from "../../draw/palettes.js";
 import { paintSummary } from "../../draw/summary.js";
-import { bound, el, rebuilt } from "../../widgets/dom.js";
+import { el, rebuilt } from "../../widgets/dom.js";
 import { fitted, photoPanel, SMALL } from "../../widgets/panels.js";
 import { choosesWord } from "../../widgets/player.js";
 import { withTerms } from "../../widgets/terms.js";
 
-/** @import { App, Scope, Slide } from "../../core/contracts.js" */
-/** @import { State } from "../../core/state.js" */
 /** @import { Thing } from "../../core/summary.js" */
-/** @import { Trace } from "../../core/types.js" */
 
 const MOST_MAPS = 4;
 const ANY_OF = new Intl.ListFormat("en-GB", { type: "disjunction" });
@@ -38,21 +35,16 @@ function describeSummary(trace) {
     .join(" ");
 }
 
-/** @type {(scope: Scope) => HTMLElement} */
-export const summaryFinding = (scope) =>
-  bound(
-    scope,
-    el("div"),
-    (state) => [ownTrace(state)],
-    (trace) => [
-      el("p", withTerms(describeSummary(trace), { nouns: TERMS.summary })),
-      el("p.note", "Choose any word to see its own map."),
-    ],
-  );
+/** @type {() => HTMLElement} */
+export const summaryFinding = () =>
+  el("div", (state) => [
+    el("p", withTerms(describeSummary(ownTrace(state)), { nouns: TERMS.summary })),
+    el("p.note", "Choose any word to see its own map."),
+  ]);
 
 /**
  * Gives a thing's words the colour of its line. They show it while the summary does.
- * @type {import("../../widgets/player.js").Decorate}
+ * @type {(element: HTMLElement, trace: Trace, step: number) => void}
  */
 export function colourThing(element, trace, step) {
   const index = thingsOf(trace).findIndex(({ steps }) => steps.includes(step));
@@ -62,31 +54,25 @@ export function colourThing(element, trace, step) {
 
 /**
  * A small map for each of the first things named, which shows at a glance that the attention moves.
- * @type {(app: App, scope: Scope, top: (state: State, map: number[]) => number) => HTMLElement}
+ * @type {(app: App, top: (state: State, map: number[]) => number) => HTMLElement}
  */
-export function thingMaps(app, scope, top) {
-  /** @type {(inner: Scope, trace: Trace, thing: Thing) => HTMLElement} */
-  function thingMap(inner, trace, { name, steps, map }) {
-    const canvas = photoPanel(
-      app,
-      inner,
-      { name: `thing-${steps[0]}`, size: SMALL, label: "The map for" },
-      (state) => [top(state, map)],
-      (context, scaleTop) => paintAttention(context, map, scaleTop, app.state),
+export function thingMaps(app, top) {
+  /** @type {(trace: Trace, thing: Thing) => HTMLElement} */
+  function thingMap(trace, { name, steps, map }) {
+    const canvas = photoPanel(`thing-${steps[0]}`, SMALL, "The map for", (context, state) =>
+      paintAttention(context, map, top(state, map), state),
     );
     const [label, last] = [el("span.word", name), steps[steps.length - 1]];
     colourThing(label, trace, last);
-    return el("button", choosesWord(app, last, undefined, false), fitted(inner, canvas), label);
+    return el("button", choosesWord(app, last, undefined, false), fitted(canvas), label);
   }
   return rebuilt(
-    app,
-    scope,
     el("div.thing-maps"),
     (state) => [ownTrace(state)],
-    (inner, trace) =>
+    (trace) =>
       nounsOf(trace)
         .slice(0, MOST_MAPS)
-        .map((thing) => thingMap(inner, trace, thing)),
+        .map((thing) => thingMap(trace, thing)),
   );
 }
 

@@ -7,9 +7,6 @@ import { gridSide, isNone, ownTrace, shownStep } from "../../core/traces.js";
 import { button, control, synced } from "../../widgets/dom.js";
 import { cellAt } from "../../widgets/panels.js";
 
-/** @import { App, Scope } from "../../core/contracts.js" */
-/** @import { State } from "../../core/state.js" */
-
 export const CELL_SETTING = customSetting(
   "chosenCell",
   (text, state) => wholeNumber(text, 0, gridSide(state) ** 2 - 1),
@@ -18,14 +15,16 @@ export const CELL_SETTING = customSetting(
 );
 
 /**
- * The cell under the pointer, or the chosen one, or else the most attended. Without attention, that is a middle one.
- * @type {(state: State) => number}
+ * The chosen cell, or else the one that a word attends to most. Without attention, that is a middle one.
+ * @type {(state: State, step: number) => number}
  */
-export function followedCell(state) {
-  const map = mapsOf(ownTrace(state))[shownStep(state, ownTrace(state))];
-  const usual = isNone(ownTrace(state)) ? (map.length + gridSide(state)) >> 1 : map.indexOf(peakOf(map));
-  return state.cell ?? state.chosenCell ?? usual;
+export function keptCell(state, step) {
+  const map = mapsOf(ownTrace(state))[step];
+  return state.chosenCell ?? (isNone(ownTrace(state)) ? (map.length + gridSide(state)) >> 1 : map.indexOf(peakOf(map)));
 }
+
+/** @type {(state: State) => number} */
+export const followedCell = (state) => state.cell ?? keptCell(state, shownStep(state, ownTrace(state)));
 
 /**
  * Pointing at `element`, which covers the grid, follows a cell. A click, a tap or an arrow key keeps it.
@@ -53,9 +52,9 @@ export function choosesCell(app, element) {
   return element;
 }
 
-/** @type {(app: App, scope: Scope) => HTMLElement} */
-export function releaseCell(app, scope) {
+/** @type {(app: App) => HTMLElement} */
+export function releaseCell(app) {
   const element = button("Follow the most attended cell", () => app.set({ chosenCell: null }));
-  synced(scope, element, (state) => ({ hidden: state.chosenCell === null }));
+  synced(element, (state) => ({ hidden: state.chosenCell === null }));
   return control("release", element);
 }

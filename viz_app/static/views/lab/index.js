@@ -12,8 +12,6 @@ import { steerView } from "./steer/index.js";
 import { transformerView } from "./transformer/index.js";
 import { whatIfView } from "./whatif/index.js";
 
-/** @import { View } from "../../core/contracts.js" */
-
 /** @type {Record<string, View[]>} */
 const GROUPS = {
   "Look inside": [stepView, whatIfView, captionsView],

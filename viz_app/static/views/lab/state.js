@@ -1,6 +1,5 @@
 // The state of the Lab's views, and the answers that they hold.
 
-/** @import { Ranking, Scene, Trace } from "../../core/types.js" */
 /** @import { Stage } from "./diagram/plans.js" */
 /** @import { LearningRecord } from "./learning/snapshots.js" */
 

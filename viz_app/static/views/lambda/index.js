@@ -10,15 +10,11 @@ import { paintCoverage } from "../../draw/coverage.js";
 import { COVERAGE_GROUND, COVERAGE_PALETTE } from "../../draw/palettes.js";
 import { comparisonPlayer, followFirstPanel, ONE_SENTENCE, ownCaptionLines } from "../../widgets/comparison.js";
 import { choice, displayControls, field } from "../../widgets/controls.js";
-import { bound, control, el, formula, rebuilt, synced } from "../../widgets/dom.js";
+import { control, el, formula, rebuilt, synced } from "../../widgets/dom.js";
 import { attentionPanel, credit, fitted, photoPanel, SMALL } from "../../widgets/panels.js";
 import { overviewButton } from "../../widgets/player.js";
-import { legend, ownCaption, ramp, shownWord } from "../../widgets/readouts.js";
+import { colourScale, legend, ofWord, ownCaption } from "../../widgets/readouts.js";
 import { explained } from "../../widgets/terms.js";
-
-/** @import { App, Scope, SlidePanel, Term, View } from "../../core/contracts.js" */
-/** @import { State } from "../../core/state.js" */
-/** @import { Trace } from "../../core/types.js" */
 
 export const LAMBDA_STATE = {
   kept: {
@@ -82,36 +78,28 @@ export const lambdaView = {
   terms: [TERMS.lambda, UNEVEN, TERMS.alpha, TERMS.uniform, TERMS.half],
   saved: (state) => ({ rows: lambdaTraces(state), top: top(state), coverage: true, shared: allTraces(state) }),
   slide,
-  build(app, scope) {
-    followFirstPanel(app, scope, "sweepTraces", (state) => sweepOf(state)?.models[0] ?? "");
+  build(app) {
+    followFirstPanel(app, "sweepTraces", (state) => sweepOf(state)?.models[0] ?? "");
     const columns = rebuilt(
-      app,
-      scope,
       el("div.lambdas"),
       (state) => [sweepOf(state)?.name],
-      (inner) => {
+      () => {
         const names = lambdaTraces(app.state).map(({ model }) => model.name);
-        const scale = el(
-          "span.scale",
-          "¼",
-          ramp(COVERAGE_PALETTE, COVERAGE_GROUND),
-          "4 ",
-          explained(UNEVEN, phrase("coverage")),
-        );
+        const scale = colourScale("¼", COVERAGE_PALETTE, COVERAGE_GROUND, "4", explained(UNEVEN, phrase("coverage")));
         return [
-          rowHeading(inner, addedWords, el("div.row.note.legend", scale)),
-          names.map((name) => coverageFigure(app, inner, name)),
-          rowHeading(inner, oneWord, legend(inner, top, firstTrace)),
-          names.map((name) => wordFigure(app, inner, name)),
+          el("div.row-heading", el("h2", addedWords), el("div.row.note.legend", scale)),
+          names.map((name) => coverageFigure(app, name)),
+          el("div.row-heading", el("h2", oneWord), legend(top, firstTrace)),
+          names.map((name) => wordFigure(app, name)),
         ];
       },
     );
-    synced(scope, columns, (state) => ({ "--models": lambdaTraces(state).length }));
+    synced(columns, (state) => ({ "--models": lambdaTraces(state).length }));
     return [
       el(
         "div.screenful",
-        sweepChoice(app, scope),
-        comparisonPlayer(app, scope, firstTrace, overviewButton(app, scope, "All words", firstTrace)),
+        sweepChoice(app),
+        comparisonPlayer(app, firstTrace, overviewButton(app, "All words", firstTrace)),
         columns,
       ),
       control(
@@ -122,61 +110,43 @@ export const lambdaView = {
           el("p", explained(TERMS.lambda, "The weight λ"), ` sets the penalty’s strength. ${PENALTY} ${ONE_SENTENCE}`),
         ),
       ),
-      el("div.row.spread.under", displayControls(app, scope), credit(app, scope)),
+      el("div.row.spread.under", displayControls(app), credit(app)),
     ];
   },
 };
 
-/** @type {(scope: Scope, text: (state: State) => string, key: HTMLElement) => HTMLElement} */
-const rowHeading = (scope, text, key) =>
-  el(
-    "div.row-heading",
-    bound(scope, el("h2"), (state) => [text(state)], String),
-    key,
-  );
-
-/** @type {(app: App, scope: Scope) => HTMLElement | false} */
-function sweepChoice(app, scope) {
+/** @type {(app: App) => HTMLElement | false} */
+function sweepChoice(app) {
   /** @type {[string, string][]} */
   const options = app.state.scene.lineup.sweeps.map(({ name }) => [name, name]);
   /** @type {(state: State) => string} */
   const chosen = (state) => sweepOf(state)?.name ?? "";
-  const sweeps = choice(scope, "Sweep", options, chosen, (sweep) => app.set({ sweep }));
+  const sweeps = choice("Sweep", options, chosen, (sweep) => app.set({ sweep }));
   return options.length > 1 && control("model", el("div.small", field("Sweep", sweeps)));
 }
 
-/** @type {(app: App, scope: Scope, name: string) => HTMLElement} */
-function coverageFigure(app, scope, name) {
+/** @type {(app: App, name: string) => HTMLElement} */
+function coverageFigure(app, name) {
   const traceAt = modelTrace(name);
   /** @type {(state: State) => [Trace, number]} */
   const added = (state) => [traceAt(state), lastAdded(state, traceAt(state))];
-  const coverage = photoPanel(
-    app,
-    scope,
-    { name: `coverage-${name}`, size: SMALL, label: `Attention of ${name}, added up over the words so far` },
-    added,
-    (context, trace, step) => paintCoverage(context, trace, step, app.state),
+  const label = `Attention of ${name}, added up over the words so far`;
+  const coverage = photoPanel(`coverage-${name}`, SMALL, label, (context, state) =>
+    paintCoverage(context, ...added(state), state),
   );
-  const uneven = bound(scope, el("span.half"), added, (trace, step) => [
-    el("b", unevenPercent(trace, step)),
-    " uneven",
-  ]);
+  const uneven = el("span.half", (state) => [el("b", unevenPercent(...added(state))), " uneven"]);
   const title = el("b", { title: name }, app.state.scene.lineup.labels[name]);
-  return el("figure", el("figcaption", title, uneven), fitted(scope, coverage));
+  return el("figure", el("figcaption", title, uneven), fitted(coverage));
 }
 
-/** @type {(app: App, scope: Scope, name: string) => HTMLElement} */
-function wordFigure(app, scope, name) {
+/** @type {(app: App, name: string) => HTMLElement} */
+function wordFigure(app, name) {
   const traceAt = modelTrace(name);
-  const extent = bound(scope, el("span"), shownWord(traceAt), extentOf);
+  const extent = el("span", ofWord(traceAt, extentOf));
   return el(
     "figure",
-    fitted(scope, attentionPanel(app, scope, { name, size: SMALL, traceAt, top, overviewAt: () => null })),
-    el(
-      "div",
-      el("p.note", el("b.again", app.state.scene.lineup.labels[name], ": "), extent),
-      ownCaption(scope, traceAt),
-    ),
+    fitted(attentionPanel(app, { name, size: SMALL, traceAt, top, overviewAt: () => null })),
+    el("div", el("p.note", el("b.again", app.state.scene.lineup.labels[name], ": "), extent), ownCaption(traceAt)),
   );
 }
 

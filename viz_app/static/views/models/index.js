@@ -6,24 +6,14 @@ import { customSetting } from "../../core/settings.js";
 import { isNone, sharedTraces, shownStep, traceOf, tracesNamed } from "../../core/traces.js";
 import { describeMap, describeTrace, percent } from "../../core/wording.js";
 import { sameWord } from "../../core/words.js";
-import { paintSteeredStep } from "../../draw/attention.js";
-import {
-  comparisonPlayer,
-  followFirstPanel,
-  ONE_SENTENCE,
-  ownCaptionLines,
-  stepPanel,
-} from "../../widgets/comparison.js";
+import { paintStep } from "../../draw/attention.js";
+import { comparisonPlayer, followFirstPanel, ONE_SENTENCE, ownCaptionLines } from "../../widgets/comparison.js";
 import { displayControls, field } from "../../widgets/controls.js";
-import { bound, card, control, el, rebuilt, synced } from "../../widgets/dom.js";
-import { attentionPanel, credit, SMALL } from "../../widgets/panels.js";
+import { card, control, el, rebuilt, synced } from "../../widgets/dom.js";
+import { attentionPanel, credit, SMALL, stepPanel } from "../../widgets/panels.js";
 import { caption } from "../../widgets/player.js";
 import { legend, ownCaption } from "../../widgets/readouts.js";
 import { figure } from "../../widgets/terms.js";
-
-/** @import { App, Scope, View } from "../../core/contracts.js" */
-/** @import { State } from "../../core/state.js" */
-/** @import { Trace } from "../../core/types.js" */
 
 const AT_FIRST = 4;
 
@@ -103,42 +93,40 @@ export const modelsView = {
   terms: [TERMS.alpha, TERMS.uniform, TERMS.half, TERMS.beta, TERMS.probability],
   saved: (state) => ({ rows: chosenTraces(state), top: top(state), shared: inStep(state) ? allTraces(state) : [] }),
   slide,
-  build(app, scope) {
-    followFirstPanel(app, scope, "comparedTraces", (state) => chosen(state)[0]);
-    const toggles = app.state.scene.own.map((trace) => toggle(app, scope, trace));
+  build(app) {
+    followFirstPanel(app, "comparedTraces", (state) => chosen(state)[0]);
+    const toggles = app.state.scene.own.map((trace) => toggle(app, trace));
     const columns = rebuilt(
-      app,
-      scope,
       el("div.columns.compared"),
       (state) => [JSON.stringify(chosen(state)), state.scene],
-      (inner) => chosenTraces(app.state).map((trace) => modelCard(app, inner, trace)),
+      () => chosenTraces(app.state).map((trace) => modelCard(app, trace)),
     );
     const note = inStep(app.state)
       ? ONE_SENTENCE
       : "Their captions differ, so each shows the same word, or else its first noun.";
-    const key = legend(scope, top, (state) => chosenTraces(state).find((trace) => !isNone(trace)) ?? leader(state));
+    const key = legend(top, (state) => chosenTraces(state).find((trace) => !isNone(trace)) ?? leader(state));
     return [
       control("model", field("Show", el("div.choice", { role: "group", "aria-label": "Models to compare" }, toggles))),
-      comparisonPlayer(app, scope, leader),
+      comparisonPlayer(app, leader),
       columns,
-      el("div.row.spread", key, el("span.note", note), displayControls(app, scope), credit(app, scope)),
+      el("div.row.spread", key, el("span.note", note), displayControls(app), credit(app)),
     ];
   },
 };
 
-/** @type {(app: App, scope: Scope, trace: Trace) => HTMLElement} */
-function modelCard(app, scope, { model: { name }, label, normalised }) {
+/** @type {(app: App, trace: Trace) => HTMLElement} */
+function modelCard(app, { model: { name }, label, normalised }) {
   /** @type {(state: State) => Trace} */
   const traceAt = (state) => traceOf(allTraces(state), name);
   /** @type {(state: State) => [Trace, number]} */
   const shown = (state) => [traceAt(state), stepOf(state, traceAt(state))];
   const together = inStep(app.state);
   const canvas = together
-    ? attentionPanel(app, scope, { name, size: SMALL, traceAt, top })
-    : stepPanel(app, scope, name, SMALL, (state) => [...shown(state), top(state)]);
+    ? attentionPanel(app, { name, size: SMALL, traceAt, top })
+    : stepPanel(name, SMALL, shown, top);
   const words = together
-    ? ownCaption(scope, traceAt)
-    : caption(app, scope, traceAt, {
+    ? ownCaption(traceAt)
+    : caption(app, traceAt, {
         main: false,
         hover: false,
         shown: (state) => shown(state)[1],
@@ -148,9 +136,9 @@ function modelCard(app, scope, { model: { name }, label, normalised }) {
   return card(
     [label && name.endsWith(label) ? name : [name, label && `: ${label}`], el("span.note", kind)],
     canvas,
-    bound(scope, el("p.small"), shown, describeMap),
+    el("p.small", (state) => describeMap(...shown(state))),
     words,
-    bound(scope, el("p.figures.small"), shown, ({ log_prob, unknown, beta }, step) => [
+    rebuilt(el("p.figures.small"), shown, ({ log_prob, unknown, beta }, step) => [
       log_prob &&
         figure("probability", unknown[step] ? "an unknown word" : percent(Math.exp(log_prob[step])), TERMS.probability),
       beta && figure("gate β", beta[step].toFixed(2), TERMS.beta),
@@ -158,13 +146,13 @@ function modelCard(app, scope, { model: { name }, label, normalised }) {
   );
 }
 
-/** @type {(app: App, scope: Scope, trace: Trace) => HTMLElement} */
-function toggle(app, scope, { model: { name } }) {
+/** @type {(app: App, trace: Trace) => HTMLElement} */
+function toggle(app, { model: { name } }) {
   function onclick() {
     const shown = chosen(app.state);
     app.set({ compared: shown.includes(name) ? shown.filter((other) => other !== name) : [...shown, name] });
   }
-  return synced(scope, el("button", { onclick }, name), (state) => {
+  return synced(el("button", { onclick }, name), (state) => {
     const pressed = chosen(state).includes(name);
     return { "aria-pressed": pressed, disabled: pressed && chosen(state).length === 1 };
   });
@@ -181,7 +169,7 @@ function slide(state) {
       const step = stepOf(state, trace);
       return {
         title: trace.model.name,
-        overPhoto: (context) => paintSteeredStep(context, trace, step, top(state), state),
+        overPhoto: (context) => paintStep(context, trace, step, top(state), state),
         lines: [
           describeMap(trace, step),
           ...(together ? ownCaptionLines(state, trace) : [`“${trace.words[step]}” in “${trace.text}”`]),

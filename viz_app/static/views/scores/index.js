@@ -4,7 +4,7 @@ import { attentionFinding, explanationFinding, lambdaFinding, lookingFinding } f
 import { TERMS } from "../../core/glossary.js";
 import { choiceSetting } from "../../core/settings.js";
 import { drawPlot } from "../../widgets/charts.js";
-import { bound, control, el } from "../../widgets/dom.js";
+import { control, el } from "../../widgets/dom.js";
 import { explained, withTerms } from "../../widgets/terms.js";
 import { attentionPlot, explanationPlot, lambdaCharts, lookingPlot, spreadPlot, trainingCurves } from "./plots.js";
 import {
@@ -20,9 +20,7 @@ import {
 } from "./tables.js";
 import { SCORE_TERMS } from "./terms.js";
 
-/** @import { Content, View } from "../../core/contracts.js" */
 /** @import { Report } from "../../core/report.js" */
-/** @import { State } from "../../core/state.js" */
 
 const FINDINGS = /** @type {const} */ ([
   ["attention", attentionFinding, attentionPlot],
@@ -84,16 +82,10 @@ export const scoresView = {
       note: `${measuredOn(scores)}. Lines are 95% intervals, and grey bars are controls. Each model is one training seed.`,
     };
   },
-  build(app, scope) {
+  build(app) {
     const { scores, addedScores = [] } = app.data;
     return [
-      scores &&
-        bound(
-          scope,
-          el("div.columns.verdicts"),
-          (state) => [state.finding, state.lesson],
-          () => findingCards(scores, app.state),
-        ),
+      scores && el("div.columns.verdicts", (state) => findingCards(scores, state)),
       addedScores.map((report) =>
         control("tables", el("section.added", el("h2", "Your models"), unscored(report), details(report, false))),
       ),

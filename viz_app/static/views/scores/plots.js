@@ -20,9 +20,7 @@ import { explained } from "../../widgets/terms.js";
 import { inPercent } from "./tables.js";
 import { SCORE_TERMS } from "./terms.js";
 
-/** @import { Content, Term } from "../../core/contracts.js" */
 /** @import { ModelScores, Report } from "../../core/report.js" */
-/** @import { Estimate } from "../../core/types.js" */
 
 /**
  * Bars share one scale, so CIDEr is drawn only where there is no share to draw.

@@ -8,9 +8,7 @@ import { table } from "../../widgets/readouts.js";
 import { explained } from "../../widgets/terms.js";
 import { SCORE_TERMS } from "./terms.js";
 
-/** @import { Content } from "../../core/contracts.js" */
 /** @import { ModelScores, Report } from "../../core/report.js" */
-/** @import { Estimate } from "../../core/types.js" */
 
 // Xu et al. (2015), Table 1, Flickr8k: BLEU-1 to 4 without a brevity penalty, and METEOR.
 const PAPER = { "Paper, soft": [67, 44.8, 29.9, 19.5, 18.93], "Paper, hard": [67, 45.7, 31.4, 21.3, 20.3] };

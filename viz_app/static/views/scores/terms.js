@@ -1,7 +1,5 @@
 // The scores, explained.
 
-/** @import { Term } from "../../core/contracts.js" */
-
 /** @satisfies {Record<string, Term>} */
 export const SCORE_TERMS = {
   bleu: {

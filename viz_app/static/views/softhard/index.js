@@ -3,23 +3,20 @@
 import { TERMS } from "../../core/glossary.js";
 import { histogramOf, mapsOf, totalVariation } from "../../core/maps.js";
 import { choiceSetting, flagSetting, wholeSetting } from "../../core/settings.js";
-import { isHard, isSoft, sharedTraces, shownStep } from "../../core/traces.js";
+import { watch } from "../../core/store.js";
+import { isHard, isSoft, sharedTraces, shownStep, shownWord } from "../../core/traces.js";
 import { cellName, describeMap, glimpseOdds, modelTitle } from "../../core/wording.js";
 import { subjectStep } from "../../core/words.js";
 import { MOST_DOTS, paintGlimpse, paintSamples, paintStep } from "../../draw/attention.js";
 import { comparisonPlayer, givenNote, ONE_SENTENCE } from "../../widgets/comparison.js";
 import { displayControls, editedMark, modelChoices, setting, slider } from "../../widgets/controls.js";
-import { bound, button, card, control, el, fill, formula, rebuilt, synced } from "../../widgets/dom.js";
+import { button, card, control, el, formula, rebuilt, synced } from "../../widgets/dom.js";
 import { attentionPanel, credit, fitted, MEDIUM, photoPanel } from "../../widgets/panels.js";
 import { caption } from "../../widgets/player.js";
-import { halfReadout, legend, ownCaption, shownWord } from "../../widgets/readouts.js";
+import { halfReadout, legend, ownCaption } from "../../widgets/readouts.js";
 import { explained, figure } from "../../widgets/terms.js";
 import { MOST_DRAWS, REWARD, rewardCards, rewardSlide } from "./reward.js";
 import { drawsFor, hardSide, softSide, top, unsampled } from "./sides.js";
-
-/** @import { App, Scope, Setting, View } from "../../core/contracts.js" */
-/** @import { State } from "../../core/state.js" */
-/** @import { Trace } from "../../core/types.js" */
 
 export const SOFT_HARD_STATE = {
   kept: {
@@ -40,10 +37,11 @@ export const SOFT_HARD_STATE = {
 
 const SAMPLE_COUNTS = [1, 2, 3, 5, 10, 20, 30, 50, 100, 200, 300, 500, 1000];
 
-/** @type {(trace: Trace, step: number, samples: number) => string} */
-function distance(trace, step, samples) {
+/** @type {(state: State) => string} */
+function distance(state) {
+  const [trace, step] = shownWord(hardSide)(state);
   const alpha = mapsOf(trace)[step];
-  return totalVariation(histogramOf(drawsFor(trace, step, samples), alpha.length), alpha).toFixed(2);
+  return totalVariation(histogramOf(drawsFor(trace, step, state.samples), alpha.length), alpha).toFixed(2);
 }
 
 /** @type {(trace: Trace, step: number) => string} */
@@ -52,6 +50,15 @@ const describeGlimpse = (trace, step) =>
 
 const PATH = "The line joins the cells of the earlier words.";
 const TITLES = ["Soft: a blend of all cells", "Hard: one cell", "Hard, drawn many times"];
+
+/** @type {Painter} */
+const paintHard = (context, state) => paintGlimpse(context, ...shownWord(hardSide)(state), state, true);
+
+/** @type {Painter} */
+function paintDraws(context, state) {
+  const [trace, step] = shownWord(hardSide)(state);
+  paintSamples(context, mapsOf(trace)[step], drawsFor(trace, step, state.samples), top(state), state);
+}
 
 /**
  * The model on the side that `model` does not name.
@@ -108,93 +115,91 @@ export const softHardView = {
         },
         {
           title: TITLES[1],
-          overPhoto: (context) => paintGlimpse(context, hard, step, state, true),
+          overPhoto: paintHard,
           lines: [describeGlimpse(hard, step), PATH, modelTitle(state.scene.lineup, hard.model.name)],
         },
         {
           title: TITLES[2],
-          overPhoto: (context) =>
-            paintSamples(context, mapsOf(hard)[step], drawsFor(hard, step, samples), top(state), state),
+          overPhoto: paintDraws,
           lines: [
-            `Samples: ${samples.toLocaleString("en")}. Their distance from the hard model’s α is ${distance(hard, step, samples)}.`,
+            `Samples: ${samples.toLocaleString("en")}. Their distance from the hard model’s α is ${distance(state)}.`,
           ],
         },
       ],
       top: top(state),
     };
   },
-  build(app, scope) {
+  build(app) {
     /** @type {(state: State) => [boolean]} */
     const learning = (state) => [state.learn && app.canAsk("what_if")];
-    scope.watch(
+    watch(
       (state) => [learning(state)[0] && state.playing],
       (playing) => playing && app.set({ playing: false, step: subjectStep(softSide(app.state)) }),
     );
-    const subject = setting(app, scope, "Subject", "learn", [
+    const subject = setting(app, "Subject", "learn", [
       [false, "What they read"],
       [true, "How hard learns"],
     ]);
-    const parts = rebuilt(app, scope, el("div.screenful"), learning, (inner, learn) => [
+    const parts = rebuilt(el("div.screenful"), learning, (learn) => [
       // A word's rewards are a question to the model, so the words neither play nor follow the pointer.
       learn
-        ? el("div.row.spread.player", caption(app, inner, softSide, { hover: false }), givenNote(app, inner, softSide))
-        : comparisonPlayer(app, inner, softSide),
-      el("div.columns.compared", learn ? rewardCards(app, inner) : readingCards(app, inner)),
+        ? el("div.row.spread.player", caption(app, softSide, { hover: false }), givenNote(app, softSide))
+        : comparisonPlayer(app, softSide),
+      el("div.columns.compared", learn ? rewardCards(app) : readingCards(app)),
     ]);
     return [
       parts,
       el(
         "div.row.spread",
         app.canAsk("what_if") && control("learn", el("div.small", subject)),
-        legend(scope, top, softSide),
+        legend(top, softSide),
         control("about", el("span.note", ONE_SENTENCE)),
-        displayControls(app, scope),
-        credit(app, scope),
+        displayControls(app),
+        credit(app),
       ),
     ];
   },
 };
 
-/** @type {(app: App, scope: Scope) => HTMLElement[]} */
-function readingCards(app, scope) {
+/** @type {(app: App) => HTMLElement[]} */
+function readingCards(app) {
   /** @type {(state: State) => object | false} */
   function request(state) {
     const [{ text, model }, { seed }] = [unsampled(state), state];
     return seed !== null && app.canAsk("follow") && { sentence: text, model: model.name, seed };
   }
-  app.keepAnswered(scope, "sampled", "Sampling", request, { question: "follow", take: ([trace]) => trace, hold: true });
-  const { lambdas, named } = modelChoices(app, scope, "soft", (state) => softSide(state).model.name);
+  app.keepAnswered("sampled", "Sampling", request, { question: "follow", take: ([trace]) => trace, hold: true });
+  const { lambdas, named } = modelChoices(app, "soft", (state) => softSide(state).model.name);
   const soft = card(
-    [TITLES[0], editedMark(scope, el("span.note"), softSide), equation("ẑ = β ∑_i α_i a_i")],
-    fitted(scope, attentionPanel(app, scope, { name: "soft", size: MEDIUM, traceAt: softSide, top })),
+    [TITLES[0], el("span.note", editedMark(softSide)), equation("ẑ = β ∑_i α_i a_i")],
+    fitted(attentionPanel(app, { name: "soft", size: MEDIUM, traceAt: softSide, top })),
     el(
       "div.result",
-      halfReadout(scope, softSide),
+      halfReadout(softSide),
       control("model", el("div.row.small", lambdas, named)),
-      ownCaption(scope, softSide),
+      ownCaption(softSide),
     ),
   );
-  return [soft, hardCard(app, scope), samplesCard(app, scope)];
+  return [soft, hardCard(app), samplesCard(app)];
 }
 
 /** @param {string} source */
 const equation = (source) =>
   control("equations", explained(TERMS.context, [el("span.unseen", "Explain "), formula(source)]));
 
-/** @type {(app: App, scope: Scope) => HTMLElement} */
-function hardCard(app, scope) {
-  const canvas = photoPanel(app, scope, { name: "hard", size: MEDIUM }, shownWord(hardSide), (context, trace, step) => {
-    paintGlimpse(context, trace, step, app.state, true);
-    context.canvas.setAttribute("aria-label", describeGlimpse(trace, step));
-  });
+/** @type {(app: App) => HTMLElement} */
+function hardCard(app) {
+  /** @param {State} state */
+  const told = (state) => describeGlimpse(...shownWord(hardSide)(state));
+  const canvas = photoPanel("hard", MEDIUM, told, paintHard);
   const likeliest = button("Most attended", () => app.set({ seed: null }));
-  synced(scope, likeliest, (state) => ({ disabled: state.seed === null }));
+  synced(likeliest, (state) => ({ disabled: state.seed === null }));
   return card(
-    [TITLES[1], editedMark(scope, el("span.note"), hardSide), equation("ẑ = β a_s")],
-    fitted(scope, canvas),
+    [TITLES[1], el("span.note", editedMark(hardSide)), equation("ẑ = β a_s")],
+    fitted(canvas),
     el(
       "div.result",
-      el("p.own", bound(scope, el("span"), shownWord(hardSide), describeGlimpse), " ", el("span.note", PATH)),
+      el("p.own", el("span", told), " ", el("span.note", PATH)),
       control(
         "sampling",
         el(
@@ -203,18 +208,17 @@ function hardCard(app, scope) {
             button("Sample again", () => app.set({ seed: 1 + Math.floor(Math.random() * 99999) })),
             likeliest,
           ],
-          modelChoices(app, scope, "hard", (state) => unsampled(state).model.name).named,
+          modelChoices(app, "hard", (state) => unsampled(state).model.name).named,
         ),
       ),
-      ownCaption(scope, hardSide),
+      ownCaption(hardSide),
     ),
   );
 }
 
-/** @type {(app: App, scope: Scope) => HTMLElement} */
-function samplesCard(app, scope) {
+/** @type {(app: App) => HTMLElement} */
+function samplesCard(app) {
   const input = slider(
-    scope,
     "Samples",
     (stop) => app.set({ samples: SAMPLE_COUNTS[stop] }),
     ({ samples }) => ({
@@ -223,32 +227,20 @@ function samplesCard(app, scope) {
       "aria-valuetext": samples,
     }),
   );
-  const [count, gap, note] = [el("b.count"), el("span"), el("p.note")];
-  const panel = { name: "histogram", size: MEDIUM, label: "Cells drawn at the hard model’s odds" };
-  const canvas = photoPanel(
-    app,
-    scope,
-    panel,
-    (state) => [...shownWord(hardSide)(state), state.samples, top(state)],
-    (context, trace, step, samples, scaleTop) => {
-      paintSamples(context, mapsOf(trace)[step], drawsFor(trace, step, samples), scaleTop, app.state);
-      fill(count, samples.toLocaleString("en"));
-      fill(gap, distance(trace, step, samples));
-      fill(
-        note,
-        samples > MOST_DOTS
-          ? "Counted, the draws approach α. Soft attention uses that average, and draws nothing."
-          : "Each dot is one cell, drawn at the odds α. The outline holds half of the odds.",
-      );
-    },
+  const canvas = photoPanel("histogram", MEDIUM, "Cells drawn at the hard model’s odds", paintDraws);
+  const count = el("b.count", ({ samples }) => samples.toLocaleString("en"));
+  const note = el("p.note", ({ samples }) =>
+    samples > MOST_DOTS
+      ? "Counted, the draws approach α. Soft attention uses that average, and draws nothing."
+      : "Each dot is one cell, drawn at the odds α. The outline holds half of the odds.",
   );
   return card(
     TITLES[2],
-    fitted(scope, canvas),
+    fitted(canvas),
     el(
       "div.result",
       el("div.transport", el("span.label", "Samples"), control("samples", input), count),
-      el("p.own", figure("Distance from its α", gap, TERMS.distance)),
+      el("p.own", figure("Distance from its α", el("span", distance), TERMS.distance)),
       note,
     ),
   );

@@ -7,15 +7,11 @@ import { paintAttention, paintGlimpse } from "../../draw/attention.js";
 import { mutePhoto } from "../../draw/canvas.js";
 import { cellBox, markCell } from "../../draw/marks.js";
 import { SERIES_COLOURS } from "../../draw/palettes.js";
-import { bound, button, card, control, el } from "../../widgets/dom.js";
+import { button, card, control, el } from "../../widgets/dom.js";
 import { fitted, MEDIUM, photoPanel } from "../../widgets/panels.js";
 import { wordBars } from "../../widgets/readouts.js";
 import { explained } from "../../widgets/terms.js";
 import { drawsFor, top, unsampled } from "./sides.js";
-
-/** @import { App, Content, Context, Scope, Slide, Term } from "../../core/contracts.js" */
-/** @import { State } from "../../core/state.js" */
-/** @import { Ranking } from "../../core/types.js" */
 
 export const MOST_DRAWS = 999;
 const [UP, DOWN] = [SERIES_COLOURS[5], SERIES_COLOURS[1]];
@@ -70,7 +66,7 @@ export function tellTrial(state) {
   };
 }
 
-/** @type {((context: Context, state: State) => void)[]} */
+/** @type {Painter[]} */
 const PAINTERS = [
   (context, state) => {
     const { map, cell } = trialOf(state);
@@ -103,15 +99,13 @@ function drawArrow(context, cell, side, reward) {
   context.fill(arrow);
 }
 
-/** @type {(app: App, scope: Scope) => Content} */
-export function rewardCards(app, scope) {
+/** @type {(app: App) => Content} */
+export function rewardCards(app) {
   /** @type {(state: State) => object} */
   const pinned = (state) => ({ trace: unsampled(state), step: pinnedStep(state, unsampled(state)) });
-  app.keepAnswered(scope, "said", "Trying every cell", pinned, { question: "what_if", take: (answer) => answer.said });
-  /** @type {(state: State) => unknown[]} */
-  const select = (state) => [...Object.values(pinned(state)), state.draw, state.said, top(state)];
+  app.keepAnswered("said", "Trying every cell", pinned, { question: "what_if", take: (answer) => answer.said });
   /** @type {(write: (told: ReturnType<typeof tellTrial>) => Content) => HTMLElement} */
-  const telling = (write) => bound(scope, el("div.trial"), select, () => write(tellTrial(app.state)));
+  const telling = (write) => el("div.trial", (state) => write(tellTrial(state)));
   const another = button("Draw another", () => app.set({ draw: (app.state.draw % MOST_DRAWS) + 1 }));
   const texts = [
     [telling(({ drawn }) => el("p", drawn)), control("draw", el("div.row.small", another))],
@@ -128,12 +122,7 @@ export function rewardCards(app, scope) {
   return ["odds", "drawn", "rewards"].map((name, index) =>
     card(
       TITLES[index],
-      fitted(
-        scope,
-        photoPanel(app, scope, { name, size: MEDIUM, label: TITLES[index] }, select, (context) =>
-          PAINTERS[index](context, app.state),
-        ),
-      ),
+      fitted(photoPanel(name, MEDIUM, TITLES[index], PAINTERS[index])),
       el("div.result", texts[index]),
     ),
   );
@@ -152,11 +141,7 @@ export function rewardSlide(state) {
     title: "How hard attention learns",
     subject: `reward-${trace.words[step]}`,
     caption: { trace, step },
-    panels: texts.map((text, index) => ({
-      title: TITLES[index],
-      overPhoto: (context) => PAINTERS[index](context, state),
-      ...text,
-    })),
+    panels: texts.map((text, index) => ({ title: TITLES[index], overPhoto: PAINTERS[index], ...text })),
     top: top(state),
     note: `The bars are the probability of “${trace.words[step]}”. The reward is ln of the first less ln of the second.`,
   };

@@ -3,9 +3,6 @@
 import { drawCells, mapsOf, sharedTop } from "../../core/maps.js";
 import { sharedTraces, traceOf, tracesNamed } from "../../core/traces.js";
 
-/** @import { State } from "../../core/state.js" */
-/** @import { Draw, Trace } from "../../core/types.js" */
-
 /** @type {(state: State) => Trace} */
 export const softSide = (state) => traceOf(tracesNamed(sharedTraces(state), state.scene.lineup.soft), state.lastSoft);
 

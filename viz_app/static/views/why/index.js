@@ -3,21 +3,19 @@
 import { attentionFinding, attentionGains } from "../../core/findings.js";
 import { TERMS } from "../../core/glossary.js";
 import { peakOf, sharedTop } from "../../core/maps.js";
-import { shownStep, tracesNamed } from "../../core/traces.js";
+import { shownStep, shownWord, tracesNamed } from "../../core/traces.js";
 import { halfSize, modelTitle, phrase } from "../../core/wording.js";
 import { subjectStep } from "../../core/words.js";
 import { paintAttention } from "../../draw/attention.js";
 import { displayControls } from "../../widgets/controls.js";
-import { bound, control, el, fill } from "../../widgets/dom.js";
+import { control, el, rebuilt } from "../../widgets/dom.js";
 import { credit, fitted, MEDIUM, photoPanel } from "../../widgets/panels.js";
 import { caption } from "../../widgets/player.js";
 import { legend } from "../../widgets/readouts.js";
 import { PUSHED, SHARPNESS, SHARPNESS_SETTING, sharpnessSlider } from "./sharpness.js";
 import { picturedThings, readingOf, sharpnessOf } from "./telling.js";
 
-/** @import { App, Content, Scope, SlidePanel, View } from "../../core/contracts.js" */
-/** @import { State } from "../../core/state.js" */
-/** @import { PageData, Report, Trace } from "../../core/types.js" */
+/** @import { Report } from "../../core/report.js" */
 
 export const WHY_STATE = {
   kept: {
@@ -86,68 +84,54 @@ export const whyView = {
     return { rows, labels: rows.map((trace) => readingOf(trace).title), top: top(state), own: rows, shared: [] };
   },
   slide,
-  build(app, scope) {
+  build(app) {
     /** @type {(state: State) => object | false} */
     function request(state) {
       const [{ model, decoding }, { sharpness }] = [trained(state, "soft"), state];
       return sharpness !== 1 && app.canAsk("sharpen") && { model: model.name, beam: decoding.beam, sharpness };
     }
-    app.keepAnswered(scope, "sharpened", "Captioning at that sharpness", request, { question: "sharpen", hold: true });
+    app.keepAnswered("sharpened", "Captioning at that sharpness", request, { question: "sharpen", hold: true });
     const scores = scoresOf(app.state, app.data);
     return [
       el(
         "div.screenful",
-        el("div.why", side(app, scope, "none", noneSide), side(app, scope, "main", softSide)),
-        bound(scope, el("p.why-remark", { "aria-live": "polite" }), (state) => [remark(state)], String),
-        el("div.why-foot", scores && gains(scores), app.canAsk("sharpen") && sharpnessSlider(app, scope)),
+        el("div.why", side(app, "none", noneSide), side(app, "main", softSide)),
+        rebuilt(el("p.why-remark", { "aria-live": "polite" }), (state) => [remark(state)], String),
+        el("div.why-foot", scores && gains(scores), app.canAsk("sharpen") && sharpnessSlider(app)),
       ),
-      el("div.row.spread.under", legend(scope, top, softSide), displayControls(app, scope), credit(app, scope)),
+      el("div.row.spread.under", legend(top, softSide), displayControls(app), credit(app)),
     ];
   },
 };
 
-/** @type {(app: App, scope: Scope, name: "none" | "main", traceAt: (state: State) => Trace) => HTMLElement} */
-function side(app, scope, name, traceAt) {
-  const heading = bound(
-    scope,
-    el("h2"),
-    (state) => [traceAt(state), state.scene.lineup],
-    (trace, lineup) => [
-      el(
-        "span",
-        { title: modelTitle(lineup, trace.model.name) },
-        readingOf(trace).title,
-        trace.variant?.edited && " (edited)",
-      ),
-      el("span.note", readingOf(trace).reads),
-    ],
-  );
+/** @type {(app: App, name: "none" | "main", traceAt: (state: State) => Trace) => HTMLElement} */
+function side(app, name, traceAt) {
+  const heading = el("h2", (state) => {
+    const trace = traceAt(state);
+    const [{ title, reads }, model] = [readingOf(trace), modelTitle(state.scene.lineup, trace.model.name)];
+    return [el("span", { title: model }, title, trace.variant?.edited && " (edited)"), el("span.note", reads)];
+  });
   const pictures = (name === "main" ? [name, "main-second"] : [name]).map((panel, place) => {
-    const label = el("figcaption");
+    /** @param {State} state */
+    const thing = (state) => picturedThings(...shownWord(traceAt)(state))[place];
     const canvas = photoPanel(
-      app,
-      scope,
-      { name: panel, size: MEDIUM },
-      (state) => [traceAt(state), shownStep(state, traceAt(state)), top(state)],
-      (context, trace, step, scaleTop) => {
-        const thing = picturedThings(trace, step)[place];
-        paintAttention(context, thing.map, scaleTop, app.state);
-        context.canvas.setAttribute("aria-label", `For ${thing.name}: ${extent(thing.map)}`);
-        fill(label, el("b", thing.name), " ", el("span.note", extent(thing.map)));
-      },
+      panel,
+      MEDIUM,
+      (state) => `For ${thing(state).name}: ${extent(thing(state).map)}`,
+      (context, state) => paintAttention(context, thing(state).map, top(state), state),
     );
-    return el("figure", fitted(scope, canvas), label);
+    const label = el("figcaption", (state) => [
+      el("b", thing(state).name),
+      " ",
+      el("span.note", extent(thing(state).map)),
+    ]);
+    return el("figure", fitted(canvas), label);
   });
   // Every word without attention has the same picture, so there is none to choose.
   const words =
     name === "main"
-      ? caption(app, scope, traceAt)
-      : bound(
-          scope,
-          el("p.caption"),
-          (state) => [traceAt(state)],
-          ({ words }) => words.filter((word) => word !== "<end>").map((word) => el("span.word", word)),
-        );
+      ? caption(app, traceAt)
+      : el("p.caption", (state) => traceAt(state).words.map((word) => word !== "<end>" && el("span.word", word)));
   return el("section.card", { "data-side": name }, heading, words, el("div.twins", pictures));
 }
 

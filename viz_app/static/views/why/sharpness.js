@@ -2,11 +2,9 @@
 
 import { customSetting } from "../../core/settings.js";
 import { slider } from "../../widgets/controls.js";
-import { control, el, synced } from "../../widgets/dom.js";
+import { control, el } from "../../widgets/dom.js";
 import { explained } from "../../widgets/terms.js";
 import { printSharpness } from "./telling.js";
-
-/** @import { App, Scope, Term } from "../../core/contracts.js" */
 
 /** As trained is in the middle. A link may give any number between the ends. */
 const STOPS = [0, 0.1, 0.25, 0.5, 0.75, 1, 2, 4, 10, 100, 10000];
@@ -27,10 +25,9 @@ export const SHARPNESS_SETTING = customSetting(
   { pattern: NUMBER, means: "a number from 0 to 10000" },
 );
 
-/** @type {(app: App, scope: Scope) => HTMLElement} */
-export function sharpnessSlider(app, scope) {
+/** @type {(app: App) => HTMLElement} */
+export function sharpnessSlider(app) {
   const input = slider(
-    scope,
     "Sharpness",
     (stop) => app.set({ sharpness: STOPS[stop] }),
     ({ sharpness }) => ({
@@ -39,7 +36,7 @@ export function sharpnessSlider(app, scope) {
       "aria-valuetext": sharpness,
     }),
   );
-  const number = synced(scope, el("b"), (state) => ({ text: printSharpness(state.sharpness) }));
+  const number = el("b", (state) => printSharpness(state.sharpness));
   const marks = ["average", "as trained", "one cell"].map((text) => el("span", text));
   return control(
     "sharpness",

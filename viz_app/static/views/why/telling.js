@@ -5,7 +5,6 @@ import { nounsOf } from "../../core/summary.js";
 import { isNone } from "../../core/traces.js";
 
 /** @import { Thing } from "../../core/summary.js" */
-/** @import { Trace } from "../../core/types.js" */
 
 /** @type {(trace: Trace) => number} */
 export const sharpnessOf = (trace) => trace.decoding.sharpness ?? 1;

@@ -1,8 +1,7 @@
 // Captioning a camera's frames, one request at a time.
 
+import { onEnd, watch } from "../../../core/store.js";
 import { openStream, snapshotOf } from "../../../widgets/camera.js";
-
-/** @import { App, Asking, Scope } from "../../../core/contracts.js" */
 
 export const CAMERA_CHANNEL = "camera";
 const SENT_SIDE = 448; // More than the encoder reads, and far below the server's limit for a frame.
@@ -21,16 +20,16 @@ async function captionFrame(app, image, options) {
 
 /**
  * While the camera is off, choosing another model captions the last frame again.
- * @type {(app: App, scope: Scope) => void}
+ * @type {(app: App) => void}
  */
-export function keepFrameCaptioned(app, scope) {
+export function keepFrameCaptioned(app) {
   /** @type {(ask: unknown, options: Asking) => Promise<void>} */
   const work = (_, options) => captionFrame(app, /** @type {HTMLCanvasElement} */ (app.state.frame?.image), options);
-  scope.watch(
+  watch(
     ({ camera, frame, model }) => [camera === "off" && frame !== null && frame.own[0].model.name !== model && model],
     (model) => (model ? app.run("frame", "Captioning the frame again", work, () => {}) : app.cancel("frame")),
   );
-  scope.onEnd(() => app.cancel("frame"));
+  onEnd(() => app.cancel("frame"));
 }
 
 /**

@@ -3,6 +3,7 @@
 import { TERMS } from "../../../core/glossary.js";
 import { sharedTop } from "../../../core/maps.js";
 import { customSetting, wholeSetting } from "../../../core/settings.js";
+import { onEnd, track } from "../../../core/store.js";
 import { isNone } from "../../../core/traces.js";
 import { modelTitle, NO_ATTENTION, percent } from "../../../core/wording.js";
 import { findWord, subjectStep } from "../../../core/words.js";
@@ -11,16 +12,12 @@ import { paintPhoto } from "../../../draw/canvas.js";
 import { drawPhoto } from "../../../draw/sheet.js";
 import { showSnapshot } from "../../../widgets/camera.js";
 import { displayControls, field, modelControls } from "../../../widgets/controls.js";
-import { bound, button, control, el, listen, synced } from "../../../widgets/dom.js";
-import { LARGE, lookOf } from "../../../widgets/panels.js";
+import { button, control, el, listen, rebuilt, synced } from "../../../widgets/dom.js";
+import { LARGE } from "../../../widgets/panels.js";
 import { legend } from "../../../widgets/readouts.js";
 import { uploadButton } from "../../../widgets/sources.js";
 import { explained } from "../../../widgets/terms.js";
 import { CAMERA_CHANNEL, film, keepFrameCaptioned } from "./filming.js";
-
-/** @import { App, Context, Scope, Term, View } from "../../../core/contracts.js" */
-/** @import { State } from "../../../core/state.js" */
-/** @import { Trace } from "../../../core/types.js" */
 
 const LONGEST_NOUN = 40;
 
@@ -59,61 +56,55 @@ export const cameraView = {
   settings: { noun: customSetting("noun", asNoun), nth: wholeSetting("nth", 1, 99) },
   terms: [KEPT_WORD, TERMS.alpha, TERMS.uniform, TERMS.half],
   slide,
-  build(app, scope) {
+  build(app) {
     const video = Object.assign(el("video", { playsinline: true, "aria-label": "The camera now" }), { muted: true });
     const stop = () => app.cancel(CAMERA_CHANNEL);
-    listen(scope, document, "visibilitychange", () => document.hidden && stop());
-    scope.onEnd(() => {
+    listen(document, "visibilitychange", () => document.hidden && stop());
+    onEnd(() => {
       stop();
       app.set({ frame: null });
     });
-    keepFrameCaptioned(app, scope);
-    const toggle = button("", () => (app.state.camera === "off" ? film(app, video) : stop()), { "data-primary": true });
-    synced(scope, toggle, ({ camera }) => ({ text: camera === "off" ? "Start the camera" : "Stop the camera" }));
-    synced(scope, video, ({ camera }) => ({ hidden: camera === "off" }));
-    const status = synced(scope, el("span.note"), ({ camera }) => ({ text: STATUS[camera] }));
-    const finding = synced(scope, el("p.kept-word"), (state) => ({
-      text: state.frame && findNoun(state.frame.own[0], state).finding,
-    }));
+    keepFrameCaptioned(app);
+    /** @param {State} state */
+    const label = ({ camera }) => (camera === "off" ? "Start the camera" : "Stop the camera");
+    const toggle = button(label, () => (app.state.camera === "off" ? film(app, video) : stop()), {
+      "data-primary": true,
+    });
+    synced(video, ({ camera }) => ({ hidden: camera === "off" }));
+    const status = el("span.note", ({ camera }) => STATUS[camera]);
+    const finding = el("p.kept-word", (state) => state.frame && findNoun(state.frame.own[0], state).finding);
     return el(
       "div.stage",
-      el(
-        "div.picture",
-        el("div.viewfinder", framePanel(app, scope), video),
-        el("div.row.spread.under", legend(scope, top)),
-      ),
+      el("div.picture", el("div.viewfinder", framePanel(), video), el("div.row.spread.under", legend(top))),
       el(
         "div.side",
-        el("div.row.switch", toggle, app.backend.can("upload") && [keepButton(app, scope), uploadButton(app)], status),
-        liveCaption(app, scope),
+        el("div.row.switch", toggle, app.backend.can("upload") && [keepButton(app), uploadButton(app)], status),
+        liveCaption(app),
         finding,
-        nounField(app, scope),
-        modelControls(app, scope),
-        displayControls(app, scope),
+        nounField(app),
+        modelControls(app),
+        displayControls(app),
       ),
     );
   },
 };
 
-/** @type {(app: App, scope: Scope) => HTMLElement[]} */
-function framePanel(app, scope) {
+/** @type {() => HTMLElement[]} */
+function framePanel() {
   const canvas = el("canvas.photo", { role: "img", "data-view": "main", "aria-label": "The last captioned frame" });
   const empty = el("p.no-frame", "Start the camera, and hold something up.");
-  scope.watch(
-    (state) => [state.frame, state.noun, state.nth, ...lookOf(state)],
-    (frame) => {
-      canvas.hidden = !frame;
-      empty.hidden = Boolean(frame);
-      if (frame) paintNoun(paintPhoto(canvas, frame, LARGE), frame.own[0], app.state);
-    },
-  );
+  track((state) => {
+    const { frame } = state;
+    canvas.hidden = !frame;
+    empty.hidden = Boolean(frame);
+    if (frame) paintNoun(paintPhoto(canvas, frame, LARGE), frame.own[0], state);
+  });
   return [canvas, empty];
 }
 
-/** @type {(app: App, scope: Scope) => HTMLElement} */
-const liveCaption = (app, scope) =>
-  bound(
-    scope,
+/** @type {(app: App) => HTMLElement} */
+const liveCaption = (app) =>
+  rebuilt(
     el("p.caption", { role: "group", "aria-label": "Caption" }),
     (state) => [state.frame?.own[0].text, state.frame && findNoun(state.frame.own[0], state).step],
     (_, shown) =>
@@ -126,8 +117,8 @@ const liveCaption = (app, scope) =>
       }),
   );
 
-/** @type {(app: App, scope: Scope) => HTMLElement} */
-function nounField(app, scope) {
+/** @type {(app: App) => HTMLElement} */
+function nounField(app) {
   const input = el("input.text", {
     type: "text",
     "aria-label": "The word to keep",
@@ -137,22 +128,17 @@ function nounField(app, scope) {
     autocapitalize: "none",
     oninput: () => app.set({ noun: asNoun(input.value), nth: 1 }),
   });
-  scope.watch(
-    (state) => [state.noun],
-    (noun) => {
-      if (noun !== asNoun(input.value)) input.value = noun;
-    },
-  );
+  track(({ noun }) => noun === asNoun(input.value) || (input.value = noun));
   return control("noun", field(explained(KEPT_WORD), input, el("span.note", "or choose one in the caption")));
 }
 
-/** @type {(app: App, scope: Scope) => HTMLElement} */
-function keepButton(app, scope) {
+/** @type {(app: App) => HTMLElement} */
+function keepButton(app) {
   const element = button("Explore this frame", () => {
     app.cancel(CAMERA_CHANNEL);
     showSnapshot(app, /** @type {HTMLCanvasElement} */ (app.state.frame?.image));
   });
-  return synced(scope, element, (state) => ({ disabled: !state.frame }));
+  return synced(element, (state) => ({ disabled: !state.frame }));
 }
 
 /** @type {View["slide"]} */

@@ -5,23 +5,19 @@ import { TERMS } from "../../../core/glossary.js";
 import { sharedTop } from "../../../core/maps.js";
 import { decimal } from "../../../core/numbers.js";
 import { wholeSetting } from "../../../core/settings.js";
-import { ownTrace, shownStep } from "../../../core/traces.js";
+import { ownTrace, shownStep, shownWord } from "../../../core/traces.js";
 import { paintStep } from "../../../draw/attention.js";
 import { ACCENT, drawPhoto, INK, textWidth, writeLine } from "../../../draw/sheet.js";
 import { drawPlot } from "../../../widgets/charts.js";
-import { stepPanel } from "../../../widgets/comparison.js";
 import { beamChoice, displayControls, modelControls } from "../../../widgets/controls.js";
 import { control, el, rebuilt, synced } from "../../../widgets/dom.js";
-import { LARGE, SMALL, stage } from "../../../widgets/panels.js";
+import { LARGE, SMALL, stage, stepPanel } from "../../../widgets/panels.js";
 import { caption } from "../../../widgets/player.js";
-import { legend, shownWord } from "../../../widgets/readouts.js";
+import { legend } from "../../../widgets/readouts.js";
 import { scaleTopOf } from "../../../widgets/single.js";
 import { explained } from "../../../widgets/terms.js";
 import { nodeAt, searchTree, treePicture } from "./tree.js";
 
-/** @import { App, Context, Scope, Term, View } from "../../../core/contracts.js" */
-/** @import { State } from "../../../core/state.js" */
-/** @import { Trace } from "../../../core/types.js" */
 /** @import { BeamSearch } from "../state.js" */
 
 /** @satisfies {Record<string, Term>} */
@@ -68,33 +64,32 @@ export const captionsView = {
       screen: { view: "explore" },
     },
   slide,
-  build(app, scope) {
-    app.keepAnswered(scope, "beam_search", "Searching", (state) => ({ model: state.model, beam: widthOf(state) }), {
+  build(app) {
+    app.keepAnswered("beam_search", "Searching", (state) => ({ model: state.model, beam: widthOf(state) }), {
       hold: true,
     });
     /** @type {(name: string, size: number) => HTMLCanvasElement} */
-    const map = (name, size) =>
-      stepPanel(app, scope, name, size, (state) => [...shownWord(chosenTrace)(state), top(state)]);
-    const widths = beamChoice(scope, TERMS.beam.name, widthOf, (width) => app.set({ width, rank: 1 }));
+    const map = (name, size) => stepPanel(name, size, shownWord(chosenTrace), top);
+    const widths = beamChoice(TERMS.beam.name, widthOf, (width) => app.set({ width, rank: 1 }));
     const side = [
-      el("div.row", control("width", widths), modelControls(app, scope)),
-      caption(app, scope, chosenTrace),
-      captionList(app, scope),
+      el("div.row", control("width", widths), modelControls(app)),
+      caption(app, chosenTrace),
+      captionList(app),
     ];
     /** @type {(state: State) => [number, number]} */
     const shown = (state) => [chosenIndex(state), shownStep(state, chosenTrace(state))];
     return [
-      stage(app, scope, map("main", LARGE), legend(scope, top), side),
-      control("tree", searchTree(app, scope, explained(OWN_TERMS.tree), map("branch", SMALL), shown)),
-      displayControls(app, scope, { scale: true }),
+      stage(app, map("main", LARGE), legend(top), side),
+      control("tree", searchTree(app, explained(OWN_TERMS.tree), map("branch", SMALL), shown)),
+      displayControls(app, { scale: true }),
     ];
   },
 };
 
-/** @type {(app: App, scope: Scope) => HTMLElement} */
-function captionList(app, scope) {
-  /** @type {(inner: Scope, captions: BeamSearch["captions"], index: number) => HTMLElement} */
-  function row(inner, captions, index) {
+/** @type {(app: App) => HTMLElement} */
+function captionList(app) {
+  /** @type {(captions: BeamSearch["captions"], index: number) => HTMLElement} */
+  function row(captions, index) {
     const { words, text, score, truncated } = captions[index];
     const marked = words
       .filter((word) => word !== "<end>")
@@ -105,14 +100,12 @@ function captionList(app, scope) {
       el("span.number", decimal(score)),
       el("span", marked, truncated && " …", text === ownTrace(app.state).text && el("span.note", " (as in Explore)")),
     );
-    return synced(inner, element, (state) => ({ "aria-pressed": index === chosenIndex(state) }));
+    return synced(element, (state) => ({ "aria-pressed": index === chosenIndex(state) }));
   }
   const list = rebuilt(
-    app,
-    scope,
     el("div.captions", { role: "group", "aria-label": "Finished captions" }),
     (state) => [state.beam_search],
-    (inner, answer) => answer?.captions.map((_, index) => row(inner, answer.captions, index)),
+    (answer) => answer?.captions.map((_, index) => row(answer.captions, index)),
   );
   return el("div", el("h2.subheading", "The finished captions, by ", explained(OWN_TERMS.score, "score")), list);
 }

@@ -1,11 +1,10 @@
 // A beam search as a tree: a column for each word, which holds the branches that were kept there.
 
 import { clamp, decimal, range, remembered, sum } from "../../../core/numbers.js";
+import { watch } from "../../../core/store.js";
 import { ACCENT, FAINT_INK, INK, newSheet, textWidth } from "../../../draw/sheet.js";
 import { card, el, fill, rebuilt, svg } from "../../../widgets/dom.js";
 
-/** @import { App, Content, Scope } from "../../../core/contracts.js" */
-/** @import { State } from "../../../core/state.js" */
 /** @import { BeamSearch, Branch } from "../state.js" */
 
 /** @typedef {Branch & {row: number, from: Node | null, last: boolean}} Node `last` if nothing grew from it */
@@ -124,17 +123,15 @@ export const nodeAt = (answer, caption, step) =>
 
 /**
  * `map` is the shown word's, for a screen on which the large one is out of sight.
- * @type {(app: App, scope: Scope, title: Content, map: HTMLElement, shown: (state: State) => [caption: number, step: number]) => HTMLElement}
+ * @type {(app: App, title: Content, map: HTMLElement, shown: (state: State) => [caption: number, step: number]) => HTMLElement}
  */
-export function searchTree(app, scope, title, map, shown) {
+export function searchTree(app, title, map, shown) {
   const note = el("p.note", { "aria-live": "polite" });
   const tree = el("div.tree", { role: "group", "aria-label": "Search tree" });
   rebuilt(
-    app,
-    scope,
     tree,
     (state) => [state.beam_search],
-    (inner, answer) => {
+    (answer) => {
       if (!answer) return null;
       const { picture, mark } = treePicture(answer, {
         downwards: matchMedia("(max-width: 560px)").matches,
@@ -153,7 +150,7 @@ export function searchTree(app, scope, title, map, shown) {
         fill(note, node && describeNode(node));
         map.hidden = !node?.captions.length; // A dropped word has no map.
       }
-      inner.watch(shown, (chosen, step) => show(nodeAt(answer, chosen, step)));
+      watch(shown, (chosen, step) => show(nodeAt(answer, chosen, step)));
       return picture;
     },
   );

@@ -3,15 +3,16 @@
 import { TERMS } from "../../../core/glossary.js";
 import { sharedTop } from "../../../core/maps.js";
 import { choiceSetting } from "../../../core/settings.js";
-import { gridSide, isExternal, isNone, ownTrace, shownStep } from "../../../core/traces.js";
+import { onEnd, track, watch } from "../../../core/store.js";
+import { gridSide, isExternal, isNone, ownTrace } from "../../../core/traces.js";
 import { aspectOf, contextOf } from "../../../draw/canvas.js";
 import { displayControls, modelControls } from "../../../widgets/controls.js";
-import { bound, control, el } from "../../../widgets/dom.js";
+import { control, el } from "../../../widgets/dom.js";
 import { credit, lookOf } from "../../../widgets/panels.js";
 import { caption, transport } from "../../../widgets/player.js";
 import { legend } from "../../../widgets/readouts.js";
 import { explained, figure } from "../../../widgets/terms.js";
-import { CELL_SETTING, choosesCell, followedCell, releaseCell } from "../cells.js";
+import { CELL_SETTING, choosesCell, releaseCell } from "../cells.js";
 import { colouredFormula } from "../roles.js";
 import { paintDiagram, stageTitles } from "./paint.js";
 import { ON_WHITE, paintSigned } from "./pen.js";
@@ -19,10 +20,8 @@ import { bodyOf, fitted, STAGES, TALL, TWO_ROWS, WIDE } from "./plans.js";
 import { diagramSheet, diagramSlide } from "./saving.js";
 import { DIAGRAM_TERMS, detailsOf, spelled, stepValues, summary, UNSCORED } from "./stages.js";
 
-/** @import { App, Content, Scope, View } from "../../../core/contracts.js" */
-/** @import { State } from "../../../core/state.js" */
 /** @import { Theme } from "./pen.js" */
-/** @import { Box, Plan, Stage } from "./plans.js" */
+/** @import { Plan, Stage } from "./plans.js" */
 /** @import { Details, StepValues } from "./stages.js" */
 
 /** @type {View} */
@@ -35,20 +34,20 @@ export const stepView = {
   terms: [...Object.values(DIAGRAM_TERMS), TERMS.alpha, TERMS.context, TERMS.beta, TERMS.probability, TERMS.kinds],
   slide: diagramSlide,
   sheet: diagramSheet,
-  build(app, scope) {
+  build(app) {
     /** @type {(state: State) => object | false} */
     const request = (state) => app.canAsk("open_caption") && { trace: ownTrace(state) };
-    app.keepAnswered(scope, "opened", "Opening the model", request, { question: "open_caption" });
-    const details = bound(scope, el("section.row.spread.details"), diagramInputs, () => {
-      const [values, { stage }] = [stepValues(app.state), app.state];
+    app.keepAnswered("opened", "Opening the model", request, { question: "open_caption" });
+    const details = el("section.row.spread.details", (state) => {
+      const [values, { stage }] = [stepValues(state), state];
       return stage ? opened(detailsOf(stage, values)) : overview(values);
     });
-    const board = diagramBoard(app, scope, (stage) => {
+    const board = diagramBoard(app, (stage) => {
       app.set({ stage: stage === app.state.stage ? null : stage });
       if (app.state.stage) details.scrollIntoView({ block: "nearest" });
     });
     return [
-      el("div.row.spread.player", caption(app, scope, ownTrace), control("transport", transport(app, scope, ownTrace))),
+      el("div.row.spread.player", caption(app, ownTrace), control("transport", transport(app, ownTrace))),
       board,
       control("details", details),
       !app.canAsk("open_caption") &&
@@ -56,16 +55,11 @@ export const stepView = {
           "p.note",
           "The grey boxes are vectors and scores. They need a running model, which this page does not have.",
         ),
-      el(
-        "div.row.spread",
-        modelControls(app, scope),
-        el("div.small", releaseCell(app, scope)),
-        displayControls(app, scope),
-      ),
+      el("div.row.spread", modelControls(app), el("div.small", releaseCell(app)), displayControls(app)),
       el(
         "div.row.spread.under",
-        legend(scope, (state) => sharedTop(state.scene.own)),
-        credit(app, scope),
+        legend((state) => sharedTop(state.scene.own)),
+        credit(app),
       ),
     ];
   },
@@ -125,18 +119,6 @@ const PLANS = { wide: WIDE, "two-rows": TWO_ROWS, tall: TALL };
 const MAPS = /** @type {const} */ (["photo", "scores", "softmax"]);
 const PULSE_MILLISECONDS = 110;
 
-/**
- * What the diagram's numbers depend on.
- * @type {(state: State) => [unknown, ...unknown[]]}
- */
-const diagramInputs = (state) => [
-  ownTrace(state),
-  shownStep(state, ownTrace(state)),
-  followedCell(state),
-  state.opened,
-  state.stage,
-];
-
 /** @type {(element: HTMLElement, box: Box, plan: Plan) => void} */
 function place(element, [x, y, across, down], { width, height }) {
   const [left, top, wide, high] = [x / width, y / height, across / width, down / height].map((n) => `${100 * n}%`);
@@ -150,8 +132,8 @@ function themeOf(element) {
   return Object.fromEntries(colours);
 }
 
-/** @type {(app: App, scope: Scope, choose: (stage: Stage) => void) => HTMLElement} */
-function diagramBoard(app, scope, choose) {
+/** @type {(app: App, choose: (stage: Stage) => void) => HTMLElement} */
+function diagramBoard(app, choose) {
   const titles = stageTitles(gridSide(app.state));
   const canvas = el("canvas", { role: "img", "data-view": "main" });
   const buttons = STAGES.map((stage) => el("button", { "aria-label": titles[stage], onclick: () => choose(stage) }));
@@ -163,11 +145,13 @@ function diagramBoard(app, scope, choose) {
   /** @type {{plan: Plan, theme: Theme} | undefined} */
   let fit;
 
-  function draw() {
-    const values = stepValues(app.state);
+  /** @param {State} state */
+  function draw(state) {
+    const values = stepValues(state);
     canvas.setAttribute("aria-label", `The model, from the photo to the word. ${summary(values)}`);
     for (const [index, stage] of STAGES.entries())
-      buttons[index].setAttribute("aria-pressed", String(stage === app.state.stage));
+      buttons[index].setAttribute("aria-pressed", String(stage === state.stage));
+    lookOf(state); // Until the board has a size, nothing is painted that would read the look.
     if (fit) paintDiagram(contextOf(canvas), canvas.width, fit.plan, values, fit.theme);
   }
 
@@ -180,7 +164,7 @@ function diagramBoard(app, scope, choose) {
     for (const [index, stage] of STAGES.entries()) place(buttons[index], plan.cards[stage], plan);
     for (const [index, stage] of MAPS.entries())
       place(maps[index], fitted(bodyOf(plan.cards[stage]), aspectOf(app.state.scene)), plan);
-    draw();
+    draw(app.state);
   }
 
   // The change waits for the next frame, because it resizes what is being observed.
@@ -188,10 +172,10 @@ function diagramBoard(app, scope, choose) {
   const recolouring = new MutationObserver(refit);
   resizing.observe(board);
   recolouring.observe(document.body, { attributeFilter: ["class"] });
-  scope.onEnd(() => [resizing, recolouring].map((observer) => observer.disconnect()));
-  scope.watch((state) => [state.scene, state.presenting], refit);
-  scope.watch((state) => [...lookOf(state), ...diagramInputs(state)], draw);
-  scope.watch(
+  onEnd(() => [resizing, recolouring].map((observer) => observer.disconnect()));
+  watch((state) => [state.scene, state.presenting], refit);
+  track(draw);
+  watch(
     (state) => [state.playing && state.step],
     (step) => step !== false && pulse(buttons.slice(STAGES.indexOf("scores"))),
   );

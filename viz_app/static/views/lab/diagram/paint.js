@@ -3,16 +3,15 @@
 import { decimal, range } from "../../../core/numbers.js";
 import { isNone, likeliestWords } from "../../../core/traces.js";
 import { percent } from "../../../core/wording.js";
-import { paintSteeredStep } from "../../../draw/attention.js";
+import { paintStep } from "../../../draw/attention.js";
 import { aspectOf, marksOn, newCanvas, paintPhoto } from "../../../draw/canvas.js";
 import { REGION } from "../../../draw/palettes.js";
 import { MEDIUM } from "../../../widgets/panels.js";
 import { newPen } from "./pen.js";
 import { bodyOf, fitted, footOf, STAGES, through } from "./plans.js";
 
-/** @import { Context } from "../../../core/contracts.js" */
 /** @import { Pen, Theme } from "./pen.js" */
-/** @import { Box, Plan, Stage, Wire } from "./plans.js" */
+/** @import { Plan, Stage, Wire } from "./plans.js" */
 /** @import { StepValues } from "./stages.js" */
 
 const RADIUS = 14;
@@ -107,14 +106,14 @@ function paintSpan(pen, { text, from, to, y }) {
   pen.write(text, middle, y, { colour: muted });
 }
 
-/** @typedef {(pen: Pen, values: StepValues, body: Box, foot: Box) => void} Painter */
+/** @typedef {(pen: Pen, values: StepValues, body: Box, foot: Box) => void} CardPainter */
 
 const [SHEETS, SHEET_OFFSET] = [5, 6];
 const BAR_ROW = 50;
 
 /** @type {HTMLCanvasElement | undefined} */
 let photoCanvas;
-/** @type {(values: StepValues) => import("../../../core/contracts.js").Context} */
+/** @type {(values: StepValues) => Context} */
 function freshPhoto({ state }) {
   photoCanvas ??= newCanvas(1, 1);
   return paintPhoto(photoCanvas, state.scene, MEDIUM);
@@ -153,7 +152,7 @@ function writeFoot(pen, [x, y, width], name, number = "…") {
   pen.write(number, x + width / 2, y + 59, { bold: true, size: 32, most: width - 12 });
 }
 
-/** @type {Painter} */
+/** @type {CardPainter} */
 function photo(pen, values, body, foot) {
   const { canvas } = freshPhoto(values);
   const box = fitted(body, aspectOf(values.state.scene));
@@ -173,7 +172,7 @@ function photo(pen, values, body, foot) {
   pen.write("cell", crop[0] + 72, foot[1] + 58, { align: "left" });
 }
 
-/** @type {Painter} */
+/** @type {CardPainter} */
 function encoder(pen, _values, [x, y, width, height], foot) {
   // Layers of units, each of which reads many of the layer before.
   const [layers, units] = [range(3), range(5)];
@@ -188,7 +187,7 @@ function encoder(pen, _values, [x, y, width, height], foot) {
     pen.write(text, foot[0] + foot[2] / 2, foot[1] + 26 + 32 * row, { colour: pen.theme.muted });
 }
 
-/** @type {Painter} */
+/** @type {CardPainter} */
 function vectors(pen, values, [x, y, width, height], foot) {
   const { opened, limits, side, cell } = values;
   const depth = (SHEETS - 1) * SHEET_OFFSET;
@@ -211,7 +210,7 @@ function vectors(pen, values, [x, y, width, height], foot) {
   }
 }
 
-/** @type {Painter} */
+/** @type {CardPainter} */
 function scores(pen, values, body, foot) {
   const box = fitted(body, aspectOf(values.state.scene));
   const all = values.inside?.scores;
@@ -222,11 +221,11 @@ function scores(pen, values, body, foot) {
   writeFoot(pen, foot, "its score", all && decimal(all[values.cell]));
 }
 
-/** @type {Painter} */
+/** @type {CardPainter} */
 function softmax(pen, values, body, foot) {
   const { trace, step, top, state, alpha } = values;
   const [map, box] = [freshPhoto(values), fitted(body, aspectOf(state.scene))];
-  paintSteeredStep(map, trace, step, top, state);
+  paintStep(map, trace, step, top, state);
   pen.picture(map.canvas, box);
   for (const mark of marksOn(map)) marksOn(pen.context).add(mark);
   marksOn(map).clear();
@@ -234,7 +233,7 @@ function softmax(pen, values, body, foot) {
   writeFoot(pen, foot, trace.location ? "its odds" : "its weight", percent(alpha));
 }
 
-/** @type {Painter} */
+/** @type {CardPainter} */
 function context(pen, { trace, inside, opened, limits, cell, share }, [x, y, width, height], foot) {
   pen.strip(inside?.glimpse, limits.value, "value", [x + width / 2 - 20, y, 40, height]);
   const amount = trace.location ? String(share) : percent(share);
@@ -242,7 +241,7 @@ function context(pen, { trace, inside, opened, limits, cell, share }, [x, y, wid
   pen.strip(opened?.values[cell], limits.value, "value", [x, foot[1] + 48, width, 24]);
 }
 
-/** @type {Painter} */
+/** @type {CardPainter} */
 function gate(pen, { trace, step, inside, limits }, [x, y, width, height], foot) {
   const [beta, left] = [trace.beta[step], x + width / 2 - 36];
   pen.rectangle([left, y, 20, height], { fill: pen.theme.soft, radius: 6 });
@@ -251,7 +250,7 @@ function gate(pen, { trace, step, inside, limits }, [x, y, width, height], foot)
   writeFoot(pen, foot, "β", decimal(beta));
 }
 
-/** @type {Painter} */
+/** @type {CardPainter} */
 function lstm(pen, { inside }, [x, y, width, height], foot) {
   const middle = x + width / 2;
   pen.strip(inside?.memory, 2, "plain", [middle - 44, y, 40, height]);
@@ -261,7 +260,7 @@ function lstm(pen, { inside }, [x, y, width, height], foot) {
   pen.write("state", middle, foot[1] + 59, { colour: pen.theme.muted });
 }
 
-/** @type {Painter} */
+/** @type {CardPainter} */
 function word(pen, { trace, step }, [x, y, width, height], foot) {
   const { theme } = pen;
   const { ranking: four, said } = likeliestWords(trace, step);
@@ -281,5 +280,5 @@ function word(pen, { trace, step }, [x, y, width, height], foot) {
   pen.write(trace.words[step], x + width / 2, foot[1] + 43, lettering);
 }
 
-/** @type {Record<Stage, Painter>} */
+/** @type {Record<Stage, CardPainter>} */
 const PAINTERS = { photo, encoder, vectors, scores, softmax, context, gate, lstm, word };

@@ -5,8 +5,7 @@ import { tintPalette } from "../../../draw/palettes.js";
 import { ACCENT, FAINT_INK, INK, textWidth } from "../../../draw/sheet.js";
 import { ROLE_COLOURS } from "../roles.js";
 
-/** @import { Context } from "../../../core/contracts.js" */
-/** @import { Box, Point } from "./plans.js" */
+/** @import { Point } from "./plans.js" */
 
 /** The colours of a slide. The page has a CSS variable of each name. */
 export const ON_WHITE = {

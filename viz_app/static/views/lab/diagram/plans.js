@@ -14,7 +14,6 @@ export const STAGES = /** @type {const} */ ([
 ]);
 
 /** @typedef {(typeof STAGES)[number]} Stage */
-/** @typedef {[x: number, y: number, width: number, height: number]} Box */
 /** @typedef {[x: number, y: number]} Point */
 
 /**

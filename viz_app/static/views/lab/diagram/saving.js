@@ -10,8 +10,6 @@ import { newPen, ON_WHITE } from "./pen.js";
 import { WIDE } from "./plans.js";
 import { detailsOf, spelled, stepValues, summary } from "./stages.js";
 
-/** @import { Context, Slide, View } from "../../../core/contracts.js" */
-/** @import { State } from "../../../core/state.js" */
 /** @import { Details } from "./stages.js" */
 
 const BODY = { size: 28 };

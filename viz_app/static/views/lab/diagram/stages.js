@@ -7,8 +7,6 @@ import { gridSide, isNone, ownTrace, shownStep } from "../../../core/traces.js";
 import { cellName, percent, times } from "../../../core/wording.js";
 import { followedCell } from "../cells.js";
 
-/** @import { Term } from "../../../core/contracts.js" */
-/** @import { State } from "../../../core/state.js" */
 /** @import { OpenedCaption } from "../state.js" */
 /** @import { Tint } from "./pen.js" */
 /** @import { Stage } from "./plans.js" */

@@ -7,16 +7,12 @@ import { isExternal, ownTrace, traceOf } from "../../../core/traces.js";
 import { percent } from "../../../core/wording.js";
 import { isThing, subjectStep } from "../../../core/words.js";
 import { displayControls, modelControls } from "../../../widgets/controls.js";
-import { bound, button, control, el, synced } from "../../../widgets/dom.js";
+import { button, control, el, synced } from "../../../widgets/dom.js";
 import { attentionPanel, LARGE, stage } from "../../../widgets/panels.js";
 import { caption, filmstrip, transport } from "../../../widgets/player.js";
 import { alternatives, legend, stepFigures } from "../../../widgets/readouts.js";
 import { scaleTopOf, singleModelSlide, wordFinding } from "../../../widgets/single.js";
 import { explained } from "../../../widgets/terms.js";
-
-/** @import { App, Scope, View } from "../../../core/contracts.js" */
-/** @import { State } from "../../../core/state.js" */
-/** @import { Trace } from "../../../core/types.js" */
 
 const FOLLOW_TERMS = {
   mean: {
@@ -106,25 +102,16 @@ export const followView = {
       note: `Under each word is its probability. ${doubt(trace)} Probability per word: ${score(trace, ownTrace(state))}`,
     };
   },
-  build(app, scope) {
+  build(app) {
     const showOwn = () => app.set({ followed: null, step: subjectStep(ownTrace(app.state)) });
     const ownButton = button("Its caption", showOwn, { title: "Go back to the model’s own caption" });
-    const underWords = bound(
-      scope,
-      el("div.under-words"),
-      (state) => [followedTrace(state), ownTrace(state)],
-      (trace, own) => [
-        el("p.doubt", doubt(trace)),
-        el(
-          "p.note",
-          "Under each word is its probability. ",
-          explained(trace.unknown.includes(true) ? FOLLOW_TERMS.unknown : FOLLOW_TERMS.mean, "Per word"),
-          `: ${score(trace, own)} `,
-          trace !== own && control("sentence", ownButton),
-        ),
-      ],
-    );
-    const words = caption(app, scope, followedTrace, {
+    const underWords = el("div.under-words", (state) => {
+      const [trace, own] = [followedTrace(state), ownTrace(state)];
+      const term = trace.unknown.includes(true) ? FOLLOW_TERMS.unknown : FOLLOW_TERMS.mean;
+      const scored = ["Under each word is its probability. ", explained(term, "Per word"), `: ${score(trace, own)} `];
+      return [el("p.doubt", doubt(trace)), el("p.note", scored, trace !== own && control("sentence", ownButton))];
+    });
+    const words = caption(app, followedTrace, {
       decorate(element, trace, step) {
         element.dataset.under = probabilities(trace)[step];
         element.classList.toggle("sat-doubted", doubtedSteps(trace).includes(step));
@@ -134,26 +121,25 @@ export const followView = {
     return [
       stage(
         app,
-        scope,
-        attentionPanel(app, scope, { name: "main", size: LARGE, traceAt: followedTrace, top }),
-        legend(scope, top, followedTrace),
-        app.canAsk("follow") && sentenceForm(app, scope),
-        modelControls(app, scope),
+        attentionPanel(app, { name: "main", size: LARGE, traceAt: followedTrace, top }),
+        legend(top, followedTrace),
+        app.canAsk("follow") && sentenceForm(app),
+        modelControls(app),
         words,
         underWords,
-        transport(app, scope, followedTrace),
-        wordFinding(scope, followedTrace),
-        alternatives(scope, followedTrace),
-        stepFigures(scope, followedTrace),
-        displayControls(app, scope, { scale: true }),
+        transport(app, followedTrace),
+        wordFinding(followedTrace),
+        alternatives(followedTrace),
+        stepFigures(followedTrace),
+        displayControls(app, { scale: true }),
       ),
-      control("filmstrip", filmstrip(app, scope, followedTrace, top)),
+      control("filmstrip", filmstrip(app, followedTrace, top)),
     ];
   },
 };
 
-/** @type {(app: App, scope: Scope) => HTMLElement} */
-function sentenceForm(app, scope) {
+/** @type {(app: App) => HTMLElement} */
+function sentenceForm(app) {
   const input = el("input.text", {
     type: "text",
     "aria-label": "Sentence",
@@ -163,7 +149,7 @@ function sentenceForm(app, scope) {
     enterkeyhint: "go",
     placeholder: `Any caption, true or false (up to ${app.backend.limits.maxWords} words)`,
   });
-  synced(scope, input, ({ followed }) => ({ value: followed?.[0].decoding.sentence ?? "" }));
+  synced(input, ({ followed }) => ({ value: followed?.[0].decoding.sentence ?? "" }));
   /** @param {SubmitEvent} event */
   function onsubmit(event) {
     event.preventDefault();

@@ -3,26 +3,23 @@
 import { TERMS } from "../../../core/glossary.js";
 import { mapsOf, sharedTop } from "../../../core/maps.js";
 import { customSetting, wholeNumber } from "../../../core/settings.js";
-import { isExternal, shownStep, traceOf } from "../../../core/traces.js";
+import { track } from "../../../core/store.js";
+import { isExternal, pinnedStep, shownStep, shownWord, traceOf } from "../../../core/traces.js";
 import { describeMap } from "../../../core/wording.js";
 import { subjectStep } from "../../../core/words.js";
 import { paintStep } from "../../../draw/attention.js";
 import { paintPhoto } from "../../../draw/canvas.js";
 import { SERIES_COLOURS } from "../../../draw/palettes.js";
 import { drawPlot, linePlot } from "../../../widgets/charts.js";
-import { stepPanel } from "../../../widgets/comparison.js";
 import { displayControls, slider } from "../../../widgets/controls.js";
-import { bound, button, control, el, fill, synced } from "../../../widgets/dom.js";
-import { LARGE, lookOf, stage, THUMBNAIL } from "../../../widgets/panels.js";
-import { caption } from "../../../widgets/player.js";
-import { halfReadout, legend, shownWord } from "../../../widgets/readouts.js";
-import { topFor } from "../../../widgets/single.js";
+import { button, control, el, every, synced } from "../../../widgets/dom.js";
+import { LARGE, stage, stepPanel, THUMBNAIL, wordPainter } from "../../../widgets/panels.js";
+import { caption, frame } from "../../../widgets/player.js";
+import { halfReadout, legend } from "../../../widgets/readouts.js";
+import { scaleTopOf, topFor } from "../../../widgets/single.js";
 import { explained } from "../../../widgets/terms.js";
 import { LEARNING_VERSION, snapshotTraces, storedAs } from "./snapshots.js";
 
-/** @import { App, Content, Scope, Term, View } from "../../../core/contracts.js" */
-/** @import { State } from "../../../core/state.js" */
-/** @import { Trace } from "../../../core/types.js" */
 /** @import { LearningRecord, SnapshotTrace } from "./snapshots.js" */
 
 const SNAPSHOT_MILLISECONDS = 900;
@@ -56,9 +53,7 @@ const shownIndex = ({ snapshot, learning }) => Math.min(snapshot, learning?.snap
 const shownTrace = (state) =>
   tracesOf(state)?.[shownIndex(state)] ?? traceOf(state.scene.own, state.learning?.model.name ?? "");
 
-/** @type {(state: State, trace?: Trace) => number} */
-const top = (state, trace = shownTrace(state)) =>
-  topFor(state, tracesOf(state) ?? [trace], mapsOf(trace)[shownStep(state, trace)]);
+const top = scaleTopOf(shownTrace, (state) => tracesOf(state) ?? [shownTrace(state)]);
 
 /** @type {(step: number) => string} */
 const printStep = (step) => step.toLocaleString("en");
@@ -119,13 +114,13 @@ export const learningView = {
     };
   },
   slide,
-  build(app, scope) {
+  build(app) {
     /** @type {LearningRecord} */
     const record = app.data.lab?.learning;
     app.set({ learning: record });
-    const [snapshots, invitation] = [el("div.result", snapshotStage(app, scope, record)), photoChoice(app, record)];
-    synced(scope, snapshots, (state) => ({ hidden: !tracesOf(state) }));
-    synced(scope, invitation, (state) => ({ hidden: Boolean(tracesOf(state)) }));
+    const [snapshots, invitation] = [el("div.result", snapshotStage(app, record)), photoChoice(app, record)];
+    synced(snapshots, (state) => ({ hidden: !tracesOf(state) }));
+    synced(invitation, (state) => ({ hidden: Boolean(tracesOf(state)) }));
     return [snapshots, invitation];
   },
 };
@@ -143,55 +138,42 @@ function photoChoice(app, record) {
   );
 }
 
-/** @type {(app: App, scope: Scope, record: LearningRecord) => Content} */
-function snapshotStage(app, scope, record) {
-  const canvas = stepPanel(app, scope, "main", LARGE, (state) => [...shownWord(shownTrace)(state), top(state)]);
-  const own = bound(
-    scope,
-    el("p.babble"),
-    (state) => [tracesOf(state)?.[shownIndex(state)].own],
-    (text) => [el("span.note", "Left to itself, it says: "), text],
-  );
-  const curve = bound(
-    scope,
-    el("div.curve"),
-    (state) => [shownIndex(state)],
-    (index) => [
-      el("p.figure", explained(OWN_TERMS.loss), " ", el("b", record.snapshots[index].loss.toFixed(2))),
-      lossCurve(record, index, [440, 100]),
-    ],
-  );
+/** @type {(app: App, record: LearningRecord) => Content} */
+function snapshotStage(app, record) {
+  const canvas = stepPanel("main", LARGE, shownWord(shownTrace), top);
+  const own = el("p.babble", (state) => [
+    el("span.note", "Left to itself, it says: "),
+    tracesOf(state)?.[shownIndex(state)].own,
+  ]);
+  const curve = el("div.curve", (state) => [
+    el("p.figure", explained(OWN_TERMS.loss), " ", el("b", record.snapshots[shownIndex(state)].loss.toFixed(2))),
+    lossCurve(record, shownIndex(state), [440, 100]),
+  ]);
   return [
     stage(
       app,
-      scope,
       canvas,
-      legend(scope, top, shownTrace),
-      trainingSlider(app, scope, record),
-      el(
-        "div",
-        el("h2.subheading", `It is made to say ${record.model.name}’s caption:`),
-        caption(app, scope, shownTrace),
-      ),
-      halfReadout(scope, shownTrace),
+      legend(top, shownTrace),
+      trainingSlider(app, record),
+      el("div", el("h2.subheading", `It is made to say ${record.model.name}’s caption:`), caption(app, shownTrace)),
+      halfReadout(shownTrace),
       own,
       control("curve", curve),
     ),
-    control("snapshots", snapshotStrip(app, scope, record)),
-    displayControls(app, scope, { scale: true }),
+    control("snapshots", snapshotStrip(app, record)),
+    displayControls(app, { scale: true }),
   ];
 }
 
 /** @type {(app: App, index: number) => void} */
 const chooseSnapshot = (app, index) => app.set({ snapshot: index + 1, replaying: false });
 
-/** @type {(app: App, scope: Scope, record: LearningRecord) => HTMLElement} */
-function trainingSlider(app, scope, record) {
+/** @type {(app: App, record: LearningRecord) => HTMLElement} */
+function trainingSlider(app, record) {
   const last = record.snapshots.length - 1;
   /** @type {(state: State) => string} */
   const stepAt = (state) => printStep(record.snapshots[shownIndex(state)].step);
   const input = slider(
-    scope,
     "Training step",
     (index) => chooseSnapshot(app, index),
     (state) => ({ max: last, value: shownIndex(state), "aria-valuetext": `Step ${stepAt(state)}` }),
@@ -200,53 +182,30 @@ function trainingSlider(app, scope, record) {
     const { replaying, snapshot } = app.state;
     app.set({ replaying: !replaying, snapshot: shownIndex(app.state) === last ? 1 : snapshot });
   };
-  const play = button("", toggle, { "data-primary": true });
-  const place = [
-    synced(scope, el("b"), (state) => ({ text: stepAt(state) })),
-    " ",
-    synced(scope, el("span.note"), (state) => ({ text: stageOfTraining(record, shownIndex(state)) })),
-  ];
-  let timer = 0;
+  const play = button(({ replaying }) => (replaying ? "Pause" : "Play training"), toggle, { "data-primary": true });
+  const place = [el("b", stepAt), " ", el("span.note", (state) => stageOfTraining(record, shownIndex(state)))];
   const advance = () => app.set({ snapshot: app.state.snapshot + 1, replaying: app.state.snapshot < last });
-  scope.watch(
-    (state) => [state.replaying],
-    (replaying) => {
-      fill(play, replaying ? "Pause" : "Play training");
-      clearInterval(timer);
-      if (replaying) timer = setInterval(advance, SNAPSHOT_MILLISECONDS);
-    },
-  );
-  scope.onEnd(() => clearInterval(timer));
+  track(({ replaying }) => replaying && every(SNAPSHOT_MILLISECONDS, advance));
   return el("div.training", el("p", explained(OWN_TERMS.step), " ", place), el("div.transport", play, input));
 }
 
 /**
  * The chosen word's map at every snapshot.
- * @type {(app: App, scope: Scope, record: LearningRecord) => HTMLElement}
+ * @type {(app: App, record: LearningRecord) => HTMLElement}
  */
-function snapshotStrip(app, scope, { snapshots }) {
-  const canvases = snapshots.map(() => el("canvas.photo", { "aria-hidden": "true" }));
+function snapshotStrip(app, { snapshots }) {
   const frames = snapshots.map(({ step }, index) => {
-    const label = el("span.clip", printStep(step));
-    const frame = el(
-      "button.frame",
-      { tabindex: -1, onclick: () => chooseSnapshot(app, index) },
-      canvases[index],
-      label,
-    );
-    return synced(scope, frame, (state) => ({ "aria-current": index === shownIndex(state) }));
+    const canvas = el("canvas.photo", { "aria-hidden": "true" });
+    // A dozen maps are too slow to redraw for each word that the pointer crosses, so the strip shows the pinned one.
+    track((state) => {
+      const [traces, context] = [tracesOf(state), paintPhoto(canvas, state.scene, THUMBNAIL)];
+      if (!traces) return;
+      const [trace, word] = [traces[index], pinnedStep(state, traces[index])];
+      paintStep(context, trace, word, topFor(state, traces, mapsOf(trace)[word]), state);
+    });
+    const element = frame(printStep(step), { tabindex: -1, onclick: () => chooseSnapshot(app, index) }, canvas);
+    return synced(element, (state) => ({ "aria-current": index === shownIndex(state) }));
   });
-  // A dozen maps are too slow to redraw for each word that the pointer crosses, so the strip shows the pinned one.
-  scope.watch(
-    (state) => [tracesOf(state), state.step, state.scale, ...lookOf(state)],
-    (traces = []) => {
-      const state = { ...app.state, preview: null };
-      for (const [index, trace] of traces.entries()) {
-        const context = paintPhoto(canvases[index], state.scene, THUMBNAIL);
-        paintStep(context, trace, shownStep(state, trace), top(state, trace), state);
-      }
-    },
-  );
   return el("div.filmstrip", { role: "group", tabindex: 0, "aria-label": "One map per snapshot" }, frames);
 }
 
@@ -261,11 +220,7 @@ function slide(state) {
     subject: `step-${updates}-${trace.words[step]}`,
     caption: { trace, step },
     panels: [
-      {
-        weight: 1.2,
-        overPhoto: (context) => paintStep(context, trace, step, top(state), state),
-        lines: [describeMap(trace, step)],
-      },
+      { weight: 1.2, overPhoto: wordPainter(shownWord(shownTrace), top), lines: [describeMap(trace, step)] },
       {
         draw: drawPlot(lossCurve(record, index, [400, 240])),
         lines: [`The loss is ${loss.toFixed(2)} nats a word.`, `Left to itself, it says: ${trace.own}`],

@@ -3,9 +3,6 @@
 import { fromBase64 } from "../../../core/bytes.js";
 import { range, remembered, sum } from "../../../core/numbers.js";
 
-/** @import { State } from "../../../core/state.js" */
-/** @import { Trace } from "../../../core/types.js" */
-
 /** @typedef {Pick<Trace, "beta" | "log_prob" | "location"> & {maps: string, own: string}} Packed */
 /** @typedef {Trace & {own: string}} SnapshotTrace */
 

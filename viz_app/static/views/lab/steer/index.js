@@ -3,14 +3,14 @@
 import { TERMS } from "../../../core/glossary.js";
 import { sharedTop } from "../../../core/maps.js";
 import { cellsSetting, customSetting, flagSetting, wholeNumber, wholeSetting } from "../../../core/settings.js";
+import { watch } from "../../../core/store.js";
 import { gridSide, isNone, ownTrace, shownStep } from "../../../core/traces.js";
 import { modelTitle, percent } from "../../../core/wording.js";
-import { paintSteeredStep, paintStep } from "../../../draw/attention.js";
+import { paintStep } from "../../../draw/attention.js";
 import { markRegion } from "../../../draw/marks.js";
-import { stepPanel } from "../../../widgets/comparison.js";
 import { choice, displayControls, field, modelControls } from "../../../widgets/controls.js";
-import { bound, button, card, control, el, fill, rebuilt, synced } from "../../../widgets/dom.js";
-import { credit, fitted, MEDIUM, photoPanel } from "../../../widgets/panels.js";
+import { button, card, control, el, fill, rebuilt, synced } from "../../../widgets/dom.js";
+import { credit, fitted, MEDIUM, photoPanel, stepPanel, wordPainter } from "../../../widgets/panels.js";
 import { caption } from "../../../widgets/player.js";
 import { legend } from "../../../widgets/readouts.js";
 import { explained } from "../../../widgets/terms.js";
@@ -29,9 +29,6 @@ import {
   verdictOf,
 } from "./results.js";
 
-/** @import { App, Context, Saved, Scope, Slide, View } from "../../../core/contracts.js" */
-/** @import { State } from "../../../core/state.js" */
-/** @import { Trace } from "../../../core/types.js" */
 /** @import { Result } from "./results.js" */
 
 const STEER_TERMS = {
@@ -77,42 +74,38 @@ export const steerView = {
   traceAt: ownTrace,
   saved: steerSaved,
   slide: steerSlide,
-  build(app, scope) {
-    followBefore(app, scope);
-    keepResults(app, scope);
-    const canvas = photoPanel(
-      app,
-      scope,
-      { name: "main", size: MEDIUM, label: "The photo. Paint a region on it, or choose a half with the buttons." },
-      (state) => [ownTrace(state), shownStep(state, ownTrace(state)), state.draft ?? state.painted],
-      (context) => paintBefore(context, app.state),
-    );
+  build(app) {
+    followBefore(app);
+    keepResults(app);
+    const label = "The photo. Paint a region on it, or choose a half with the buttons.";
+    const canvas = photoPanel("main", MEDIUM, label, paintBefore);
     const before = card(
       ["Before", el("span.note.advice", "Paint on the photo")],
-      fitted(scope, paintable(app, canvas)),
-      paintTools(app, scope),
-      caption(app, scope, ownTrace, { choose: (step) => app.set({ step, preview: null, picked: [] }) }),
+      fitted(paintable(app, canvas)),
+      paintTools(app),
+      caption(app, ownTrace, { choose: (step) => app.set({ step, preview: null, picked: [] }) }),
     );
-    const cards = RESULTS.map((result) => resultCard(app, scope, result));
+    const rates = el("p.note", (state) => explanation(state, app.data));
+    const cards = RESULTS.map((result) => resultCard(app, result));
     const layout = el("div.steering", before, cards);
-    synced(scope, layout, (state) => ({ ".both": state.hiding }));
+    synced(layout, (state) => ({ ".both": state.hiding }));
     return el(
       "div.screenful",
-      el("div.row.steer-settings", regionSettings(app, scope), modelControls(app, scope)),
+      el("div.row.steer-settings", regionSettings(app), modelControls(app)),
       layout,
-      control("rates", explanation(app, scope)),
-      el("div.row.spread.under", legend(scope, topOf), displayControls(app, scope), credit(app, scope)),
+      control("rates", rates),
+      el("div.row.spread.under", legend(topOf), displayControls(app), credit(app)),
     );
   },
 };
 
-/** @type {(app: App, scope: Scope) => HTMLElement[]} */
-function regionSettings(app, scope) {
+/** @type {(app: App) => HTMLElement[]} */
+function regionSettings(app) {
   const start = el("select", {
     "aria-label": "Steer from the word",
     onchange: () => app.set({ steerFrom: start.selectedIndex + 1, picked: [] }),
   });
-  scope.watch(
+  watch(
     (state) => [ownTrace(state), firstSteered(state)],
     (trace, first) => {
       fill(
@@ -128,7 +121,6 @@ function regionSettings(app, scope) {
     [true, "Look only here"],
   ];
   const kind = choice(
-    scope,
     "Steering",
     kinds,
     (state) => state.only,
@@ -136,44 +128,37 @@ function regionSettings(app, scope) {
   );
   const another = button("Another control", () => app.set({ controlSeed: app.state.controlSeed + 1, picked: [] }));
   // Half of the photo leaves its control no choice but the other half.
-  synced(scope, another, (state) => ({
+  synced(another, (state) => ({
     disabled: Boolean(obstacle(state)) || 2 * state.painted.length === gridSide(state) ** 2,
   }));
   return [control("paint", kind), control("paint", el("div.row.small", field("Steer from", start), another))];
 }
 
-/** @type {(app: App, scope: Scope, result: Result) => HTMLElement} */
-function resultCard(app, scope, result) {
+/** @type {(app: App, result: Result) => HTMLElement} */
+function resultCard(app, result) {
   const term = result.isControl ? STEER_TERMS.control : result.hides ? STEER_TERMS.hiding : STEER_TERMS.steering;
-  const title = synced(scope, explained(term), (state) => ({ text: titleOf(result, state) }));
+  const title = explained(term, (state) => titleOf(result, state));
   const body = rebuilt(
-    app,
-    scope,
     el("div.outcome"),
     (state) => [result.traceAt(state), obstacle(state)],
-    (inner, trace, reason) =>
+    (trace, reason) =>
       trace
-        ? outcome(app, inner, result, trace)
-        : [
-            fitted(inner, photoPanel(app, inner, { name: `no-${result.name}`, size: MEDIUM, label: "No result yet" })),
-            el("p.note", reason),
-          ],
+        ? outcome(app, result, trace)
+        : [fitted(photoPanel(`no-${result.name}`, MEDIUM, "No result yet")), el("p.note", reason)],
   );
   const element = card(el("span", title), body);
-  return synced(scope, element, (state) => ({ "data-result": result.name, hidden: result.hides && !state.hiding }));
+  return synced(element, (state) => ({ "data-result": result.name, hidden: result.hides && !state.hiding }));
 }
 
-/** @type {(app: App, scope: Scope, result: Result, trace: Trace) => HTMLElement[]} */
-function outcome(app, scope, result, trace) {
+/** @type {(app: App, result: Result, trace: Trace) => HTMLElement[]} */
+function outcome(app, result, trace) {
   /** @type {(state: State) => number} */
   const shown = (state) => resultStep(state, result, trace);
-  const canvas = stepPanel(app, scope, result.name, MEDIUM, (state) => [trace, shown(state), topOf(state)]);
-  const verdict = synced(scope, el("p.verdict"), (state) => {
-    const { text, gone } = verdictOf(state, result, trace);
-    return { text, ".gone": gone };
-  });
+  const canvas = stepPanel(result.name, MEDIUM, (state) => [trace, shown(state)], topOf);
+  const verdict = el("p.verdict", (state) => verdictOf(state, result, trace).text);
+  synced(verdict, (state) => ({ ".gone": verdictOf(state, result, trace).gone }));
   const before = baselineOf(app.state, result).words;
-  const words = caption(app, scope, () => trace, {
+  const words = caption(app, () => trace, {
     main: false,
     hover: false,
     shown,
@@ -181,27 +166,19 @@ function outcome(app, scope, result, trace) {
       app.set({ picked: RESULTS.map((each, index) => (each === result ? step + 1 : (app.state.picked[index] ?? 0))) }),
     decorate: (element, { words }, step) => element.classList.toggle("sat-changed", !before.includes(words[step])),
   });
-  return [fitted(scope, canvas), el("div", verdict, words)];
+  return [fitted(canvas), el("div", verdict, words)];
 }
 
-/** @type {(app: App, scope: Scope) => HTMLElement} */
-function explanation(app, scope) {
-  return bound(
-    scope,
-    el("p.note"),
-    (state) => [ownTrace(state).model.weights, state.hiding, roundingNote(state)],
-    (weights, both, rounding) => {
-      const reports = [app.data.scores ?? [], app.data.addedScores ?? []].flat();
-      const rates = reports.flatMap(({ models }) => models).find((model) => model.weights === weights)?.removal;
-      return [
-        leakNote(app.state),
-        rounding,
-        both &&
-          rates &&
-          ` On ${rates.photos} photos, an object’s noun left the caption ${percent(rates.steered.value)} of the time when this model was kept from its cells, and ${percent(rates.hidden.value)} when it could not see it.`,
-      ];
-    },
-  );
+/** @type {(state: State, data: PageData) => Content} */
+function explanation(state, { scores, addedScores }) {
+  const scored = [scores ?? [], addedScores ?? []].flat().flatMap(({ models }) => models);
+  const rates = state.hiding && scored.find(({ weights }) => weights === ownTrace(state).model.weights)?.removal;
+  return [
+    leakNote(state),
+    roundingNote(state),
+    rates &&
+      ` On ${rates.photos} photos, an object’s noun left the caption ${percent(rates.steered.value)} of the time when this model was kept from its cells, and ${percent(rates.hidden.value)} when it could not see it.`,
+  ];
 }
 
 /** @type {(state: State) => string} */
@@ -213,7 +190,7 @@ const leakNote = (state) =>
 /** @type {(state: State) => number} */
 const topOf = (state) => sharedTop(state.scene.own);
 
-/** @type {(context: Context, state: State) => void} */
+/** @type {Painter} */
 function paintBefore(context, state) {
   paintStep(context, ownTrace(state), shownStep(state, ownTrace(state)), topOf(state), state);
   markRegion(context, state.draft ?? state.painted, gridSide(state));
@@ -250,14 +227,14 @@ function steerSlide(state) {
     panels: [
       {
         title: "Before",
-        overPhoto: (context) => paintBefore(context, state),
+        overPhoto: paintBefore,
         lines: [`Says “${word}”.`, ...told(before, shownStep(state, before))],
       },
       ...results.map(({ result, trace }) => {
         const step = resultStep(state, result, trace);
         return {
           title: titleOf(result, state),
-          overPhoto: (/** @type {Context} */ context) => paintSteeredStep(context, trace, step, top, state),
+          overPhoto: wordPainter(() => [trace, step], topOf),
           lines: [`${verdictOf(state, result, trace).text}.`, ...told(trace, step)],
         };
       }),

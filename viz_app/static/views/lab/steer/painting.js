@@ -8,9 +8,6 @@ import { isThing } from "../../../core/words.js";
 import { button, control, el, synced } from "../../../widgets/dom.js";
 import { cellAt } from "../../../widgets/panels.js";
 
-/** @import { App, Scope } from "../../../core/contracts.js" */
-/** @import { State } from "../../../core/state.js" */
-
 /**
  * The noun that attends most to the region, if one gives it more than an even map would, or else the chosen word.
  * @type {(state: State, region: number[]) => number}
@@ -76,15 +73,15 @@ export function paintable(app, canvas) {
   return canvas;
 }
 
-/** @type {(app: App, scope: Scope) => HTMLElement} */
-export function paintTools(app, scope) {
+/** @type {(app: App) => HTMLElement} */
+export function paintTools(app) {
   const undo = button("Undo", () => {
     const { strokes } = app.state;
     app.set({ painted: strokes.at(-1) ?? [], strokes: strokes.slice(0, -1), picked: [] });
   });
   const clear = button("Clear", () => repaint(app, []));
-  synced(scope, undo, (state) => ({ disabled: state.strokes.length === 0 }));
-  synced(scope, clear, (state) => ({ disabled: state.painted.length === 0 }));
+  synced(undo, (state) => ({ disabled: state.strokes.length === 0 }));
+  synced(clear, (state) => ({ disabled: state.painted.length === 0 }));
   const halves = Object.keys(REGIONS).map((name) =>
     button(name, () => repaint(app, regionCells(name, gridSide(app.state)))),
   );

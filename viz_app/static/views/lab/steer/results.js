@@ -1,12 +1,9 @@
 // The questions that a painted region leads to, and what the screen and the saved files say of each answer.
 
 import { range, remembered } from "../../../core/numbers.js";
+import { watch } from "../../../core/store.js";
 import { gridSide, isNone, ownTrace, shownStep } from "../../../core/traces.js";
 import { isSameWord, isThing, sameWord } from "../../../core/words.js";
-
-/** @import { App, Scope } from "../../../core/contracts.js" */
-/** @import { State } from "../../../core/state.js" */
-/** @import { Trace } from "../../../core/types.js" */
 
 /**
  * @typedef {object} Result
@@ -109,8 +106,8 @@ export const obstacle = (state) =>
     ? "Paint a region on the first photo."
     : !state.only && state.painted.length === gridSide(state) ** 2 && "Leave at least one cell unpainted.";
 
-/** @type {(app: App, scope: Scope) => void} */
-export function keepResults(app, scope) {
+/** @type {(app: App) => void} */
+export function keepResults(app) {
   // One mask for each region, so that a request is sent again only when the region is another.
   const maskOf = remembered((/** @type {number[]} */ painted) =>
     range(gridSide(app.state) ** 2).map((cell) => painted.includes(cell)),
@@ -122,24 +119,24 @@ export function keepResults(app, scope) {
     const { model, decoding } = ownTrace(state);
     return state.hiding && withRegion(state, { model: model.name, beam: decoding.beam, part, seed });
   }
-  app.keepAnswered(scope, "steer", "Steering", (state) =>
+  app.keepAnswered("steer", "Steering", (state) =>
     withRegion(state, { trace: ownTrace(state), step: firstSteered(state), seed: state.controlSeed }),
   );
   // Each hidden region needs a pass of the encoder, so the painted one is shown before its control is asked for.
-  app.keepAnswered(scope, "hide", "Hiding the region", (state) => hiding(state, "after", 0));
+  app.keepAnswered("hide", "Hiding the region", (state) => hiding(state, "after", 0));
   /** @type {(state: State) => object | false | null} */
   const control = (state) => state.hide && hiding(state, "control", state.controlSeed);
-  app.keepAnswered(scope, "hideControl", "Hiding a random region", control, { question: "hide" });
+  app.keepAnswered("hideControl", "Hiding a random region", control, { question: "hide" });
 }
 
 /**
  * Another word of Before drops the words that were picked in the results, and another model's caption
  * is steered from the same word. A link sets all of these at once, and is left as it is.
- * @type {(app: App, scope: Scope) => void}
+ * @type {(app: App) => void}
  */
-export function followBefore(app, scope) {
+export function followBefore(app) {
   let last = app.state;
-  scope.watch(
+  watch(
     (state) => [state.openings, state.picked, state.step, state.steerFrom, ownTrace(state)],
     () => {
       const [before, now] = [last, app.state];

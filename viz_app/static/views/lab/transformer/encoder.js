@@ -2,19 +2,18 @@
 
 import { sideOf } from "../../../core/maps.js";
 import { ascending, range, remembered, sum } from "../../../core/numbers.js";
+import { track } from "../../../core/store.js";
 import { gridSide, isNone } from "../../../core/traces.js";
 import { cellName, percent } from "../../../core/wording.js";
 import { paintAttention } from "../../../draw/attention.js";
 import { field } from "../../../widgets/controls.js";
-import { bound, card, control, el, fill, synced } from "../../../widgets/dom.js";
+import { card, control, el, fill, rebuilt, synced } from "../../../widgets/dom.js";
 import { MEDIUM, photoPanel, THUMBNAIL } from "../../../widgets/panels.js";
 import { legend } from "../../../widgets/readouts.js";
 import { explained } from "../../../widgets/terms.js";
 import { choosesCell } from "../cells.js";
 import { markReader, OWN_TERMS, readerOf, roles } from "./shared.js";
 
-/** @import { App, Context, Scope } from "../../../core/contracts.js" */
-/** @import { State } from "../../../core/state.js" */
 /** @import { SelfAttention } from "../state.js" */
 
 const BRIGHTEST_CELLS = 6;
@@ -78,60 +77,46 @@ export function describeReach({ map, token }, cell) {
 export const shownReading = ({ self_attention, layer, head }) =>
   self_attention && readingOf(self_attention, layer, head);
 
-/** @type {(context: Context, state: State) => void} */
+/** @type {Painter} */
 export function paintReading(context, state) {
   const reading = shownReading(state);
   if (reading) paintAttention(context, reading.map, reading.top, state);
   markReader(context, state, "query");
 }
 
-/** @type {(state: State) => [number, State["self_attention"], number | null, number | null]} */
-const readingValues = (state) => [readerOf(state), state.self_attention, state.layer, state.head];
-
-/** @type {(app: App, scope: Scope) => HTMLElement} */
-export function selfCard(app, scope) {
+/** @type {(app: App) => HTMLElement} */
+export function selfCard(app) {
   const label = "The cells that the chosen cell read. Arrow keys choose another cell.";
-  const canvas = photoPanel(app, scope, { name: "self", size: MEDIUM, label }, readingValues, (context) =>
-    paintReading(context, app.state),
-  );
-  const findings = bound(scope, el("div.reach"), readingValues, () => {
-    const reading = shownReading(app.state);
+  const canvas = photoPanel("self", MEDIUM, label, paintReading);
+  const findings = el("div.reach", (state) => {
+    const reading = shownReading(state);
     if (!reading) return null;
-    const [share, meaning] = describeReach(reading, readerOf(app.state));
-    const token = el(
-      "span.note",
-      " The ",
-      explained(OWN_TERMS.token, "class token"),
-      ` took ${percent(reading.token)}.`,
-    );
-    return el("p.half", el("b", share), meaning, token);
+    const [share, meaning] = describeReach(reading, readerOf(state));
+    const token = [" The ", explained(OWN_TERMS.token, "class token"), ` took ${percent(reading.token)}.`];
+    return el("p.half", el("b", share), meaning, el("span.note", token));
   });
+  const equations = el("div.roles", (state) =>
+    roles(OWN_TERMS.dot, ['"softmax"({QK^⊤}÷{√d})V'], {
+      query: `from ${cellName(readerOf(state), gridSide(state))}`,
+      key: "from every cell",
+      value: "from every cell",
+    }),
+  );
   return card(
     [el("span", "Encoder: ", explained(OWN_TERMS.self, "self-attention")), el("span.note", "Choose any cell.")],
-    el("div.pair", choosesCell(app, canvas), el("div.result", layerSlider(app, scope), headChoice(app, scope))),
+    el("div.pair", choosesCell(app, canvas), el("div.result", layerSlider(app), headChoice(app))),
     // The encoder has an outline whatever the decoder is, so the legend is that of any model with attention.
     legend(
-      scope,
       (state) => shownReading(state)?.top ?? 4,
       ({ scene: { own } }) => own.find((trace) => !isNone(trace)) ?? own[0],
     ),
     findings,
-    bound(
-      scope,
-      control("equations", el("div.roles")),
-      (state) => [cellName(readerOf(state), gridSide(state))],
-      (cell) =>
-        roles(OWN_TERMS.dot, ['"softmax"({QK^⊤}÷{√d})V'], {
-          query: `from ${cell}`,
-          key: "from every cell",
-          value: "from every cell",
-        }),
-    ),
+    control("equations", equations),
   );
 }
 
-/** @type {(app: App, scope: Scope) => HTMLElement} */
-function layerSlider(app, scope) {
+/** @type {(app: App) => HTMLElement} */
+function layerSlider(app) {
   const slider = el("input", {
     type: "range",
     min: 1,
@@ -140,8 +125,9 @@ function layerSlider(app, scope) {
     oninput: () => app.set({ layer: slider.valueAsNumber }),
   });
   const number = el("span.number");
-  scope.watch(readingValues, () => {
-    const reading = shownReading(app.state);
+  // The slider stays as it is while the next answer is awaited.
+  track((state) => {
+    const reading = shownReading(state);
     if (!reading) return;
     Object.assign(slider, { disabled: false, max: reading.layers, value: reading.layer });
     fill(number, `${reading.layer} of ${reading.layers}`);
@@ -151,32 +137,25 @@ function layerSlider(app, scope) {
 
 /**
  * Each head's map is the button that chooses it. The buttons outlast an answer, so that they keep the focus.
- * @type {(app: App, scope: Scope) => HTMLElement}
+ * @type {(app: App) => HTMLElement}
  */
-function headChoice(app, scope) {
+function headChoice(app) {
   const buttons = el("div.heads", { role: "group", "aria-label": "Head" });
   /** @type {(head: number | null) => HTMLElement} */
   const headButton = (head) => {
-    const canvas = photoPanel(
-      app,
-      scope,
-      { name: `head-${head ?? "all"}`, size: THUMBNAIL, label: "Map" },
-      (state) => [state.self_attention, state.layer],
-      (context, answer, layer) => {
-        const reading = answer && readingOf(answer, layer, head);
-        if (reading) paintAttention(context, reading.map, reading.top, app.state);
-      },
-    );
+    const canvas = photoPanel(`head-${head ?? "all"}`, THUMBNAIL, "Map", (context, state) => {
+      const reading = state.self_attention && readingOf(state.self_attention, state.layer, head);
+      if (reading) paintAttention(context, reading.map, reading.top, state);
+    });
     const name = String(head ?? "All");
     const button = el("button.frame", { "aria-label": name, onclick: () => app.set({ head }) }, canvas, name);
-    return synced(scope, button, (state) => ({ "aria-current": (shownReading(state) ?? state).head === head }));
+    return synced(button, (state) => ({ "aria-current": (shownReading(state) ?? state).head === head }));
   };
-  scope.watch(
-    (state) => [state.self_attention?.weights[0].length],
-    (count) => {
-      if (count && count !== buttons.childElementCount - 1)
-        fill(buttons, [null, ...range(count).map((head) => head + 1)].map(headButton));
-    },
+  let count = 0;
+  rebuilt(
+    buttons,
+    (state) => [(count = state.self_attention?.weights[0].length ?? count)],
+    () => count > 0 && [null, ...range(count).map((head) => head + 1)].map(headButton),
   );
   return control("head", el("div", el("span.label", explained(OWN_TERMS.head)), buttons));
 }

@@ -1,13 +1,13 @@
 // The decoder's cross-attention beside the encoder's self-attention: two uses of one idea.
 
 import { TERMS } from "../../../core/glossary.js";
-import { sharedTop } from "../../../core/maps.js";
+import { mapsOf, sharedTop } from "../../../core/maps.js";
 import { wholeSetting } from "../../../core/settings.js";
 import { gridSide, isHard, isNone, ownTrace, shownStep } from "../../../core/traces.js";
 import { cellName, describeMap, modelTitle, percent } from "../../../core/wording.js";
 import { paintStep } from "../../../draw/attention.js";
 import { displayControls, modelControls } from "../../../widgets/controls.js";
-import { bound, card, control, el } from "../../../widgets/dom.js";
+import { card, control, el } from "../../../widgets/dom.js";
 import { credit, MEDIUM, photoPanel } from "../../../widgets/panels.js";
 import { caption } from "../../../widgets/player.js";
 import { halfReadout, legend } from "../../../widgets/readouts.js";
@@ -15,10 +15,6 @@ import { explained } from "../../../widgets/terms.js";
 import { CELL_SETTING, choosesCell, releaseCell } from "../cells.js";
 import { describeReach, paintReading, selfCard, shownReading } from "./encoder.js";
 import { markReader, OWN_TERMS, readerOf, roles } from "./shared.js";
-
-/** @import { App, Context, Scope, View } from "../../../core/contracts.js" */
-/** @import { State } from "../../../core/state.js" */
-/** @import { Trace } from "../../../core/types.js" */
 
 const SHARES = "Under each word is its α on the marked cell.";
 
@@ -38,20 +34,14 @@ export const transformerView = {
   saved: (state) => ({ rows: [ownTrace(state)], labels: ["Cross-attention"], top: crossTop(state), perWord: false }),
   drawQuestion: (context, state) => markReader(context, state, "query"),
   slide,
-  build(app, scope) {
-    app.keepAnswered(scope, "self_attention", "Reading the encoder", (state) => ({
+  build(app) {
+    app.keepAnswered("self_attention", "Reading the encoder", (state) => ({
       cell: readerOf(state),
       model: state.model,
     }));
     return [
-      el("div.bridge", selfCard(app, scope), crossCard(app, scope)),
-      el(
-        "div.row.spread",
-        modelControls(app, scope),
-        el("div.small", releaseCell(app, scope)),
-        displayControls(app, scope),
-        credit(app, scope),
-      ),
+      el("div.bridge", selfCard(app), crossCard(app)),
+      el("div.row.spread", modelControls(app), el("div.small", releaseCell(app)), displayControls(app), credit(app)),
     ];
   },
 };
@@ -70,7 +60,7 @@ function slide(state) {
     panels: [
       {
         title: "What one cell read",
-        overPhoto: (context) => paintReading(context, state),
+        overPhoto: paintReading,
         lines: [
           `The cell at ${cellName(cell, gridSide(state))}, in layer ${reading.layer}, ${head}. Its scale ends at ${reading.top} × uniform.`,
           describeReach(reading, cell).join(""),
@@ -79,7 +69,7 @@ function slide(state) {
       },
       {
         title: `What “${trace.words[step]}” read`,
-        overPhoto: (context) => paintWord(context, state),
+        overPhoto: paintWord,
         lines: [
           describeMap(trace, step),
           isNone(trace) ? "" : `Score: ${scoresByDot(trace) ? "q·k/√d" : "vᵀ tanh(q + k)"}`,
@@ -94,7 +84,7 @@ function slide(state) {
 /** @type {(state: State) => number} */
 const crossTop = (state) => sharedTop(state.scene.own);
 
-/** @type {(context: Context, state: State) => void} */
+/** @type {Painter} */
 function paintWord(context, state) {
   paintStep(context, ownTrace(state), shownStep(state, ownTrace(state)), crossTop(state), state);
   markReader(context, state, "key");
@@ -103,35 +93,24 @@ function paintWord(context, state) {
 /** @type {(trace: Trace) => boolean} */
 const scoresByDot = (trace) => trace.variant?.score === "dot";
 
-/** @type {(app: App, scope: Scope) => HTMLElement} */
-function crossCard(app, scope) {
-  const canvas = photoPanel(
-    app,
-    scope,
-    { name: "main", size: MEDIUM, label: "The cells that the chosen word read. Arrow keys choose another cell." },
-    (state) => [ownTrace(state), shownStep(state, ownTrace(state)), readerOf(state)],
-    (context) => paintWord(context, app.state),
-  );
+/** @type {(app: App) => HTMLElement} */
+function crossCard(app) {
+  const label = "The cells that the chosen word read. Arrow keys choose another cell.";
+  const canvas = photoPanel("main", MEDIUM, label, paintWord);
+  const equations = el("div.roles", (state) => {
+    const trace = ownTrace(state);
+    if (isNone(trace)) return null;
+    const score = `α = "softmax"_i (${scoresByDot(trace) ? "{q·k_i}÷{√d}" : 'v^⊤ "tanh"(q + k_i)'})`;
+    const context = isHard(trace) ? "ẑ = β a_s" : "ẑ = β Σ_i α_i a_i";
+    const origins = { query: "from the LSTM", key: "from every cell", value: "each cell’s vector" };
+    return roles(scoresByDot(trace) ? OWN_TERMS.dot : OWN_TERMS.additive, [score, context], origins);
+  });
   return card(
     [el("span", "Decoder: ", explained(OWN_TERMS.cross, "cross-attention")), el("span.note", "Choose any word.")],
-    el("div.pair", choosesCell(app, canvas), el("div.result", halfReadout(scope, ownTrace), el("p.note", SHARES))),
-    legend(scope, crossTop),
-    wordShares(app, scope),
-    bound(
-      scope,
-      control("equations", el("div.roles")),
-      (state) => [ownTrace(state)],
-      (trace) =>
-        !isNone(trace) &&
-        roles(
-          scoresByDot(trace) ? OWN_TERMS.dot : OWN_TERMS.additive,
-          [
-            `α = "softmax"_i (${scoresByDot(trace) ? "{q·k_i}÷{√d}" : 'v^⊤ "tanh"(q + k_i)'})`,
-            isHard(trace) ? "ẑ = β a_s" : "ẑ = β Σ_i α_i a_i",
-          ],
-          { query: "from the LSTM", key: "from every cell", value: "each cell’s vector" },
-        ),
-    ),
+    el("div.pair", choosesCell(app, canvas), el("div.result", halfReadout(ownTrace), el("p.note", SHARES))),
+    legend(crossTop),
+    caption(app, ownTrace, { decorate: showShare }),
+    control("equations", equations),
   );
 }
 
@@ -139,21 +118,12 @@ function crossCard(app, scope) {
  * One column of the matrix of words by cells. The map beside it is one row.
  * @type {(state: State) => number[]}
  */
-const sharesOf = (state) => ownTrace(state).alpha.map((map) => map.flat()[readerOf(state)]);
+const sharesOf = (state) => mapsOf(ownTrace(state)).map((map) => map[readerOf(state)] / map.length);
 
-/** @type {(app: App, scope: Scope) => HTMLElement} */
-function wordShares(app, scope) {
-  const line = caption(app, scope, ownTrace);
-  scope.watch(
-    (state) => [ownTrace(state), readerOf(state)],
-    () => {
-      const shares = sharesOf(app.state);
-      const longest = Math.max(crossTop(app.state) / gridSide(app.state) ** 2, ...shares);
-      for (const [step, word] of [...line.querySelectorAll("button")].entries()) {
-        word.dataset.under = percent(shares[step]);
-        word.style.setProperty("--share", String(shares[step] / longest));
-      }
-    },
-  );
-  return line;
+/** @type {import("../../../widgets/player.js").Decorate} */
+function showShare(word, _trace, step, state) {
+  const shares = sharesOf(state);
+  const longest = Math.max(crossTop(state) / gridSide(state) ** 2, ...shares);
+  word.dataset.under = percent(shares[step]);
+  word.style.setProperty("--share", String(shares[step] / longest));
 }

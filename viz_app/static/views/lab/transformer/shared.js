@@ -1,14 +1,12 @@
 // What the view's two halves share: their terms, the layout of their equations, and the chosen cell.
 
-import { gridSide } from "../../../core/traces.js";
+import { gridSide, ownTrace, pinnedStep } from "../../../core/traces.js";
 import { cellBox, markCell } from "../../../draw/marks.js";
 import { el } from "../../../widgets/dom.js";
 import { explained } from "../../../widgets/terms.js";
-import { followedCell } from "../cells.js";
+import { keptCell } from "../cells.js";
 import { colouredFormula, ROLE_COLOURS } from "../roles.js";
 
-/** @import { Content, Context, Term } from "../../../core/contracts.js" */
-/** @import { State } from "../../../core/state.js" */
 /** @import { Role } from "../roles.js" */
 
 /** @satisfies {Record<string, Term>} */
@@ -70,7 +68,7 @@ export const roles = (score, equations, origins) => [
  * Each cell is a question for the back end, so merely pointing at a cell or a word does not change it.
  * @type {(state: State) => number}
  */
-export const readerOf = (state) => followedCell({ ...state, cell: null, preview: null });
+export const readerOf = (state) => keptCell(state, pinnedStep(state, ownTrace(state)));
 
 /**
  * The chosen cell asks in the encoder, and is asked in the decoder.

@@ -9,7 +9,7 @@ import { markCell } from "../../../draw/marks.js";
 import { REGION } from "../../../draw/palettes.js";
 import { drawPhoto } from "../../../draw/sheet.js";
 import { choice, modelControls } from "../../../widgets/controls.js";
-import { bound, control, el } from "../../../widgets/dom.js";
+import { control, el } from "../../../widgets/dom.js";
 import { LARGE, photoPanel, stage } from "../../../widgets/panels.js";
 import { caption } from "../../../widgets/player.js";
 import { swatch, table, wordBars } from "../../../widgets/readouts.js";
@@ -17,9 +17,6 @@ import { explained } from "../../../widgets/terms.js";
 import { CELL_SETTING, choosesCell, followedCell, releaseCell } from "../cells.js";
 import { drawKey, keyOf, labelCell, paintWinners } from "./winners.js";
 
-/** @import { Content, Context, Slide, Term, View } from "../../../core/contracts.js" */
-/** @import { State } from "../../../core/state.js" */
-/** @import { Trace } from "../../../core/types.js" */
 /** @import { WhatIf } from "../state.js" */
 
 const COMPARED_WORDS = 3;
@@ -72,8 +69,15 @@ const DOTS = {
     "The model is run once for each cell, reading only that cell. A dot’s colour is the word that it then finds likeliest, and a larger dot means a higher probability. The key counts each word’s cells.",
 };
 
-/** @type {(state: State) => [Trace, number]} */
-const pinnedWord = (state) => [ownTrace(state), pinnedStep(state, ownTrace(state))];
+/** @type {Painter} */
+function paintDots(context, state) {
+  if (!state.what_if) return;
+  paintWinners(context, state.what_if, ownTrace(state), pinnedStep(state, ownTrace(state)), state);
+  labelCell(context, state.what_if, followedCell(state), gridSide(state));
+}
+
+/** @type {(state: State) => string} */
+const readingOnly = (state) => `Reading only ${cellName(followedCell(state), gridSide(state))}, it would say`;
 
 /** @type {View} */
 export const whatIfView = {
@@ -89,45 +93,28 @@ export const whatIfView = {
   },
   slide: whatIfSlide,
   sheet: whatIfSheet,
-  build(app, scope) {
-    const side = gridSide(app.state);
-    app.keepAnswered(scope, "what_if", "Trying every cell", (state) => ({
+  build(app) {
+    app.keepAnswered("what_if", "Trying every cell", (state) => ({
       trace: ownTrace(state),
       step: pinnedStep(state, ownTrace(state)),
     }));
-    /** @type {(state: State) => [WhatIf | null, number]} */
-    const select = (state) => [state.what_if, followedCell(state)];
-    const label = "The word that each cell would give. Arrow keys move between cells.";
-    const canvas = photoPanel(app, scope, { name: "main", size: LARGE, label }, select, (context, answer, cell) => {
-      if (!answer) return;
-      paintWinners(context, answer, ...pinnedWord(app.state), app.state);
-      labelCell(context, answer, cell, side);
-    });
-    const key = bound(
-      scope,
-      el("div.row.keys"),
-      (state) => [state.what_if],
-      (answer) =>
+    const canvas = photoPanel(
+      "main",
+      LARGE,
+      "The word that each cell would give. Arrow keys move between cells.",
+      paintDots,
+    );
+    const key = el(
+      "div.row.keys",
+      ({ what_if: answer }) =>
         answer && [explained(DOTS, "It would say"), keyOf(answer).map(({ colour, label }) => swatch(colour, label))],
     );
-    const reading = bound(
-      scope,
-      el("div.what-if"),
-      select,
-      (answer, cell) =>
-        answer && [
-          el("h2", `Reading only ${cellName(cell, side)}, it would say`),
-          wordBars(answer.by_cell[cell], answer.by_cell[cell][0][0]),
-        ],
-    );
-    const averages = bound(
-      scope,
-      el("div.approximation"),
-      (state) => [state.what_if],
-      (answer) => answer && approximation(answer, ownTrace(app.state)),
-    );
+    const reading = el("div.what-if", (state) => {
+      const ranking = state.what_if?.by_cell[followedCell(state)];
+      return ranking && [el("h2", readingOnly(state)), wordBars(ranking, ranking[0][0])];
+    });
+    const averages = el("div.approximation", (state) => state.what_if && approximation(state.what_if, ownTrace(state)));
     const colours = choice(
-      scope,
       "Colours",
       [
         [false, "Grey photo"],
@@ -138,15 +125,14 @@ export const whatIfView = {
     );
     return stage(
       app,
-      scope,
       choosesCell(app, canvas),
       key,
-      modelControls(app, scope),
+      modelControls(app),
       // Each word is a question to the model, so pointing at one must not seem to show it.
-      caption(app, scope, ownTrace, { hover: false }),
+      caption(app, ownTrace, { hover: false }),
       reading,
       control("approximation", averages),
-      el("div.row.small", control("colours", colours), releaseCell(app, scope)),
+      el("div.row.small", control("colours", colours), releaseCell(app)),
     );
   },
 };
@@ -176,7 +162,7 @@ const LEGEND = "A dot is the word that reading only that cell would give.";
 function whatIfSlide(state) {
   const { what_if: answer, scene } = state;
   if (!answer) return null;
-  const [trace, cell, side] = [ownTrace(state), followedCell(state), gridSide(state)];
+  const [trace, cell] = [ownTrace(state), followedCell(state)];
   const [step, { verdict, reason }] = [pinnedStep(state, trace), judge(answer, trace)];
   const averages = AVERAGES.map(({ key, label }) => {
     const odds = answer.words.slice(0, COMPARED_WORDS).map((word, index) => `${word} ${percent(answer[key][index])}`);
@@ -191,15 +177,12 @@ function whatIfSlide(state) {
       {
         draw(context, width, height) {
           const tall = Math.min(height - 90, width / aspectOf(scene));
-          drawPhoto(context, scene, [0, 0, width, tall], (photo) => {
-            paintWinners(photo, answer, trace, step, state);
-            labelCell(photo, answer, cell, side);
-          });
+          drawPhoto(context, scene, [0, 0, width, tall], (photo) => paintDots(photo, state));
           drawKey(context, answer, tall, width, 28);
         },
       },
       {
-        title: `Reading only ${cellName(cell, side)}, it would say`,
+        title: readingOnly(state),
         bars: answer.by_cell[cell],
         marked: answer.by_cell[cell][0][0],
         lines: ["", QUESTION, ...averages, "", `${verdict} ${reason}`],

@@ -3,14 +3,11 @@
 import { mapsOf } from "../../../core/maps.js";
 import { clamp, remembered, sum } from "../../../core/numbers.js";
 import { paintOutline } from "../../../draw/attention.js";
-import { mutePhoto } from "../../../draw/canvas.js";
+import { fillBox, mutePhoto } from "../../../draw/canvas.js";
 import { cellBox, markCell } from "../../../draw/marks.js";
 import { REGION, SERIES_COLOURS } from "../../../draw/palettes.js";
 import { textWidth, writeLine } from "../../../draw/sheet.js";
 
-/** @import { Context } from "../../../core/contracts.js" */
-/** @import { Look } from "../../../core/state.js" */
-/** @import { Trace } from "../../../core/types.js" */
 /** @import { WhatIf } from "../state.js" */
 
 // The brightest of the series, since they lie on a dim photo. The first blue and the vermilion are left out.
@@ -64,10 +61,7 @@ export function labelCell(context, answer, cell, side) {
   const boxWidth = textWidth(context, word, lettering) + size;
   const centreX = clamp(x + width / 2, boxWidth / 2, context.canvas.width - boxWidth / 2);
   const centreY = y > 2 * size ? y - size : y + height + size;
-  context.fillStyle = "#000d";
-  context.beginPath();
-  context.roundRect(centreX - boxWidth / 2, centreY - size * 0.75, boxWidth, size * 1.5, size / 4);
-  context.fill();
+  fillBox(context, [centreX - boxWidth / 2, centreY - size * 0.75, boxWidth, size * 1.5], "#000d", size / 4);
   writeLine(context, word, centreX, centreY, lettering);
 }
 
@@ -77,10 +71,7 @@ export function drawKey(context, answer, y, width, size) {
   for (const { label, colour } of keyOf(answer)) {
     const length = textWidth(context, label, { size }) + 1.1 * size;
     if (left > 0 && left + length > width) [left, middle] = [0, middle + 1.3 * size];
-    context.beginPath();
-    context.arc(left + 0.4 * size, middle, 0.4 * size, 0, 2 * Math.PI);
-    context.fillStyle = colour;
-    context.fill();
+    fillBox(context, [left, middle - 0.4 * size, 0.8 * size, 0.8 * size], colour, 0.4 * size);
     writeLine(context, label, left + 1.1 * size, middle, { size });
     left += length + 0.7 * size;
   }
