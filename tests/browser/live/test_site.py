@@ -3,12 +3,15 @@
 import re
 
 import pytest
+from PIL import Image
 from playwright.sync_api import expect
 
+from sat_model.trace import jpeg_url
 from tests.support.helpers import CAT
 
+from ..engines import firefox, seen_in, webkit
 from ..test_lesson import STEPS
-from .conftest import OWN_MODELS
+from .conftest import OWN_MODELS, stored_sideways
 
 
 def fetched(host, prefix):
@@ -194,3 +197,12 @@ def test_where_threads_fail_one_thread_answers(visit, host, isolation, fault):
         viewer.page.wait_for_timeout(100)
     assert (viewer.error, len(viewer.page.workers)) == ("", 1)
     assert viewer.download("This view as a 16:9 slide, PNG").suggested_filename.endswith(".png")
+
+
+@pytest.mark.parametrize("engine", [firefox, webkit])
+def test_other_engines_caption_a_photo_and_follow_a_sentence(engine, host, isolation, tmp_path):
+    photo, host.headers = stored_sideways(Image.open(CAT).resize((640, 480))), isolation
+    seen = seen_in(engine, host, tmp_path, f"captionAndFollow({jpeg_url(photo)!r})")
+    assert "cat" in seen["caption"]
+    assert seen["isUpright"]
+    assert seen["followed"][:3] == ["a", "purple", "teapot"]

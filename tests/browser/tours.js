@@ -7,15 +7,17 @@ addEventListener("unhandledrejection", (event) => errors.push(String(event.reaso
 const one = (selector) => document.querySelector(selector);
 const nameOf = (element) => element.getAttribute("aria-label") ?? element.textContent;
 const press = (name) => [...document.querySelectorAll("button, summary")].find((e) => nameOf(e) === name).click();
+
 async function until(look) {
   while (!look()) {
-    if (errors.length) throw new Error(errors[0]);
+    const trouble = errors[0] || one(".sat-error")?.textContent || one(".sat-why-static")?.textContent;
+    if (trouble) throw new Error(trouble);
     await new Promise((resolve) => setTimeout(resolve, 50));
   }
   return look();
 }
 
-async function tour() {
+window.everyView = async () => {
   const seen = { views: [], slides: [], screen: { width: screen.width, height: screen.height } };
   const saved = [];
   const createObjectURL = URL.createObjectURL;
@@ -50,8 +52,26 @@ async function tour() {
   press("Reveal");
   seen.answer = (await until(() => one(".sat-answer"))).textContent;
   return seen;
-}
+};
 
-tour()
-  .catch((error) => ({ failure: `${error}\n${error.stack}` }))
-  .then((seen) => fetch("/", { method: "POST", body: JSON.stringify({ ...seen, errors }) }));
+window.captionAndFollow = async (photoUrl) => {
+  const words = () => [...document.querySelectorAll("button[data-step]")].map((word) => word.textContent);
+  const address = () => new URLSearchParams(location.hash.slice(1));
+  const picker = await until(() => one("input[type=file]"));
+  const photo = new File([await (await fetch(photoUrl)).blob()], "own.jpg");
+  Object.defineProperty(picker, "files", { value: [photo] });
+  picker.dispatchEvent(new Event("change"));
+  const key = await until(() => address().get("photo"));
+  const caption = words();
+  const { width, height } = one('canvas[data-view="main"]');
+
+  history.pushState(null, "", `#photo=${key}&view=follow&sentence=a+purple+teapot`);
+  dispatchEvent(new Event("popstate"));
+  await until(() => words().includes("teapot"));
+  return { caption, isUpright: width > height, followed: words() };
+};
+
+window.report = (tour) =>
+  tour
+    .catch((error) => ({ failure: `${error}\n${error.stack}` }))
+    .then((seen) => fetch(".", { method: "POST", body: JSON.stringify({ ...seen, errors }) }));
