@@ -59,10 +59,8 @@ def _family(header: dict[str, Any]) -> str:
     if set(options["weights"]) == {1}:
         options["weights"] = []
     inputs = [training.get("data_digest"), (training.get("started_from") or {}).get("weights")]
-    text = json.dumps([options, inputs], sort_keys=True)
-    return hashlib.sha256(repr(json.loads(text, parse_int=float)).encode()).hexdigest()[
-        :8
-    ]  # 20 and 20.0 are one value.
+    values = json.loads(json.dumps([options, inputs], sort_keys=True), parse_int=float)  # 20 and 20.0 are one value.
+    return hashlib.sha256(repr(values).encode()).hexdigest()[:8]
 
 
 def find_checkpoints(extra_folders: Iterable[Path] = ()) -> dict[str, Path]:

@@ -89,9 +89,8 @@ def _run_3(header: Document) -> Document:
 
 def _lesson_1(lesson: Document) -> Document:
     def migrated(step: Document) -> Document:
-        step = {"example": "pets"} | {
-            key: value for key, value in step.items() if key != "formerly"
-        }  # then the opening
+        step = {"example": "pets", **step}  # The page opened on it.
+        step.pop("formerly", None)
         if str(step.get("beam")) == "3":  # The default, which made a static site leave the step out.
             del step["beam"]
         if step.pop("maps", None) == "summed":

@@ -1,1 +1,1 @@
-"""Data sets, the feature cache and the training loop."""
+"""Training, from a recipe to a checkpoint."""

@@ -16,7 +16,7 @@ export const MOST_DOTS = 50;
  * The colours of a map, without its outline.
  * @type {(context: Context, map: number[], top: number, look: Look) => void}
  */
-export function paintLevels(context, map, top, { smooth, colours, opacity }) {
+function paintLevels(context, map, top, { smooth, colours, opacity }) {
   if (colours === "photo") return;
   if (colours === "heat") mutePhoto(context);
   const values = smooth ? smoothed(map) : map;

@@ -44,7 +44,7 @@ const signed = (reward) =>
  * What is written under each picture. The last two wait for the model.
  * @type {(state: State) => {drawn: string, bars?: Ranking, asked?: string, reward?: string, move?: string}}
  */
-export function tellTrial(state) {
+function tellTrial(state) {
   const { trace, step, map, cell, said } = trialOf(state);
   const odds = percent(map[cell] / map.length);
   const drawn = `It drew ${cellName(cell, gridSide(state))}, whose odds were ${odds}.`;
