@@ -3,7 +3,7 @@
 import { shapeOf } from "../core/maps.js";
 import { MARKER, REGION } from "./palettes.js";
 
-/** @type {(context: Context, cell: number, grid: Grid) => [number, number, number, number]} */
+/** @type {(context: Context, cell: number, grid: Grid) => Box} */
 export function cellBox({ canvas }, cell, grid) {
   const { rows, columns } = shapeOf(grid);
   const [width, height] = [canvas.width / columns, canvas.height / rows];

@@ -41,7 +41,10 @@ const builder =
     if (tag === "button") element.setAttribute("type", "button");
     if (contents[0]?.constructor === Object) setAttributes(element, contents.shift());
     if (typeof contents[0] !== "function") return fill(element, contents);
-    track((state) => fill(element, contents[0](state)));
+    track((state) => {
+      const content = contents[0](state);
+      if (content !== element.textContent) fill(element, content); // A screen reader would say the same text again.
+    });
     return element;
   };
 

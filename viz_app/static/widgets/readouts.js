@@ -48,8 +48,8 @@ export function wordBars(ranking, said) {
 }
 
 /**
- * Content that tells of the word being shown.
- * @type {(traceAt: (state: State) => Trace, tell: (trace: Trace, step: number) => Content) => (state: State) => Content}
+ * What `tell` makes of the word being shown.
+ * @type {<T>(traceAt: (state: State) => Trace, tell: (trace: Trace, step: number) => T) => (state: State) => T}
  */
 export const ofWord = (traceAt, tell) => (state) => tell(...shownWord(traceAt)(state));
 

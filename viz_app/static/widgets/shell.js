@@ -82,11 +82,7 @@ function header(app) {
   const entries = app.views.flatMap((view) =>
     view === experiments[0] ? [lab] : view.inLab ? [] : [viewTab(app, view)],
   );
-  const tabs = el(
-    "nav.tabs",
-    { "aria-label": "Views" },
-    [...entries, lesson].map((tab) => tabButton(tab)),
-  );
+  const tabs = el("nav.tabs", { "aria-label": "Views" }, [...entries, lesson].map(tabButton));
   if (app.component) return el("div.header", tabs, el("div.row.tools", saveMenu(app)));
   /** @param {State} state */
   const label = (state) => (state.presenting ? "Stop presenting" : "Present");

@@ -13,7 +13,7 @@ import { displayControls, editedMark, modelChoices, setting, slider } from "../.
 import { button, card, control, el, formula, rebuilt, synced } from "../../widgets/dom.js";
 import { attentionPanel, credit, fitted, MEDIUM, photoPanel } from "../../widgets/panels.js";
 import { caption } from "../../widgets/player.js";
-import { halfReadout, legend, ownCaption } from "../../widgets/readouts.js";
+import { halfReadout, legend, ofWord, ownCaption } from "../../widgets/readouts.js";
 import { explained, figure } from "../../widgets/terms.js";
 import { MOST_DRAWS, REWARD, rewardCards, rewardSlide } from "./reward.js";
 import { drawsFor, hardSide, softSide, top, unsampled } from "./sides.js";
@@ -189,8 +189,7 @@ const equation = (source) =>
 
 /** @type {(app: App) => HTMLElement} */
 function hardCard(app) {
-  /** @param {State} state */
-  const told = (state) => describeGlimpse(...shownWord(hardSide)(state));
+  const told = ofWord(hardSide, describeGlimpse);
   const canvas = photoPanel("hard", MEDIUM, told, paintHard);
   const likeliest = button("Most attended", () => app.set({ seed: null }));
   synced(likeliest, (state) => ({ disabled: state.seed === null }));

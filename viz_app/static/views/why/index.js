@@ -3,15 +3,15 @@
 import { attentionFinding, attentionGains } from "../../core/findings.js";
 import { TERMS } from "../../core/glossary.js";
 import { peakOf, sharedTop } from "../../core/maps.js";
-import { shownStep, shownWord, tracesNamed } from "../../core/traces.js";
+import { shownStep, tracesNamed } from "../../core/traces.js";
 import { halfSize, modelTitle, phrase } from "../../core/wording.js";
 import { subjectStep } from "../../core/words.js";
 import { paintAttention } from "../../draw/attention.js";
 import { displayControls } from "../../widgets/controls.js";
-import { control, el, rebuilt } from "../../widgets/dom.js";
+import { control, el } from "../../widgets/dom.js";
 import { credit, fitted, MEDIUM, photoPanel } from "../../widgets/panels.js";
 import { caption } from "../../widgets/player.js";
-import { legend } from "../../widgets/readouts.js";
+import { legend, ofWord } from "../../widgets/readouts.js";
 import { PUSHED, SHARPNESS, SHARPNESS_SETTING, sharpnessSlider } from "./sharpness.js";
 import { picturedThings, readingOf, sharpnessOf } from "./telling.js";
 
@@ -96,7 +96,7 @@ export const whyView = {
       el(
         "div.screenful",
         el("div.why", side(app, "none", noneSide), side(app, "main", softSide)),
-        rebuilt(el("p.why-remark", { "aria-live": "polite" }), (state) => [remark(state)], String),
+        el("p.why-remark", { "aria-live": "polite" }, remark),
         el("div.why-foot", scores && gains(scores), app.canAsk("sharpen") && sharpnessSlider(app)),
       ),
       el("div.row.spread.under", legend(top, softSide), displayControls(app), credit(app)),
@@ -112,8 +112,7 @@ function side(app, name, traceAt) {
     return [el("span", { title: model }, title, trace.variant?.edited && " (edited)"), el("span.note", reads)];
   });
   const pictures = (name === "main" ? [name, "main-second"] : [name]).map((panel, place) => {
-    /** @param {State} state */
-    const thing = (state) => picturedThings(...shownWord(traceAt)(state))[place];
+    const thing = ofWord(traceAt, (trace, step) => picturedThings(trace, step)[place]);
     const canvas = photoPanel(
       panel,
       MEDIUM,
